@@ -1,0 +1,33 @@
+"""Checks on single arguments, shared by the public functions."""
+
+import numbers
+from collections.abc import Collection
+from typing import Any
+
+
+def whole_number(name: str, value: Any, least: int = 0, most: int | None = None) -> int:
+    if isinstance(value, bool) or not isinstance(value, numbers.Integral):
+        raise TypeError(f"{name} must be an integer, not {value!r}.")
+    number = int(value)
+    if number < least:
+        raise ValueError(f"{name} must be at least {least:,}, not {number:,}.")
+    if most is not None and number > most:
+        raise ValueError(f"{name} must be at most {most:,}, not {number:,}.")
+    return number
+
+
+def probability(name: str, value: Any, *, closed: bool = False) -> float:
+    """A number in (0, 1), or in [0, 1] if `closed`."""
+    if isinstance(value, bool) or not isinstance(value, numbers.Real):
+        raise TypeError(f"{name} must be a number between 0 and 1, not {value!r}.")
+    number = float(value)
+    if not (0 <= number <= 1 if closed else 0 < number < 1):
+        strictly = "" if closed else "strictly "
+        raise ValueError(f"{name} must lie {strictly}between 0 and 1, such as 0.05, not {value}.")
+    return number
+
+
+def one_of(name: str, value: Any, choices: Collection[str]) -> str:
+    if not isinstance(value, str) or value not in choices:
+        raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}.")
+    return value

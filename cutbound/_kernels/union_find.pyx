@@ -1,0 +1,36 @@
+"""Connected components, by union by size with path halving (Tarjan and van Leeuwen, 1984)."""
+
+import numpy as np
+
+from libc.stdint cimport int64_t
+
+from .interrupt cimport tick
+from .typedefs cimport vertex_t
+
+
+cdef vertex_t number_sets(vertex_t* parent, vertex_t* number, Py_ssize_t n) noexcept nogil:
+    """Number each vertex's set from 0, in order of first vertex. Returns how many there are."""
+    cdef vertex_t v, root, count = 0
+    for v in range(n):
+        number[v] = -1
+    for v in range(n):
+        root = find(parent, v)
+        if number[root] < 0:
+            number[root] = count
+            count += 1
+        number[v] = number[root]
+    return count
+
+
+def components(const vertex_t[::1] tail, const vertex_t[::1] head, Py_ssize_t n):
+    cdef vertex_t[::1] parent = np.full(n + 1, -1, np.int32)
+    numbers = np.empty(n + 1, np.int32)
+    cdef vertex_t[::1] number = numbers
+    cdef Py_ssize_t e
+    cdef int64_t work = 0
+    with nogil:
+        for e in range(tail.shape[0]):
+            unite(&parent[0], tail[e], head[e])
+            tick(&work, 2)
+        number_sets(&parent[0], &number[0], n)
+    return numbers[:n]

@@ -1,0 +1,70 @@
+"""What a cut is, and what it weighs."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .._kernels.edges import crossing
+from .._typing import Array, GraphLike, LabelsLike
+from ..graph.container import Graph, as_graph, edge_name
+from ..graph.labels import full_labels
+from ..graph.weights import exact_sum
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Cut:
+    """A partition of the vertices.
+
+    Attributes
+    ----------
+    value
+        The weight of `edges`: exact for integers, and rounded once for floats.
+    labels
+        Each vertex's part. In an s-t cut, 0 is the source side and 1 the sink side.
+    edges
+        The ids at both ends of each cut edge, one edge a row.
+    lower_bound
+        No cut that solves the same problem weighs less. Equals `value` once that is proved best.
+    """
+
+    value: int | float
+    labels: Array
+    edges: Array
+    lower_bound: int | float
+
+    def __repr__(self) -> str:
+        status = "optimal" if self.lower_bound == self.value else f"at least {self.lower_bound:,}"
+        return f"Cut(value {self.value:,} on {len(self.edges):,} edges, {status})"
+
+
+def cut_size(graph: GraphLike, labels: LabelsLike) -> int | float:
+    """The total weight of the edges whose ends have different labels.
+
+    >>> cut_size([[0, 3], [3, 0]], ["a", "b"])
+    3
+    """
+    graph = as_graph(graph)
+    codes = full_labels(graph, labels).codes
+    return exact_sum(graph.weights[crossing(graph.tails, graph.heads, codes)])
+
+
+def finite_cut_edges(graph: Graph, parts: Array) -> Array:
+    """The edges between `parts`, which a solver chose so as to cut no infinite one if it could."""
+    edges = crossing(graph.tails, graph.heads, parts)
+    if graph.total_weight == np.inf and (infinite := np.isinf(graph.weights[edges])).any():
+        raise ValueError(
+            "No finite cut exists: a path of infinite edges, among them "
+            f"{edge_name(graph, edges[infinite.argmax()])}, joins vertices that must be apart."
+        )
+    return edges
+
+
+def cut_of(
+    graph: Graph, parts: Array, labels: Array, lower_bound: int | float | None = None
+) -> Cut:
+    """The cut between `parts`, which is optimal unless a `lower_bound` is given."""
+    edges = finite_cut_edges(graph, parts)
+    value = exact_sum(graph.weights[edges])
+    ends = np.empty((len(edges), 2), np.intp)
+    ends[:, 0], ends[:, 1] = graph.tails.take(edges), graph.heads.take(edges)
+    return Cut(value, labels, graph.ids_at(ends), value if lower_bound is None else lower_bound)

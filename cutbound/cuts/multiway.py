@@ -1,0 +1,124 @@
+"""Cuts that keep any number of classes apart."""
+
+import numpy as np
+
+from .._checks import one_of
+from .._kernels.edges import crossing
+from .._kernels.expansion import move_edges
+from .._threads import run_all, thread_count
+from .._typing import Array, GraphLike, LabelsLike
+from ..graph.container import Graph, as_graph
+from ..graph.edges import Pairs
+from ..graph.labels import Labels, some_labels
+from ..graph.weights import exact_sum
+from .cut import Cut, cut_of, finite_cut_edges
+from .solver import FREE, SINK, SOURCE, minimum_cut_sides
+
+_METHODS = ("auto", "isolating", "expansion")
+
+
+def multiway_cut(
+    graph: GraphLike, labels: LabelsLike, *, method: str = "auto", n_jobs: int | None = None
+) -> Cut:
+    """Extend `labels` to every vertex so that the edges between classes weigh little.
+
+    For two classes this is one minimum cut, and optimal. For k classes it is NP-hard:
+    "isolating" is within 2 - 2/k of the optimum (Dahlhaus and others, 1994), and "expansion",
+    which "auto" selects, goes on until no class can lower the weight by growing. The cut's
+    `lower_bound` shows how far from optimal it can be. A component with no label gets one class.
+
+    >>> star = Graph.from_edges([0, 0, 0], [1, 2, 3], [1, 1, 5])
+    >>> cut = multiway_cut(star, {1: "a", 2: "b", 3: "c"})
+    >>> cut.value, cut.labels.tolist()
+    (2, ['c', 'a', 'b', 'c'])
+    """
+    graph = as_graph(graph)
+    expand = one_of("method", method, _METHODS) != "isolating"
+    given = some_labels(graph, labels)
+    codes, lower_bound = multiway_codes(graph, given, thread_count(n_jobs), expand=expand)
+    return cut_of(graph, codes, given.classes[codes], lower_bound)
+
+
+def multiway_codes(
+    graph: Graph, given: Labels, n_threads: int, *, expand: bool = True
+) -> tuple[Array, int | float | None]:
+    """Each vertex's class code, and a lower bound on the optimum, or None if this is one."""
+    k = len(given.classes)
+    if k <= 2:
+        return _sides_by_bit(graph, given, 0).astype(np.int32) * np.int32(k - 1), None
+    isolated = _isolating_regions(graph, given, n_threads)
+
+    # Each edge out of a region counts once for each region that it leaves.
+    edges = finite_cut_edges(graph, isolated)
+    regions = np.concatenate([isolated[graph.tails[edges]], isolated[graph.heads[edges]]])
+    weights = np.tile(graph.weights[edges], 2)[regions >= 0]
+    if weights.dtype.kind == "f":
+        lower_bound = exact_sum(weights) / 2
+    else:
+        lower_bound = (int(weights.sum(dtype=np.uint64)) + 1) // 2
+    costliest = np.bincount(regions[regions >= 0], weights, k).argmax()
+    codes = np.where(isolated >= 0, isolated, np.int32(costliest))
+    if expand:
+        _expand(graph, codes, isolated < 0, k)
+    return codes, lower_bound
+
+
+def _sides_by_bit(graph: Graph, given: Labels, bit: int) -> Array:
+    """A minimum cut between the classes whose code has `bit` clear and the others."""
+    terminals = np.full(graph.n, FREE, np.int8)
+    terminals[given.vertices] = given.codes >> bit & 1
+    edges = Pairs(graph.tails, graph.heads, graph.weights, graph.weights)
+    return minimum_cut_sides(terminals, edges)
+
+
+def _isolating_regions(graph: Graph, given: Labels, n_threads: int) -> Array:
+    """The class whose smallest isolating cut holds each vertex, or -1.
+
+    That cut lies on its class's side of every cut between two groups of classes, so log k of
+    those leave disjoint regions, which one more flow serves (Li and Panigrahi, 2020).
+    """
+    bits = range((len(given.classes) - 1).bit_length())
+    work = 10 * graph.n_edges
+    regions = np.zeros(graph.n, np.int32)
+    all_sides = run_all(lambda bit: _sides_by_bit(graph, given, bit), bits, n_threads, work)
+    for bit, sides in enumerate(all_sides):
+        regions |= sides.astype(np.int32) << bit
+
+    # Both ends of an edge between regions are tied to an added sink.
+    between = crossing(graph.tails, graph.heads, regions)
+    tails = np.concatenate([graph.tails, graph.heads[between]])
+    heads = np.concatenate([graph.heads, np.full(len(between), graph.n, np.int32)])
+    heads[between] = graph.n
+    weights = np.concatenate([graph.weights, graph.weights[between]])
+    terminals = np.full(graph.n + 1, FREE, np.int8)
+    terminals[given.vertices], terminals[graph.n] = SOURCE, SINK
+    sides = minimum_cut_sides(terminals, Pairs(tails, heads, weights, weights))
+    return np.where(sides[:-1] == SOURCE, regions, np.int32(-1))
+
+
+def _expand(graph: Graph, codes: Array, is_free: Array, k: int) -> None:
+    """Let each class in turn take the free vertices that lower the cut most, until none can.
+
+    Some optimum keeps every isolating region whole, so each is merged into one vertex.
+    """
+    n_free = np.count_nonzero(is_free)
+    merged = np.where(is_free, np.cumsum(is_free) - 1, n_free + codes).astype(np.int32)
+    kept = np.flatnonzero(is_free[graph.tails] | is_free[graph.heads])
+    tails, heads, weights = (
+        merged[graph.tails[kept]],
+        merged[graph.heads[kept]],
+        graph.weights[kept],
+    )
+    current = np.append(codes[is_free], np.arange(k, dtype=np.int32))
+    staying = np.repeat(np.int8([FREE, SINK]), [n_free, k])
+
+    expanding = idle_classes = 0
+    while idle_classes < k:
+        terminals = np.where(current == expanding, np.int8(SOURCE), staying)
+        edges = Pairs(*move_edges(tails, heads, weights, current, n_free, expanding))
+        # The smallest source side moves a vertex only for a strict gain, so this loop ends.
+        moving = (minimum_cut_sides(terminals, edges) == SOURCE) & (terminals == FREE)
+        current[moving] = expanding
+        idle_classes = 1 if moving.any() else idle_classes + 1
+        expanding = (expanding + 1) % k
+    codes[is_free] = current[:n_free]

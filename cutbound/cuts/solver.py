@@ -1,0 +1,114 @@
+"""Exact minimum s-t cuts for integer and float capacities, on one integer kernel.
+
+Floats are rounded down to whole units of a power of two. If the cut found loses nothing by
+that, it is exact. Otherwise it is within `slack` units of the best, which settles the side of
+nearly every vertex, and the residual problem on the others is solved in finer units.
+"""
+
+import math
+import sys
+
+import numpy as np
+
+from .._kernels import network, push_relabel
+from .._kernels.edges import crossing
+from .._typing import Array
+from ..graph.edges import Pairs
+
+FREE, SOURCE, SINK = -1, 0, 1
+
+_LEAST_EXPONENT = -1074  # every float is a whole number of these units
+
+
+def minimum_cut_sides(terminals: Array, edges: Pairs) -> Array:
+    """SOURCE or SINK for each vertex, with the smallest source side of all minimum cuts.
+
+    `terminals` is int8. The edges may repeat and come in any order, but hold no loop.
+    """
+    if edges.forward.dtype.kind != "f":
+        return push_relabel.solve(network.build(terminals, *edges))
+    edges = capped(edges)
+    exponent = unit_exponent(edges)
+    residual = network.build(terminals, *edges, exponent)
+    sides = push_relabel.solve(residual)
+    unit = math.ldexp(1, exponent)
+    slack = np.count_nonzero(_remainders(cut_capacities(edges, sides), unit))
+    if slack == 0:
+        return sides
+    settled = push_relabel.settled_sides(residual, sides, slack)
+    if (settled == FREE).any():
+        finer = _residual_problem(residual, edges, settled, unit, slack)
+        del residual
+        sides = minimum_cut_sides(np.append(settled, np.int8([SOURCE, SINK])), finer)[:-2]
+    return sides
+
+
+def cut_capacities(edges: Pairs, sides: Array) -> Array:
+    """The capacity from the source side to the sink side, of each edge across."""
+    across = crossing(edges.tails, edges.heads, sides)
+    if edges.forward is edges.backward:
+        return edges.forward[across]
+    leaves = sides[edges.tails[across]] == SOURCE
+    return np.where(leaves, edges.forward[across], edges.backward[across])
+
+
+def capped(edges: Pairs, least_cut: float | None = None) -> Pairs:
+    """Float edges with no capacity above twice `least_cut`, which changes no minimum cut.
+
+    By default only infinity is lowered, to more than any finite cut.
+    """
+    if least_cut is None:
+        if _largest(edges) < math.inf:
+            return edges
+        with np.errstate(over="ignore"):
+            least_cut = sum(float(c.sum(where=c < math.inf)) for c in edges[2:])
+    ceiling = min(2 * least_cut, sys.float_info.max) or 1.0
+    return edges._replace(
+        forward=np.minimum(edges.forward, ceiling), backward=np.minimum(edges.backward, ceiling)
+    )
+
+
+def unit_exponent(edges: Pairs) -> int:
+    """The exponent of a power of two in whose units all capacities total less than 2^62."""
+    total_exponent = math.frexp(_largest(edges))[1] + (2 * len(edges.tails)).bit_length()
+    return max(total_exponent - 62, _LEAST_EXPONENT)
+
+
+def _largest(edges: Pairs) -> float:
+    largest = edges.forward.max(initial=0)
+    return largest if edges.backward is edges.forward else edges.backward.max(initial=largest)
+
+
+def _remainders(capacities: Array, unit: float) -> Array:
+    """What rounding down to whole units drops. Exact, and much faster than fmod."""
+    with np.errstate(under="ignore"):
+        return capacities - np.floor(capacities / unit) * unit
+
+
+def _residual_problem(
+    residual: network.Network, edges: Pairs, settled: Array, unit: float, slack: int
+) -> Pairs:
+    """What is left to decide at the unsettled vertices. Vertex n is a source and n + 1 a sink."""
+
+    def as_floats(units: Array) -> Array:
+        # No minimum cut pays more than the slack, and numbers this small are exact as floats.
+        return np.clip(units, 0, slack + 1) * unit
+
+    n, is_open = len(settled), settled == FREE
+    vertices = np.flatnonzero(is_open)
+    chosen = np.flatnonzero(is_open[edges.tails] | is_open[edges.heads])
+    if not len(chosen):
+        return Pairs(*(column[:0] for column in edges))
+    tails, heads, forward, backward = (column[chosen] for column in edges)
+    excess, nothing = residual.excess[vertices], np.zeros(len(vertices))
+    parts = [
+        (tails, heads, *as_floats(residual.residuals(edges.tails, edges.heads)[:, chosen])),
+        (tails, heads, _remainders(forward, unit), _remainders(backward, unit)),
+        (np.full_like(vertices, n), vertices, as_floats(excess), nothing),
+        (vertices, np.full_like(vertices, n + 1), as_floats(-excess), nothing),
+    ]
+    tails, heads, forward, backward = map(np.concatenate, zip(*parts, strict=True))
+    kept = (forward > 0) | (backward > 0)
+    return Pairs(
+        tails[kept].astype(np.int32), heads[kept].astype(np.int32), forward[kept], backward[kept]
+    )

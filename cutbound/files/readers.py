@@ -1,0 +1,199 @@
+"""Graphs and labels from files."""
+
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from .._typing import Array, GraphLike, PathLike
+from ..graph.container import Graph, as_graph
+from .archives import archived_graph, archived_labels
+from .layout import EDGES, LABELS, NUMBER, Columns, Schema
+from .tables import Table, open_table
+
+_WORDS_FOR_UNKNOWN = {"na", "n/a", "#n/a", "nan", "null", "none", "?", "-"}
+
+
+def read_graph(
+    path: PathLike,
+    *,
+    sep: str | None = None,
+    header: bool | int | None = None,
+    columns: Columns = (),
+    symmetrize: str = "auto",
+) -> Graph:
+    """Read an edge list (source, target and perhaps weight) from text, Parquet or ``.npz``.
+
+    Ids in a text file stay text, as typed. An ambiguous layout raises and names the option that
+    settles it: `sep`, one character, where a space stands for any run of spaces and tabs;
+    `header`, true, false or its line number; `columns`, by name or by number from 1.
+    """
+    with _naming(path) as file:
+        if file.suffix.lower() == ".npz":
+            return archived_graph(file, symmetrize)
+        with open_table(file, EDGES, sep, header, columns) as table:
+            for role in table.roles:
+                _require_filled(table, role, "true")
+            _check_first_edge(table)
+            ids, edges = _numbered_edges(table)
+        return Graph.from_edges(*edges, ids=ids, symmetrize=symmetrize)
+
+
+def read_labels(
+    path: PathLike,
+    graph: GraphLike,
+    *,
+    sep: str | None = None,
+    header: bool | int | None = None,
+    columns: Columns = (),
+) -> dict[Any, Any]:
+    """Read a table of node and label, as a mapping from the graph's ids to classes.
+
+    An empty label means unknown. Labelled ids that the graph lacks are left out with a warning,
+    or raise if they are the majority. The options are those of `read_graph`.
+    """
+    graph = as_graph(graph)
+    with _naming(path) as file:
+        if file.suffix.lower() == ".npz":
+            return archived_labels(file, graph)
+        ids = graph.ids.tolist()
+        id_of = dict(zip(map(str, ids), ids, strict=True))
+        if len(id_of) < graph.n:
+            raise ValueError("Two of the graph's ids read the same as text, so no table fits it.")
+        with open_table(file, LABELS, sep, header, columns) as table:
+            return labels_in(table, id_of, "the graph", file)
+
+
+def labels_in(table: Table, id_of: dict[str, Any] | None, owner: str, file: Path) -> dict[Any, Any]:
+    """The table's labels, keyed by `id_of` each node's text, or by that text if it is None."""
+    _require_filled(table, "node", "label IS NOT NULL")
+    if table.layout is not None and not table.layout.is_sure:
+        rowid, node, label = table.find("true") or ()
+        if (id_of is None or node not in id_of) and not table.find(
+            "rowid > ? AND label = ?", rowid, label
+        ):
+            raise _header_or_row(table, LABELS)
+    rows = table.sql.execute("SELECT rowid, node::VARCHAR, label FROM cells").fetchall()
+    labels: dict[Any, Any] = {}
+    strangers = {}
+    for rowid, node, label in rows:
+        if label in (None, "") or label != label:
+            continue
+        if id_of is not None and node not in id_of:
+            strangers.setdefault(node, rowid)
+        elif (earlier := labels.setdefault(node if id_of is None else id_of[node], label)) != label:
+            raise ValueError(
+                f"{node} has the label {earlier} and, on {table.place(rowid)}, also {label}."
+            )
+    if strangers:
+        node, rowid = next(iter(strangers.items()))
+        verb, others = ("is", "") if len(strangers) == 1 else ("are", " and others")
+        fact = (
+            f"{len(strangers):,} of {len(strangers) + len(labels):,} labelled ids {verb} not in "
+            f"{owner}: {node} ({table.place(rowid)}){others}."
+        )
+        if len(strangers) > len(labels):
+            raise ValueError(f"{fact} Ids must be spelt alike in both files.")
+        warnings.warn(f"{file}: {fact} Going on without.", stacklevel=3)
+    _warn_of_odd_classes(set(labels.values()), file)
+    return labels
+
+
+@contextmanager
+def _naming(path: PathLike) -> Iterator[Path]:
+    """Put the file's name before every complaint about its content."""
+    try:
+        yield Path(path)
+    except (ValueError, TypeError) as error:
+        raise ValueError(f"{path}: {error}") from None
+
+
+def _require_filled(table: Table, role: str, condition: str) -> None:
+    if row := table.find(f"{role} IS NULL AND {condition}"):
+        raise ValueError(f"{table.place(row[0]).capitalize()} has no {role}.")
+
+
+def _header_or_row(table: Table, schema: Schema) -> ValueError:
+    rowid, *cells = table.find("true") or ()
+    return ValueError(
+        f"{table.place(rowid).capitalize()} ({', '.join(filter(None, cells))}) may be a header or "
+        f"{schema.row}. Pass header=True or header=False."
+    )
+
+
+def _check_first_edge(table: Table) -> None:
+    """The first row is an edge if it has a weight, if an end recurs, or if all ids are numbers."""
+    if table.layout is None or table.layout.is_sure:
+        return
+    rowid, source, target, *weight = table.find("true") or ()
+    if weight and NUMBER.fullmatch(weight[0]):
+        return
+    recurs = "rowid > $1 AND (source IN ($2, $3) OR target IN ($2, $3))"
+    has_words = "NOT regexp_full_match(source || target, '\\d+')"
+    if not table.find(recurs, rowid, source, target) and table.find(has_words):
+        raise _header_or_row(table, EDGES)
+
+
+def _numbered_edges(table: Table) -> tuple[Array, list[Array]]:
+    """The sorted ids, and the columns of the edges with positions in place of ids."""
+    kind = "" if table.is_integer("source") and table.is_integer("target") else "::VARCHAR"
+    weight = f", {_weight_expression(table)} AS weight" if "weight" in table.roles else ""
+    table.sql.execute(
+        f"""CREATE TABLE ids AS SELECT id, (row_number() OVER (ORDER BY id) - 1)::INTEGER AS place
+        FROM (SELECT source{kind} AS id FROM cells UNION SELECT target{kind} FROM cells)"""
+    )
+    ids = table.sql.execute("SELECT id FROM ids ORDER BY place").fetchnumpy()["id"]
+    # Parallel floats must add up in one order, or results could differ from run to run.
+    order = "ORDER BY cells.rowid" if "DOUBLE" in weight else ""
+    edges = table.sql.execute(
+        f"""SELECT tail.place AS tail, head.place AS head{weight} FROM cells
+        JOIN ids AS tail ON tail.id = source{kind} JOIN ids AS head ON head.id = target{kind} {order}"""
+    ).fetchnumpy()
+    return np.asarray(ids), [np.asarray(column) for column in edges.values()]
+
+
+def _weight_expression(table: Table) -> str:
+    """SQL for the weights as numbers: integers if all are written so, or else floats."""
+    if table.is_integer("weight"):
+        return "weight"
+    if table.type_of("weight") in ("FLOAT", "DOUBLE"):
+        return "weight::DOUBLE"
+
+    def complain(condition: str, fault: str) -> None:
+        if row := table.find(condition):
+            raise ValueError(f"The weight {row[-1]} on {table.place(row[0])} {fault}")
+
+    text = "weight::VARCHAR"
+    if not table.find(f"NOT regexp_full_match({text}, '[-+]?\\d+')"):
+        complain(f"try_cast({text} AS BIGINT) IS NULL", "is above 2^62. Add a decimal point.")
+        return f"{text}::BIGINT"
+    number = f"try_cast(replace({text}, ',', '.') AS DOUBLE)"
+    complain(f"{number} IS NULL OR isnan({number})", "is not a plain number.")
+    complain(f"isinf({number}) AND {text} NOT ILIKE '%inf%'", "is too large for a float.")
+
+    # Where semicolons separate the cells a comma is the decimal mark, and elsewhere a point is.
+    has_decimal_comma = table.layout is not None and table.layout.sep == ";"
+    usual, other = ",." if has_decimal_comma else ".,"
+    grouped = f"regexp_full_match({text}, '[1-9]\\d?\\d?[{other}]\\d\\d\\d')"
+    if table.find(f"contains({text}, '{usual}')") or not table.find(
+        f"contains({text}, '{other}') AND NOT {grouped}"
+    ):
+        complain(
+            grouped, "may have a decimal mark or a thousands separator. Remove it, or add a 0."
+        )
+    return number
+
+
+def _warn_of_odd_classes(classes: set[Any], file: Path) -> None:
+    spelling_of: dict[str, str] = {}
+    for name in sorted(name for name in classes if isinstance(name, str)):
+        if name.casefold() in _WORDS_FOR_UNKNOWN:
+            note = f"{name} is read as a class. For an unknown label, leave the cell empty."
+        elif (other := spelling_of.setdefault(name.casefold(), name)) != name and len(name) > 1:
+            note = f"{other} and {name} differ only in letter case, and are read as two classes."
+        else:
+            continue
+        warnings.warn(f"{file}: {note}", stacklevel=4)

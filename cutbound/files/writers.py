@@ -1,0 +1,59 @@
+"""Tables to files that appear whole or not at all."""
+
+import os
+import shutil
+import tempfile
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+
+from .._typing import Array, PathLike
+from .database import database
+
+
+def write_table(path: PathLike, columns: Mapping[str, Array]) -> None:
+    """Write Parquet or CSV, by the ending. No text in a CSV can run as a formula."""
+    file_name = Path(path).name.lower()
+    is_parquet = file_name.endswith((".parquet", ".pq"))
+    arrays, fields = {}, []
+    for name, column in columns.items():
+        if column.dtype.kind in "biuf":
+            arrays[name] = np.ascontiguousarray(column)
+            fields.append(name)
+        else:
+            arrays[name] = np.fromiter(map(str, column.tolist()), object, len(column))
+            text = f"{name}::VARCHAR"
+            fields.append(f"{text if is_parquet else f'defused({text})'} AS {name}")
+    options = "FORMAT parquet"
+    if not is_parquet:
+        sep = "\t" if file_name.endswith((".tsv", ".tsv.gz")) else ","
+        compression = "gzip" if file_name.endswith(".gz") else "none"
+        options = f"FORMAT csv, HEADER, DELIMITER '{sep}', COMPRESSION {compression}"
+    with database() as (sql, _), _replacing(Path(path)) as draft:
+        sql.register("columns", arrays)
+        sql.execute(
+            f"COPY (SELECT {', '.join(fields)} FROM columns) TO ? ({options})", [str(draft)]
+        )
+
+
+@contextmanager
+def _replacing(path: Path) -> Iterator[Path]:
+    """A draft to fill, which takes the place of `path` only if that succeeds."""
+    is_stream = path.exists() and not path.is_file()
+    target = path if is_stream else path.resolve()
+    with tempfile.TemporaryDirectory(
+        prefix=".cutbound-", dir=None if is_stream else target.parent
+    ) as folder:
+        draft = Path(folder, "draft")
+        yield draft
+        with draft.open("r+b") as written:
+            if is_stream:
+                with target.open("wb") as stream:
+                    shutil.copyfileobj(written, stream)
+                return
+            os.fsync(written.fileno())
+        if target.exists():
+            shutil.copymode(target, draft)
+        draft.replace(target)

@@ -1,0 +1,248 @@
+"""The one graph container."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+import scipy.sparse as sp
+
+from .._checks import one_of, whole_number
+from .._kernels.edges import both_ways
+from .._kernels.union_find import components
+from .._typing import Array, GraphLike
+from .edges import matrix_entries, undirected
+from .values import as_column, factorize, is_missing, joined, shown
+from .weights import are_unit, checked_total
+
+_READINGS = ("auto", "sum", "max")
+_PICKLE_VERSION = 1
+
+
+class Adjacency(NamedTuple):
+    """Each edge from both of its ends, as CSR arrays with sorted rows."""
+
+    starts: Array
+    neighbors: Array
+    weights: Array
+
+
+@dataclass(frozen=True, init=False, repr=False, eq=False)
+class Graph:
+    """An undirected, weighted, immutable graph.
+
+    Loops and edges of weight 0 are dropped. Edges between the same two vertices add up, unless
+    every edge has a mirror of the same weight: then each mirrored pair counts once.
+
+    Parameters
+    ----------
+    data
+        A square adjacency matrix, sparse or dense, or another `Graph`.
+    symmetrize
+        "sum" or "max" combines the two directions in that way, mirrored or not.
+
+    Attributes
+    ----------
+    n
+        The number of vertices.
+    tails, heads, weights
+        Each edge once, by the positions of its ends in `ids`: sorted, with ``tails < heads``.
+        The weights are int64 or float64.
+    total_weight
+        The sum of the weights.
+    symmetrize
+        The reading that was taken, "sum" or "max".
+
+    Examples
+    --------
+    >>> Graph([[0, 2], [2, 0]])
+    Graph(2 vertices, 1 edges, total weight 2)
+    """
+
+    n: int
+    tails: Array
+    heads: Array
+    weights: Array
+    total_weight: int | float
+    symmetrize: str
+    _ids: Array | None  # None while the ids are the positions
+
+    def __init__(self, data: GraphLike, *, symmetrize: str = "auto") -> None:
+        if isinstance(data, Graph):
+            vars(self).update(vars(data))
+        else:
+            self._build(*matrix_entries(data), None, symmetrize)
+
+    @classmethod
+    def from_edges(
+        cls,
+        sources: Any,
+        targets: Any,
+        weights: Any = None,
+        *,
+        n: int | None = None,
+        ids: Any = None,
+        symmetrize: str = "auto",
+    ) -> Self:
+        """Build a graph from the two ends of each edge, in linear time.
+
+        With `n`, the ends are positions in ``0..n-1``; with `ids`, they are positions in that
+        list of distinct ids. With neither, they are themselves ids, of any hashable type.
+        Weights default to 1.
+
+        >>> Graph.from_edges(["b", "c"], ["a", "b"], [2.5, 1]).ids.tolist()
+        ['a', 'b', 'c']
+        """
+        sources, targets = as_column(sources, "sources"), as_column(targets, "targets")
+        if len(sources) != len(targets):
+            raise ValueError(f"There are {len(sources):,} sources but {len(targets):,} targets.")
+        if ids is not None:
+            ids = as_column(ids, "ids").copy()
+            if len(set(ids.tolist())) != len(ids) or n not in (None, len(ids)):
+                raise ValueError("ids must name each of the vertices once.")
+            n = len(ids)
+        elif n is None:
+            ids, sources, targets = _as_positions(sources, targets)
+            n = len(ids)
+        if len(sources) and not (sources.dtype.kind in "iu" and targets.dtype.kind in "iu"):
+            raise TypeError(
+                "With n or ids, the ends of the edges must be integer positions, not "
+                f"{sources.dtype} and {targets.dtype}. Leave both out to use the ends as ids."
+            )
+        graph = cls.__new__(cls)
+        graph._build(whole_number("n", n), sources, targets, weights, ids, symmetrize)
+        return graph
+
+    def _build(
+        self, n: int, sources: Array, targets: Array, weights: Any, ids: Array | None, reading: str
+    ) -> None:
+        one_of("symmetrize", reading, _READINGS)
+        if ids is not None and ids.dtype.kind in "iu" and np.array_equal(ids, np.arange(n)):
+            ids = None
+        tails, heads, weights, reading = undirected(n, sources, targets, weights, ids, reading)
+        vars(self).update(
+            n=n,
+            tails=_frozen(tails),
+            heads=_frozen(heads),
+            weights=_frozen(weights),
+            total_weight=checked_total(weights),
+            symmetrize=reading,
+            _ids=None if ids is None else _frozen(ids),
+        )
+
+    @property
+    def n_edges(self) -> int:
+        """The number of pairs of vertices that are joined."""
+        return len(self.tails)
+
+    @cached_property
+    def ids(self) -> Array:
+        """The vertices, in the order that every per-vertex array follows."""
+        return _frozen(np.arange(self.n)) if self._ids is None else self._ids
+
+    @cached_property
+    def adjacency(self) -> Adjacency:
+        """The neighbours of each vertex, built on first use."""
+        arrays = both_ways(self.tails, self.heads, self.weights, self.weights, self.n)
+        return Adjacency(*map(_frozen, arrays))
+
+    @cached_property
+    def components(self) -> Array:
+        """Each vertex's connected component, numbered from 0 by first vertex."""
+        return _frozen(components(self.tails, self.heads, self.n))
+
+    def to_scipy(self) -> "sp.csr_array[Any]":
+        """The symmetric adjacency matrix, as a new sparse array."""
+        starts, neighbors, weights = self.adjacency
+        return sp.csr_array((weights, neighbors, starts), shape=(self.n, self.n), copy=True)
+
+    def positions(self, vertices: Any) -> Array:
+        """The position in `ids` of one vertex or of each of several, as a one-dimensional array."""
+        if not isinstance(vertices, np.ndarray) and self._is_single(vertices):
+            vertices = [vertices]
+        vertices = as_column(vertices, "vertices")
+        if self._ids is None and vertices.dtype.kind in "iu":
+            if not len(vertices) or (vertices.min() >= 0 and vertices.max() < self.n):
+                return vertices
+            found = (vertices >= 0) & (vertices < self.n)
+        elif vertices.dtype.kind == "b" and not (self.n and isinstance(self.ids.item(0), bool)):
+            raise TypeError("Vertices are named by id, not by a mask. Pass graph.ids[mask].")
+        else:
+            look_up = self._position_of.get
+            positions = np.array([look_up(vertex, -1) for vertex in vertices.tolist()], np.intp)
+            found = positions >= 0
+            if found.all():
+                return positions
+        example = f", whose ids are like {shown(self.ids, 0)}" if self.n else ""
+        raise ValueError(f"Vertex {shown(vertices, found.argmin())} is not in the graph{example}.")
+
+    def ids_at(self, positions: Array) -> Array:
+        """The inverse of `positions`, for an array of any shape."""
+        return positions if self._ids is None else self._ids[positions]
+
+    def _is_single(self, value: Any) -> bool:
+        if isinstance(value, tuple | frozenset):
+            return self._ids is not None and value in self._position_of
+        return isinstance(value, str | bytes) or not hasattr(value, "__iter__")
+
+    @cached_property
+    def _position_of(self) -> dict[Any, int]:
+        return dict(zip(self.ids.tolist(), range(self.n), strict=True))
+
+    def __repr__(self) -> str:
+        return (
+            f"Graph({self.n:,} vertices, {self.n_edges:,} edges, "
+            f"total weight {self.total_weight:,})"
+        )
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {
+            "version": _PICKLE_VERSION,
+            "n": self.n,
+            "tails": self.tails,
+            "heads": self.heads,
+            "weights": None if are_unit(self.weights) else self.weights,
+            "ids": self._ids,
+            "symmetrize": self.symmetrize,
+        }
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if state["version"] > _PICKLE_VERSION:
+            raise ValueError("This graph was pickled by a later release. Upgrade cutbound.")
+        self._build(
+            *(state[key] for key in ("n", "tails", "heads", "weights", "ids", "symmetrize"))
+        )
+
+
+def as_graph(data: GraphLike) -> Graph:
+    return data if isinstance(data, Graph) else Graph(data)
+
+
+def as_finite_graph(data: GraphLike) -> Graph:
+    graph = as_graph(data)
+    if graph.total_weight == np.inf:
+        raise ValueError(
+            f"Edge {edge_name(graph, np.argmax(graph.weights))} has an infinite weight, which "
+            "only the cut solvers take. Give it a finite one."
+        )
+    return graph
+
+
+def edge_name(graph: Graph, edge: Any) -> str:
+    return f"{shown(graph.ids, graph.tails[edge])}-{shown(graph.ids, graph.heads[edge])}"
+
+
+def _as_positions(sources: Array, targets: Array) -> tuple[Array, Array, Array]:
+    ids, positions = factorize(joined(sources, targets), "Vertex ids")
+    missing = is_missing(ids)
+    if missing.any():
+        edge = np.argmax(missing[positions]) % len(sources)
+        raise ValueError(
+            f"Edge {shown(sources, edge)}-{shown(targets, edge)} (at index {edge}) lacks an end."
+        )
+    return ids, positions[: len(sources)], positions[len(sources) :]
+
+
+def _frozen(array: Array) -> Array:
+    array.flags.writeable = False
+    return array

@@ -1,0 +1,136 @@
+"""From edges as users give them to canonical lists: each pair once, tail < head, sorted."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+import scipy.sparse as sp
+
+from .._kernels import edges as kernel
+from .._typing import Array
+from .values import shown
+from .weights import are_unit, checked_total, checked_weights, unit_weights
+
+MAX_VERTICES = 500_000_000
+MAX_EDGES = 500_000_000
+
+
+class Pairs(NamedTuple):
+    """Edges with one weight from tail to head and another back."""
+
+    tails: Array
+    heads: Array
+    forward: Array
+    backward: Array
+
+
+def matrix_entries(matrix: Any) -> tuple[int, Array, Array, Array]:
+    """A square matrix's order, and the row, column and value of each entry."""
+    if not sp.issparse(matrix):
+        name = type(matrix).__name__
+        matrix = np.asarray(matrix)
+        if matrix.ndim == 0:
+            raise TypeError(
+                f"Expected a graph or an adjacency matrix, not {name}. Read a file with read_graph."
+            )
+    if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1]:
+        raise ValueError(
+            f"An adjacency matrix must be square, but its shape is {matrix.shape}. "
+            "For a list of edges, use Graph.from_edges."
+        )
+    if not sp.issparse(matrix):
+        rows, columns = np.nonzero(matrix != 0)
+        return len(matrix), rows, columns, matrix[rows, columns]
+    if matrix.format in ("csr", "csc", "bsr"):
+        # SciPy converts without bounds checks. Its own check rebinds fields, hence the twin.
+        parts = (matrix.data, matrix.indices, matrix.indptr)
+        type(matrix)(parts, shape=matrix.shape).check_format()
+    entries = matrix.tocoo(copy=False)
+    return matrix.shape[0], entries.row, entries.col, entries.data
+
+
+def directed(n: int, sources: Array, targets: Array, weights: Any) -> Pairs:
+    """The canonical list of validated arcs, with their repeats added up."""
+    tails, heads, _ = _ordered_ends(n, sources, targets)
+    weights = _weights(weights, sources, targets, None)
+    origins, _ = kernel.sort_pairs(tails, heads, n)
+    weights = weights.take(origins)
+    checked_total(weights)
+    return _summed(
+        tails[: len(origins)], heads[: len(origins)], weights, (sources > targets).take(origins)
+    )
+
+
+def undirected(
+    n: int, sources: Array, targets: Array, weights: Any, ids: Array | None, symmetrize: str
+) -> tuple[Array, Array, Array, str]:
+    """Canonical edges of positive weight, and how the two directions were combined."""
+    tails, heads, canonical = _ordered_ends(n, sources, targets)
+    given, weights = weights, _weights(weights, sources, targets, ids)
+    if canonical:
+        weights = weights if are_unit(weights) else weights.copy()
+    else:
+        origins, repeats = kernel.sort_pairs(tails, heads, n)
+        count = len(origins)
+        tails, heads = tails[:count], heads[:count]
+        weights = unit_weights(count) if are_unit(weights) else weights.take(origins)
+        if repeats:
+            checked_total(weights, copies=2)
+            pairs = _summed(tails, heads, weights, (sources > targets).take(origins))
+            tails, heads = pairs.tails.copy(), pairs.heads.copy()
+            if symmetrize == "auto" and _are_mirrored(pairs, given):
+                symmetrize = "max"
+            combine = np.maximum if symmetrize == "max" else np.add
+            weights = combine(pairs.forward, pairs.backward)
+    if not are_unit(weights) and not weights.all():
+        kept = weights != 0
+        tails, heads, weights = tails[kept], heads[kept], weights[kept]
+    return tails, heads, weights, "max" if symmetrize == "max" else "sum"
+
+
+def _ordered_ends(n: int, sources: Array, targets: Array) -> tuple[Array, Array, bool]:
+    if n > MAX_VERTICES or len(sources) > MAX_EDGES:
+        raise ValueError(
+            f"A graph may have {MAX_VERTICES:,} vertices and {MAX_EDGES:,} edges, "
+            f"but this one has {n:,} and {len(sources):,}."
+        )
+    index = np.int32 if sources.dtype == targets.dtype == np.int32 else np.int64
+    ends = (
+        v if v.dtype == index and v.flags.aligned else v.astype(index) for v in (sources, targets)
+    )
+    tails, heads, in_range, canonical = kernel.order_ends(*ends, n)
+    if not in_range:
+        edge = np.argmax((sources < 0) | (sources >= n) | (targets < 0) | (targets >= n))
+        raise ValueError(
+            f"Edge {sources[edge]}-{targets[edge]} has an end outside 0..{n - 1}, "
+            f"the positions of the {n:,} vertices."
+        )
+    return tails, heads, canonical
+
+
+def _weights(weights: Any, sources: Array, targets: Array, ids: Array | None) -> Array:
+    def edge_name(edge: int) -> str:
+        ends = sources[edge], targets[edge]
+        return "-".join(str(end) if ids is None else shown(ids, end) for end in ends)
+
+    if weights is None:
+        return unit_weights(len(sources))
+    return checked_weights(weights, len(sources), edge_name)
+
+
+def _summed(tails: Array, heads: Array, weights: Array, is_reversed: Array) -> Pairs:
+    summands = weights.view(np.uint64) if weights.dtype.kind == "i" else weights
+    forward, backward = kernel.sum_repeats(tails, heads, summands, is_reversed.view(np.uint8))
+    count = len(forward)
+    return Pairs(
+        tails[:count], heads[:count], forward.view(weights.dtype), backward.view(weights.dtype)
+    )
+
+
+def _are_mirrored(pairs: Pairs, given: Any) -> bool:
+    """Whether both directions agree, up to the rounding of the type that the weights came in."""
+    if np.array_equal(pairs.forward, pairs.backward):
+        return True
+    if pairs.forward.dtype.kind != "f":
+        return False
+    is_narrow = getattr(getattr(given, "dtype", None), "itemsize", 8) < 8
+    return np.allclose(pairs.forward, pairs.backward, rtol=1e-4 if is_narrow else 1e-9, atol=0)

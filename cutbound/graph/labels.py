@@ -1,0 +1,123 @@
+"""Labels as users give them, turned into class codes at vertex positions."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+
+from .._typing import Array, LabelsLike
+from .container import Graph
+from .values import as_column, factorize, is_missing, shown
+
+
+@dataclass(frozen=True)
+class Labels:
+    """The classes of some vertices. Every class in `classes` occurs."""
+
+    vertices: Array  # positions, ascending
+    codes: Array  # int32, into `classes`
+    classes: Array
+
+    @classmethod
+    def of(cls, vertices: Array, values: Array) -> Self:
+        classes, codes = factorize(values, "Classes")
+        if classes.dtype.kind == "O":
+            classes = as_column(classes.tolist(), "classes")
+        return cls(vertices, codes, classes)
+
+    def __len__(self) -> int:
+        return len(self.vertices)
+
+    @property
+    def values(self) -> Array:
+        return self.classes[self.codes]
+
+    def subset(self, chosen: Array) -> Self:
+        """The labels under a mask, coded afresh, so that no trace of the others remains."""
+        return self.of(self.vertices[chosen], self.values[chosen])
+
+    def per_vertex(self, n: int) -> Array:
+        """Each vertex's code, or -1."""
+        codes = np.full(n, -1, np.int32)
+        codes[self.vertices] = self.codes
+        return codes
+
+
+def is_mapping(labels: LabelsLike) -> bool:
+    """A pandas Series counts as one."""
+    return isinstance(labels, Mapping) or (hasattr(labels, "items") and hasattr(labels, "index"))
+
+
+def mapping_columns(mapping: Any, name: str) -> tuple[Array, Array]:
+    """The keys that have a class, and those classes."""
+    is_plain = isinstance(mapping, Mapping)
+    keys = as_column(mapping.keys(), name)
+    values = as_column(mapping.values() if is_plain else mapping, name)
+    present = ~is_missing(values)
+    return keys[present], values[present]
+
+
+def partial_labels(graph: Graph, labels: LabelsLike, name: str = "labels") -> Labels:
+    """Labels for some vertices, perhaps none."""
+    if is_mapping(labels):
+        return _from_mapping(graph, labels, name)
+    values = _per_vertex_column(graph, labels, name)
+    missing, marked = is_missing(values), np.zeros(graph.n, bool)
+    if values.dtype.kind == "U":
+        # NumPy turns both markers into text when they stand beside text.
+        missing, marked = values == "nan", values == "-1"
+    elif values.dtype.kind in "ifO":
+        marked[~missing] = values[~missing] == -1
+    vertices = np.flatnonzero(~(missing | marked))
+    given = Labels.of(vertices, values[vertices])
+    if marked.any() and (missing.any() or len(given.classes) == 1):
+        company = "None or NaN" if missing.any() else f"only {shown(given.classes, 0)}"
+        raise ValueError(
+            f"{name} holds -1 beside {company}, so -1 may be a class or mean unknown. "
+            "Pass a mapping from each labelled vertex to its class."
+        )
+    return given
+
+
+def some_labels(graph: Graph, labels: LabelsLike) -> Labels:
+    """Labels for at least one vertex."""
+    given = partial_labels(graph, labels)
+    if not len(given):
+        raise ValueError("No vertex has a label. Give the class of at least one.")
+    return given
+
+
+def full_labels(graph: Graph, labels: LabelsLike, name: str = "labels") -> Labels:
+    """A class for every vertex; here -1 is one like any other."""
+    if is_mapping(labels):
+        given = _from_mapping(graph, labels, name)
+    else:
+        values = _per_vertex_column(graph, labels, name)
+        vertices = np.flatnonzero(~is_missing(values))
+        given = Labels.of(vertices, values[vertices])
+    if len(given) < graph.n:
+        vertex = shown(graph.ids, np.argmin(given.per_vertex(graph.n)))
+        raise ValueError(f"{name} must give every vertex a class, but vertex {vertex} has none.")
+    return given
+
+
+def _per_vertex_column(graph: Graph, labels: LabelsLike, name: str) -> Array:
+    values = as_column(labels, name)
+    if len(values) != graph.n:
+        raise ValueError(
+            f"{name} has {len(values):,} values for {graph.n:,} vertices. Give one per vertex, "
+            "in the order of graph.ids, or a mapping from vertex to class."
+        )
+    return values
+
+
+def _from_mapping(graph: Graph, mapping: Any, name: str) -> Labels:
+    keys, values = mapping_columns(mapping, name)
+    positions = graph.positions(keys)
+    vertices, first, place = np.unique(positions, return_index=True, return_inverse=True)
+    if len(vertices) < len(positions):
+        conflicts = values != values[first][place]
+        if conflicts.any():
+            raise ValueError(f"{name} gives vertex {shown(keys, conflicts.argmax())} two classes.")
+    return Labels.of(vertices.astype(np.intp), values[first])

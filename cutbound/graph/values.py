@@ -1,0 +1,92 @@
+"""Ids and classes: columns of hashable values, kept as typed, and their integer codes."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+
+from .._typing import Array
+
+
+def as_column(values: Any, name: str) -> Array:
+    """A one-dimensional array in which no value has changed type, as 1 would beside "a"."""
+    if hasattr(values, "__array__"):
+        column = np.asarray(values)
+        if type(values).__name__ == "MaskedArray" and values.mask.any():
+            column = np.where(values.mask, np.array(None), column)
+        elif column.dtype.kind == "f" and "int" in str(getattr(values, "dtype", "")).lower():
+            # Integers with gaps, which a data frame's column hands to NumPy as floats.
+            column = np.fromiter(values, object)
+        if column.ndim != 1:
+            raise ValueError(f"{name} must be one-dimensional, but its shape is {column.shape}.")
+        return column
+    if isinstance(values, str | bytes | Mapping) or not isinstance(values, Iterable):
+        raise TypeError(f"{name} must be a sequence or an array, not {type(values).__name__}.")
+    items = list(values)
+    types = set(map(type, items)) or {int}
+    if all(issubclass(kind, int | np.signedinteger) and kind is not bool for kind in types):
+        column = np.array(items, dtype=None if items else np.int64)
+        if column.dtype.kind == "i":
+            return column
+    elif len(types) == 1 and issubclass(types.pop(), float | bool | np.number | np.bool_):
+        return np.array(items)
+    return np.fromiter(items, object, len(items))
+
+
+def joined(first: Array, second: Array) -> Array:
+    """Both columns end to end, as objects if NumPy would convert one of them."""
+    if first.dtype.kind == second.dtype.kind:
+        return np.concatenate([first, second])
+    return np.concatenate([first.astype(object), second.astype(object)])
+
+
+def is_missing(column: Array) -> Array:
+    """Where the column holds None, NaN or a data frame's own marker."""
+    if column.dtype.kind != "O":
+        return column != column
+    # Comparing pandas.NA gives NA again, not a truth value.
+    missing = (v is None or (same := v == v) is False or _is_not_true(same) for v in column)
+    return np.fromiter(missing, bool, len(column))
+
+
+def _is_not_true(answer: Any) -> bool:
+    return answer is not True and answer is not np.True_ and not isinstance(answer, np.ndarray)
+
+
+def factorize(column: Array, name: str) -> tuple[Array, Array]:
+    """The distinct values in sorted order, and each entry's place among them."""
+    if column.dtype.kind in "iu" and len(column):
+        least = column.min()
+        span = int(column.max()) - int(least) + 1
+        if span <= 4 * len(column) + 1024 and column.itemsize >= 4 and span < 2**31:
+            offsets = column - least
+            present = np.zeros(span, bool)
+            present[offsets] = True
+            places = np.cumsum(present, dtype=np.int32) - np.int32(1)
+            return np.flatnonzero(present).astype(column.dtype) + least, places[offsets]
+    if column.dtype.kind not in "OUST":
+        distinct, codes = np.unique(column, return_inverse=True)
+        return distinct, codes.astype(np.int32)
+    items = column.tolist()
+    try:
+        place_of = {value: place for place, value in enumerate(_sorted(dict.fromkeys(items)))}
+    except TypeError as error:
+        raise TypeError(f"{name} must be hashable, such as numbers or text: {error}.") from None
+    distinct = np.fromiter(place_of, object, len(place_of)).astype(column.dtype, copy=False)
+    return distinct, np.fromiter(map(place_of.__getitem__, items), np.int32, len(items))
+
+
+def _sorted(values: Iterable[Any]) -> list[Any]:
+    """Values that do not compare are sorted type by type, or else left in order of appearance."""
+    try:
+        return sorted(values)
+    except TypeError:
+        try:
+            return sorted(values, key=lambda value: (type(value).__name__, value))
+        except TypeError:
+            return list(values)
+
+
+def shown(column: Array, index: Any) -> str:
+    """One value, as a message shows it."""
+    return repr(column.item(int(index)))

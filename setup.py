@@ -1,0 +1,47 @@
+"""Compile the Cython modules. CUTBOUND_CHECKED=1 turns Cython's bounds checks on."""
+
+import os
+import sys
+from pathlib import Path
+
+import numpy
+from Cython.Build import cythonize
+from setuptools import Extension, setup
+
+CHECKED = os.environ.get("CUTBOUND_CHECKED") == "1"
+SHARED_UTILITIES = "cutbound._cyutility"
+# Contracting a * b + c into one instruction would make bounds differ between processors.
+FLAGS = [] if sys.platform == "win32" else ["-O3", "-g0", "-ffp-contract=off"]
+
+
+def extension(name: str, sources: list[str]) -> Extension:
+    return Extension(
+        name,
+        sources,
+        include_dirs=[numpy.get_include()],
+        define_macros=[("NPY_NO_DEPRECATED_API", "NPY_2_0_API_VERSION")],
+        extra_compile_args=FLAGS,
+    )
+
+
+extensions = [extension(SHARED_UTILITIES, ["cutbound/_cyutility.c"])] + [
+    extension(".".join(path.with_suffix("").parts), [path.as_posix()])
+    for path in sorted(Path("cutbound").rglob("*.pyx"))
+]
+
+setup(
+    ext_modules=cythonize(
+        extensions,
+        build_dir="build/cython",
+        shared_utility_qualified_name=SHARED_UTILITIES,
+        compiler_directives={
+            "language_level": 3,
+            "boundscheck": CHECKED,
+            "initializedcheck": CHECKED,
+            "wraparound": False,
+            "cdivision": True,
+            "auto_pickle": False,
+        },
+    ),
+    options={"build_ext": {"parallel": os.cpu_count()}},
+)

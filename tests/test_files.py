@@ -1,0 +1,226 @@
+import csv
+import gzip
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from oracles import DATA, edges_of
+
+import cutbound as cb
+from cutbound.files.writers import write_table
+
+FILES = DATA / "files"
+LONG, LONGER = "1234567890123456788", "1234567890123456789"
+EDGES = [
+    ("007", "NA", 2),
+    ("007", "Zoë", 1.5),
+    ("NA", "Zoë", 3),
+    ("Zoë", LONGER, 2.5),
+    ("NA", LONGER, 1),
+    (LONGER, LONG, 0.25),
+    (LONG, "7", 2),
+    (LONG, "C#", 1.25),
+    ("7", "C#", 4),
+    ("C#", "Roe, J.", 3),
+    ("7", "Roe, J.", 0.5),
+]
+LABELS = {"007": "red", "Zoë": "red", LONG: "blue", "Roe, J.": "blue"}
+GRAPH = cb.Graph.from_edges(*zip(*EDGES, strict=True))
+
+
+def assert_edges(graph, expected):
+    named = {(*graph.ids[[u, v]].tolist(), w) for u, v, w in edges_of(graph)}
+    assert named == {(*sorted([u, v]), w) for u, v, w in expected}
+    assert graph.ids.tolist() == sorted({end for edge in expected for end in edge[:2]})
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(content, name="table.csv"):
+        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        return tmp_path / name
+
+    return save
+
+
+@pytest.mark.parametrize("file", sorted(FILES.glob("edges*")), ids=lambda file: file.name)
+def test_edges_as_users_save_them(file):
+    assert_edges(cb.read_graph(file), EDGES)
+
+
+@pytest.mark.parametrize("file", sorted(FILES.glob("labels*")), ids=lambda file: file.name)
+def test_labels_as_users_save_them(file):
+    assert cb.read_labels(file, GRAPH) == LABELS
+
+
+@pytest.mark.parametrize(
+    ("name", "message", "option", "expected"),
+    [
+        (
+            "ambiguous_header.csv",
+            r"Line 1 \(person, friend\) may be a header",
+            {"header": True},
+            [(u, v, 1) for u, v, _ in EDGES],
+        ),
+        ("ambiguous_separator.txt", "Both commas and spaces", {"sep": " "}, EDGES[:9]),
+    ],
+)
+def test_an_ambiguous_file_asks_for_the_option_that_settles_it(name, message, option, expected):
+    with pytest.raises(ValueError, match=message):
+        cb.read_graph(FILES / name)
+    assert_edges(cb.read_graph(FILES / name, **option), expected)
+
+
+def test_rows_are_never_dropped_as_a_title():
+    assert_edges(cb.read_graph(FILES / "ambiguous_quoted_spaces.txt"), EDGES)
+    with pytest.raises(ValueError, match="Line 1 has 2 fields but line 4 has 3"):
+        cb.read_graph(FILES / "ambiguous_widths.csv")
+
+
+def test_unknown_ids_are_reported(saved):
+    with pytest.warns(UserWarning, match=r"1 of 4 .* not in the graph: 1.23457E\+18 \(line 4\)"):
+        assert len(cb.read_labels(FILES / "ambiguous_labels_id.csv", GRAPH)) == 3
+    with pytest.raises(ValueError, match="2 of 3 labelled ids are not in the graph"):
+        cb.read_labels(saved("node,label\n7,a\nx,a\ny,b\n"), GRAPH)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("C#,Java\nGo,F#\nGo,Java\n", [("C#", "Java", 1), ("Go", "F#", 1), ("Go", "Java", 1)]),
+        (
+            f"source,target\n007,NA\n7,{LONGER}\n8,{LONG}\n",
+            [("007", "NA", 1), ("7", LONGER, 1), ("8", LONG, 1)],
+        ),
+        (
+            "#tag,b\n# a, long, comment\nb,c\r\n  \nc,d",
+            [("#tag", "b", 1), ("b", "c", 1), ("c", "d", 1)],
+        ),
+        ("a, b, 2\nb, c, 3\n", [("a", "b", 2), ("b", "c", 3)]),
+        ("1 2\r3 4\r", [("1", "2", 1), ("3", "4", 1)]),
+        ("a,b,2,\nb,c,3,\n", [("a", "b", 2), ("b", "c", 3)]),
+        (',Weight,TO,From,note\n0,2,b,a,"two\nlines"\n1,3,c,b\n', [("a", "b", 2), ("b", "c", 3)]),
+        ("source,target\na,b\nsource,target\nb,c\n", [("a", "b", 1), ("b", "c", 1)]),
+        (f"a,b,{2**61 + 1}\n", [("a", "b", 2**61 + 1)]),
+        ("a\tb\t1,250\nb\tc\t0,5\n", [("a", "b", 1.25), ("b", "c", 0.5)]),
+    ],
+)
+def test_small_edge_lists(saved, text, expected):
+    assert_edges(cb.read_graph(saved(text)), expected)
+
+
+def test_columns_by_name_or_number(saved):
+    file = saved("year,payer,payee,amount\n1999,a,b,5\n")
+    assert_edges(cb.read_graph(file, columns=["Payer", "payee", "amount"]), [("a", "b", 5)])
+    assert_edges(cb.read_graph(file, header=1, columns=[2, 3]), [("a", "b", 1)])
+
+
+@pytest.mark.parametrize("name", ["a[1]*?.csv", "it's $1.csv", "k=v.csv"])
+def test_a_path_is_never_a_pattern(saved, name):
+    saved("x,y,1\n", "a1xx.csv")
+    assert_edges(cb.read_graph(saved("a,b,2\n", name)), [("a", "b", 2)])
+    parquet = saved((FILES / "edges.parquet").read_bytes(), name + ".parquet")
+    assert_edges(cb.read_graph(parquet), EDGES)
+
+
+ROWS = "source,target,weight\n" + "a,b,1\n\n" * 300
+
+
+@pytest.mark.parametrize(
+    ("content", "name", "message"),
+    [
+        ("", "t.csv", "empty"),
+        ("# nothing\n\n", "t.csv", "empty"),
+        ("source,target\n", "t.csv", "no rows"),
+        ("a\nb\n", "t.csv", "Pass sep"),
+        ("a,b,1,2\n", "t.csv", "Pass columns"),
+        ("source,target,score\na,b,2\n", "t.csv", "score may hold weights"),
+        ("a,b\nfrom,to\nto,a\n", "t.csv", "line 1 above it looks like data"),
+        (ROWS + "a,b,1,2\n", "t.csv", "Line 1 has 3 fields but line 602 has 4"),
+        (ROWS + "a,b\n", "t.csv", "Line 602 has no weight"),
+        (ROWS + ",b,1\n", "t.csv", "Line 602 has no source"),
+        (ROWS + '"a,b,1\nc,d,1\n', "t.csv", "quoted cell on line 602"),
+        (ROWS + "a,b,heavy\n", "t.csv", "heavy on line 602 is not a plain number"),
+        (ROWS + "a,b,NaN\n", "t.csv", "NaN on line 602"),
+        (ROWS + 'a,b,"1,250"\n', "t.csv", "thousands separator"),
+        (ROWS + f"a,b,{2**64}\n", "t.csv", r"above 2\^62"),
+        (ROWS + "a,c,-1\n", "t.csv", "Edge 'a'-'c' has the weight -1"),
+        ("é,b\n".encode("latin-1"), "t.csv", "not UTF-8"),
+        ("a,b\n".encode("utf-16-le"), "t.csv", "not UTF-8"),
+        (gzip.compress(ROWS.encode(), mtime=0)[:-9], "t.csv.gz", "cut short"),
+        ("a,b\n", "t.parquet", "not a whole Parquet file"),
+        ("a,b\n", "t.npz", "not a whole .npz"),
+    ],
+    ids=lambda value: value[-24:] if isinstance(value, str) else "bytes",
+)
+def test_bad_edge_files(saved, content, name, message):
+    with pytest.raises(ValueError, match=f"{name}: .*{message}"):
+        cb.read_graph(saved(content, name))
+
+
+@pytest.mark.parametrize("name", ["absent.csv", "absent.parquet", "absent.npz"])
+def test_a_missing_file(tmp_path, name):
+    with pytest.raises(FileNotFoundError):
+        cb.read_graph(tmp_path / name)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("node,label\n7,a\n7,b\n", "7 has the label a and, on line 3, also b"),
+        ("person,team\n7,a\n", "may be a header or a label"),
+        ("node,label\n,a\n", "Line 2 has no node"),
+    ],
+)
+def test_bad_label_files(saved, text, message):
+    with pytest.raises(ValueError, match=message):
+        cb.read_labels(saved(text), GRAPH)
+
+
+@pytest.mark.parametrize(("label", "message"), [("NA", "read as a class"), ("RED", "letter case")])
+def test_classes_that_look_like_slips_are_reported(saved, label, message):
+    with pytest.warns(UserWarning, match=message):
+        assert cb.read_labels(saved(f"7,red\n007,{label}\n"), GRAPH)["007"] == label
+
+
+def test_archives(tmp_path, saved):
+    file = tmp_path / "graph.npz"
+    np.savez(file, n=4, edges=[[0, 1], [1, 2]], weights=np.float32([0.5, 2]), labels=[0, -1, 1, 1])
+    graph = cb.read_graph(file)
+    assert (graph.n, edges_of(graph)) == (4, [(0, 1, 0.5), (1, 2, 2)])
+    assert cb.read_labels(file, graph) == {0: 0, 2: 1, 3: 1}
+    assert cb.read_labels(saved("3,a\n1,\n"), graph) == {3: "a"}
+    np.savez(file, n=4, edges=np.array([[0, 1]], object))
+    with pytest.raises(ValueError, match="allow_pickle"):
+        cb.read_graph(file)
+
+
+@settings(max_examples=25)
+@given(
+    st.lists(st.text("=+-@'\",;#%1a.é", min_size=1, max_size=4), min_size=2, unique=True),
+    st.sampled_from(["t.csv", "t.tsv.gz", "t.parquet"]),
+)
+def test_what_is_written_reads_back(tmp_path_factory, ids, name):
+    file, column = tmp_path_factory.mktemp("out") / name, np.array(ids, object)
+    write_table(file, {"source": column[1:], "target": column[:-1]})
+    assert cb.read_graph(file).ids.tolist() == sorted(ids)
+
+
+def test_text_never_becomes_a_formula(tmp_path):
+    cells = ["=1+1", "+a", "-2+3", "@x", "-1", "+2.5e3", "a=b"]
+    write_table(tmp_path / "t.csv", {"node": np.array(cells)})
+    written = [row[0] for row in csv.reader((tmp_path / "t.csv").read_text().splitlines())]
+    assert written == ["node", "'=1+1", "'+a", "'-2+3", "'@x", "-1", "+2.5e3", "a=b"]
+
+
+def test_a_failed_write_leaves_the_old_file(saved, monkeypatch):
+    def fail(_):
+        raise OSError("No space left on device")
+
+    file = saved("old")
+    monkeypatch.setattr("os.fsync", fail)
+    with pytest.raises(OSError, match="No space"):
+        write_table(file, {"node": np.arange(5)})
+    assert list(file.parent.iterdir()) == [file]
+    assert file.read_text() == "old"

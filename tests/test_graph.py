@@ -1,0 +1,200 @@
+import math
+import pickle
+from collections import Counter
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+import pytest
+import scipy.sparse as sp
+from hypothesis import given
+from hypothesis import strategies as st
+from oracles import edge_lists, edges_of, graph_of, path
+
+import cutbound as cb
+from cutbound.graph.labels import partial_labels
+
+ENDS = st.integers(0, 6)
+
+
+@given(st.lists(st.tuples(ENDS, ENDS, st.integers(0, 3)), min_size=1), st.booleans(), st.data())
+def test_edges_combine_as_documented(edges, mirror, data):
+    if mirror:
+        edges = edges + [(v, u, w) for u, v, w in edges]
+    reading = data.draw(st.sampled_from(["auto", "sum", "max"]))
+    arcs = Counter()
+    for u, v, w in edges:
+        arcs[u, v] += w * (u != v)
+    is_mirrored = all(arcs[u, v] == arcs[v, u] for u, v in list(arcs))
+    combine = max if reading == "max" or (reading == "auto" and is_mirrored) else sum
+    pairs = [(u, v, combine([arcs[u, v], arcs[v, u]])) for v in range(7) for u in range(v)]
+    graph = cb.Graph.from_edges(*zip(*edges, strict=True), n=7, symmetrize=reading)
+    assert edges_of(graph) == sorted(pair for pair in pairs if pair[2])
+    assert graph.total_weight == sum(pair[2] for pair in pairs)
+
+
+@given(edge_lists())
+def test_matrices_and_pickles_give_the_graph_back(edge_list):
+    graph = graph_of(edge_list[1], edge_list[0])
+    matrix = graph.to_scipy()
+    assert matrix.has_canonical_format
+    for data in matrix, matrix.toarray(), sp.coo_matrix(matrix), matrix.tolil(), sp.triu(matrix):
+        assert edges_of(cb.Graph(data)) == edges_of(graph)
+    assert edges_of(pickle.loads(pickle.dumps(graph))) == edges_of(graph)
+    parts = {frozenset(np.flatnonzero(graph.components == c).tolist()) for c in graph.components}
+    assert parts == set(map(frozenset, nx.connected_components(nx.Graph(matrix))))
+
+
+@pytest.mark.parametrize(("dtype", "error"), [(np.float64, 1e-14), (np.float32, 1e-6)])
+def test_a_matrix_symmetric_up_to_rounding_counts_once(dtype, error):
+    assert cb.Graph(np.array([[0, 1], [1 + error, 0]], dtype)).total_weight == pytest.approx(
+        1, 1e-5
+    )
+    assert cb.Graph(np.array([[0, 1], [1.01, 0]], dtype)).total_weight == pytest.approx(2.01)
+
+
+@pytest.mark.parametrize(
+    ("sources", "targets", "ids"),
+    [
+        ([5, -3], [9, 5], [-3, 5, 9]),
+        (np.int8([127, -128]), np.int8([0, 0]), [-128, 0, 127]),
+        ([10**12, 3], [3, 2**70], [3, 10**12, 2**70]),
+        (np.uint64([2**63 + 1]), np.int64([2**63 - 1]), [2**63 - 1, 2**63 + 1]),
+        (["7", "007"], ["NA", "7"], ["007", "7", "NA"]),
+        (np.array(["b"]), np.array(["aa"]), ["aa", "b"]),
+        ([1, "1"], ["a", 2], [1, 2, "1", "a"]),
+        ([(0, 1), (0, 0)], [(1, 1), (0, 1)], [(0, 0), (0, 1), (1, 1)]),
+    ],
+)
+def test_ids_are_kept_as_typed(sources, targets, ids):
+    graph = cb.Graph.from_edges(sources, targets)
+    assert graph.ids.tolist() == ids
+    assert graph.positions(ids[1]).tolist() == [1]
+    assert graph.positions(ids[::-1]).tolist() == list(range(len(ids)))[::-1]
+    assert set(map(frozenset, graph.ids[np.c_[graph.tails, graph.heads]].tolist())) == {
+        frozenset(pair) for pair in zip(sources, targets, strict=True)
+    }
+
+
+def test_a_graph_is_immutable_and_owns_its_data():
+    sources, targets, weights = np.int32([0]), np.int32([1]), np.array([2.0])
+    graph = cb.Graph.from_edges(sources, targets, weights, n=2)
+    sources[0] = weights[0] = 7
+    assert edges_of(graph) == [(0, 1, 2.0)]
+    with pytest.raises(AttributeError):
+        graph.n = 3
+    for array in graph.tails, graph.heads, graph.weights, graph.ids, *graph.adjacency:
+        with pytest.raises(ValueError, match="read-only"):
+            array[0] = 5
+
+
+def test_a_graph_may_have_no_edges():
+    assert cb.Graph.from_edges([], []).n == 0
+    assert cb.min_cut(cb.Graph.from_edges([], [], n=3), 0, 1).labels.tolist() == [0, 1, 1]
+
+
+def test_the_weight_limit_counts_a_mirrored_edge_once():
+    assert cb.Graph([[0, 2**62], [2**62, 0]]).total_weight == 2**62
+    with pytest.raises(ValueError, match=r"2\^62"):
+        cb.Graph([[0, 2**62], [2**62, 0]], symmetrize="sum")
+
+
+@pytest.mark.parametrize(
+    ("edges", "n", "message"),
+    [
+        (([0, 1, 0], [1, 2, 2], [-2, 3, 1]), 3, "Edge 0-1 has the weight -2, which is negative"),
+        ((["a"], ["b"], [math.nan]), None, "Edge 'a'-'b' has the weight nan, which is not a num"),
+        (([0, 1], [1, 5], [3, 1]), 3, "Edge 1-5 has an end outside 0..2"),
+        (([-1], [1]), 3, "Edge -1-1 has an end outside"),
+        (([2**32], [1]), 3, "has an end outside"),
+        (([0, 1], [1, 2], [2**62, 1]), 3, r"2\^62"),
+        (([0] * 4, [1] * 4, [2**62] * 4), 3, r"2\^62"),
+        (([0], [1], [2**70]), 3, r"2\^62"),
+        (([0, 1], [1, 2], [1e308, 1e308]), 3, "add up to more than"),
+        (([0, 1], [1]), 3, "2 sources but 1 targets"),
+        (([0], [1], [1, 2]), 3, "1 edges but 2 weights"),
+        ((["a", None], ["b", "c"]), None, "lacks an end"),
+        (([1.0], [math.nan]), None, "lacks an end"),
+        (([0], [1]), 10**10, "may have 500,000,000 vertices"),
+    ],
+)
+def test_bad_edges(edges, n, message):
+    with pytest.raises(ValueError, match=message):
+        cb.Graph.from_edges(*edges, n=n)
+
+
+@pytest.mark.parametrize("edges", [([0.5], [1]), ([0], [1], ["2"]), ([0], [1], [1j]), (0, 1)])
+def test_edges_of_the_wrong_type(edges):
+    with pytest.raises(TypeError):
+        cb.Graph.from_edges(*edges, n=2)
+
+
+def test_bad_matrices():
+    with pytest.raises(ValueError, match="must be square"):
+        cb.Graph(np.ones((5, 2)))
+    with pytest.raises(TypeError, match="read_graph"):
+        cb.Graph("edges.csv")
+    corrupt = sp.csr_array(np.ones((3, 3)))
+    corrupt.indptr[1] = 10**6
+    with pytest.raises(ValueError, match="ind"):
+        cb.Graph(corrupt)
+
+
+@pytest.mark.parametrize(
+    ("labels", "expected"),
+    [
+        ([0, -1, -1, 1], {0: 0, 3: 1}),
+        (["cat", -1, -1, "dog"], {0: "cat", 3: "dog"}),
+        (np.array(["cat", -1, -1, "dog"]), {0: "cat", 3: "dog"}),
+        (["cat", None, math.nan, "dog"], {0: "cat", 3: "dog"}),
+        (np.array([2, math.nan, 2, math.nan]), {0: 2.0, 2: 2.0}),
+        (np.ma.masked_equal([5, 9, 9, 6], 9), {0: 5, 3: 6}),
+        (pd.array([4, None, None, 5]), {0: 4, 3: 5}),
+        ({3: -1, 1: 1, 2: None}, {1: 1, 3: -1}),
+        ({0: (1, 2), 1: "a", 2: 3}, {0: (1, 2), 1: "a", 2: 3}),
+        (pd.Series(["b", "a", None, "b"], index=[3, 1, 0, 3]), {1: "a", 3: "b"}),
+    ],
+)
+def test_labels_in_every_form(labels, expected):
+    read = partial_labels(path(4), labels)
+    assert read.vertices.tolist() == list(expected)
+    assert [(type(v), v) for v in read.values.tolist()] == [(type(v), v) for v in expected.values()]
+
+
+@pytest.mark.parametrize(
+    ("labels", "message"),
+    [
+        ([1, -1, -1, 1], "Pass a mapping"),
+        ([1, -1, None, 0], "Pass a mapping"),
+        ([0, 1], "2 values for 4 vertices"),
+        ({9: "a"}, "Vertex 9 is not in the graph"),
+        (pd.Series(["a", "b"], index=[1, 1]), "vertex 1 two classes"),
+        ([-1] * 4, "No vertex has a label"),
+        ({}, "No vertex has a label"),
+    ],
+)
+def test_bad_labels(labels, message):
+    with pytest.raises(ValueError, match=message):
+        cb.multiway_cut(path(4), labels)
+
+
+def test_cut_size_needs_every_label():
+    assert cb.cut_size(path(4), [1, -1, -1, 1]) == 2
+    with pytest.raises(ValueError, match="vertex 2 has none"):
+        cb.cut_size(path(4), [1, 1, None, 1])
+
+
+@pytest.mark.parametrize(
+    "generate",
+    [
+        lambda rng: cb.datasets.planted_partition(900, 3, rng=rng),
+        lambda rng: cb.datasets.power_law(900, 3, rng=rng),
+        lambda rng: cb.datasets.point_clouds(900, 3, rng=rng),
+        lambda rng: cb.datasets.pixel_grid(30, 30, 3, rng=rng),
+    ],
+)
+def test_generators_plant_balanced_classes_reproducibly(generate):
+    graph, truth = generate(1)
+    assert np.bincount(truth).tolist() == [300] * 3
+    assert cb.cut_size(graph, truth) < 0.4 * graph.total_weight
+    assert edges_of(generate(1)[0]) == edges_of(graph) != edges_of(generate(2)[0])
