@@ -40,7 +40,9 @@ class Input:
 
 
 def stored(folder: Path | None, only: str = "") -> Iterator[Input]:
-    for path in sorted(folder.glob(f"*{only}*.npz")) if folder else ():
+    for path in sorted(folder.glob("*.npz")) if folder else ():
+        if only not in path.stem:
+            continue
         with np.load(path) as archive:
             sources, targets = archive["edges"].T.copy()
             truth = archive["labels"].astype(int)

@@ -6,7 +6,7 @@ from typing import Any
 
 
 def whole_number(name: str, value: Any, least: int = 0, most: int | None = None) -> int:
-    if isinstance(value, bool) or not isinstance(value, numbers.Integral):
+    if isinstance(value, bool) or not isinstance(value, int | numbers.Integral):
         raise TypeError(f"{name} must be an integer, not {value!r}.")
     number = int(value)
     if number < least:

@@ -19,7 +19,8 @@ import numpy as np
 
 cimport cython
 from libc.math cimport fabs
-from libc.stdint cimport int8_t, int32_t, int64_t, uint32_t
+from libc.string cimport memset
+from libc.stdint cimport int8_t, int32_t, int64_t, uint8_t, uint32_t
 
 from .interrupt cimport tick
 from .network cimport FREE, HEAD_SHIFT, IN, OUT, SINK, SOURCE, Layout, Network, Node, push
@@ -41,7 +42,9 @@ cdef class Solver:
 
     cdef Layout net
     cdef int8_t* side        # per vertex: SOURCE, SINK, or FREE while undecided
+    cdef uint8_t* unseen     # 1 until a search queues the vertex; 0 between searches
     cdef int32_t* height
+    cdef int32_t* depth      # the distance to any excess or deficit, as the guess found it
     cdef vertex_t* live      # the vertices that this phase still works on, in order
     cdef vertex_t* queue     # after a search, the live vertices by height
     cdef vertex_t* spare
@@ -53,81 +56,94 @@ cdef class Solver:
     def __cinit__(self, Network network, sides):
         self.net, self.sides = network.layout, sides
         # One more than n, as loops write an entry before they know whether to keep it.
-        self.scratch = np.empty((4, self.net.n + 1), np.int32)
+        self.scratch = np.empty((6, self.net.n + 1), np.int32)
         cdef int32_t[:, ::1] rows = self.scratch
         cdef int8_t[::1] side = sides
         self.side = &side[0]
         self.height, self.live = &rows[0, 0], &rows[1, 0]
         self.queue, self.spare = &rows[2, 0], &rows[3, 0]
+        self.depth, self.unseen = &rows[4, 0], <uint8_t*>&rows[5, 0]
+        memset(self.unseen, 0, self.net.n)
 
     cdef void enliven(self, int8_t side) noexcept nogil:
         """Make live the vertices on `side` that are not terminals."""
-        cdef const Node* node = self.net.node
+        cdef Layout net = self.net
+        cdef const int8_t* sides = self.side
+        cdef vertex_t* live = self.live
+        cdef int32_t* height = self.height
         cdef Py_ssize_t v, count = 0
-        cdef int64_t arcs = 0
-        cdef bint chosen
-        for v in range(self.net.n):
-            chosen = (self.side[v] == side) & (self.net.terminal[v] == FREE)
-            self.height[v] = ABSENT
-            self.live[count] = <vertex_t>v
+        cdef int64_t arcs = 0, chosen
+        for v in range(net.n):
+            chosen = (sides[v] == side) & (net.terminal[v] == FREE)
+            height[v] = ABSENT
+            live[count] = <vertex_t>v
             count += chosen
-            arcs += chosen * (node[v + 1].first - node[v].first)
+            arcs += chosen * (net.node[v + 1].first - net.node[v].first)
         self.n_live, self.live_arcs = count, arcs
 
-    cdef int guess(self) except -1 nogil:
-        """Put each free vertex on a side, and saturate the arcs across.
+    cdef int8_t guess(self) except -2 nogil:
+        """Put each free vertex on a side, and saturate the arcs across. Returns FREE.
 
         Sides spread breadth-first from the excesses and deficits, by a weighted vote. If that
-        cut turns out much heavier than cutting off all sources or all sinks, take the latter.
+        cut turns out much heavier than cutting off all sources or all sinks, this takes the
+        latter instead, and returns the side that all free vertices are on.
         """
         cdef Layout net = self.net
         cdef const Node* node = net.node
-        cdef const uint32_t* link = net.link
-        cdef int32_t* leaning = self.height  # +1 source, -1 sink, 0 not yet
-        cdef int8_t* side = self.side        # FREE until it is queued
+        cdef int8_t* leaning = <int8_t*>self.height  # +1 source, -1 sink, 0 not yet
+        cdef int8_t* side = self.side
+        cdef uint8_t* unseen = self.unseen
+        cdef int32_t* depth = self.depth
         cdef vertex_t* queue = self.queue
         cdef vertex_t* border = self.spare
-        cdef Py_ssize_t i, v, end = 0, n_border = 0
+        cdef Py_ssize_t i = 0, v, end = 0, level_end, n_border = 0
         cdef double supply = 0, demand = 0, affordable
-        cdef int64_t vote, turnout
-        cdef uint32_t a, met
+        cdef int64_t vote, turnout, pull
+        cdef int32_t level = 0, balance, voters
+        cdef uint32_t a
         cdef vertex_t w
         for v in range(net.n):
-            leaning[v] = 0
-            supply += max(node[v].excess, 0)
-            demand += max(-node[v].excess, 0)
+            unseen[v] = node[v].excess == 0
             queue[end] = <vertex_t>v
             end += node[v].excess != 0
-            side[v] += node[v].excess != 0
-        affordable = GUESS_ALLOWANCE * min(supply, demand)
-        i = 0
+        for v in range(end):
+            supply += max(node[queue[v]].excess, 0)
+            demand += max(-node[queue[v]].excess, 0)
+        memset(leaning, 0, net.n)
+        memset(depth, 0, net.n * sizeof(int32_t))
+        affordable, level_end = GUESS_ALLOWANCE * min(supply, demand), end
         while i < end and affordable > 0:
-            self.fetch_ahead(queue, i, end, True)
+            if i == level_end:
+                level, level_end = level + 1, end
+            fetch_ahead(&net, queue, i, end, True)
             v = queue[i]
             i += 1
-            vote, met = node[v].excess, 0
+            vote, balance, voters = node[v].excess, 0, 0
             turnout = max(vote, -vote)
             for a in range(node[v].first, node[v + 1].first):
-                w = link[a] >> HEAD_SHIFT
-                vote += leaning[w] * net.arc[a].residual
-                turnout += (leaning[w] & 1) * net.arc[a].residual
-                met |= 1 << (leaning[w] + 1)
+                w = net.link[a] >> HEAD_SHIFT
+                pull = leaning[w] * net.arc[a].residual
+                vote, turnout = vote + pull, turnout + max(pull, -pull)
+                voters |= 1 << (leaning[w] + 1)
                 queue[end] = w
-                end += side[w] == FREE
-                side[w] = SOURCE
-            leaning[v] = 1 if vote > 0 else -1
-            affordable -= (turnout - fabs(vote)) / 2
+                end += unseen[w]
+                unseen[w] = 0
+            balance = 2 * (vote > 0) - 1
+            leaning[v], depth[v] = balance, level
+            affordable -= (turnout - max(vote, -vote)) >> 1
             border[n_border] = <vertex_t>v
-            n_border += met >> (1 - leaning[v]) & 1
+            n_border += voters >> (1 - balance) & 1
             tick(&self.work, 1 + node[v + 1].first - node[v].first)
+        memset(unseen, 0, net.n)
 
+        cdef int8_t only_side = FREE if affordable > 0 else supply <= demand
         for v in range(net.n):
-            if net.terminal[v] == FREE:
-                side[v] = leaning[v] <= 0 if affordable > 0 else supply <= demand
-        if affordable > 0:
+            w = leaning[v] <= 0 if only_side == FREE else only_side
+            side[v] = w if side[v] == FREE else side[v]
+        if only_side == FREE:
             for i in range(n_border):
                 self.saturate_across(border[i])
-        return 0
+        return only_side
 
     cdef void saturate_across(self, vertex_t v) noexcept nogil:
         cdef Layout net = self.net
@@ -142,17 +158,6 @@ cdef class Solver:
                 elif self.side[v] == SINK and net.link[a] & IN:
                     push(&net, w, v, b, a, net.arc[b].residual)
 
-    cdef inline void fetch_ahead(
-        self, const vertex_t* queue, Py_ssize_t i, Py_ssize_t end, bint with_arcs
-    ) noexcept nogil:
-        cdef uint32_t a
-        if i + LOOKAHEAD < end:
-            prefetch(self.net.node + queue[i + LOOKAHEAD])
-            a = self.net.node[queue[i + LOOKAHEAD // 2]].current
-            prefetch(self.net.link + a)
-            if with_arcs:
-                prefetch(self.net.arc + a)
-
     cdef int search(self, int64_t sign, int64_t slack) except -1 nogil:
         """Relabel globally: each height becomes the distance to a target deeper than `slack`.
 
@@ -164,12 +169,16 @@ cdef class Solver:
         cdef vertex_t v
         cdef int32_t level = 0
         cdef bint is_target
+        cdef uint8_t* unseen = self.unseen
+        cdef vertex_t* queue = self.queue
+        cdef vertex_t* spare = self.spare
+        cdef vertex_t* live = self.live
         for i in range(self.n_live):
-            v = self.live[i]
+            v = live[i]
             is_target = sign * node[v].excess < -slack
             node[v].current = node[v].first
-            height[v] = (not is_target) * UNSEEN
-            self.queue[end] = self.spare[n_unseen] = v
+            height[v], unseen[v] = (not is_target) * UNSEEN, not is_target
+            queue[end] = spare[n_unseen] = v
             end += is_target
             n_unseen += not is_target
         while start < end < self.n_live:
@@ -182,13 +191,13 @@ cdef class Solver:
             start = stop
         if end < self.n_live:
             for i in range(self.n_live):
-                v = self.live[i]
-                if height[v] == UNSEEN:
-                    height[v] = ABSENT
+                v = live[i]
+                if unseen[v]:
+                    height[v], unseen[v] = ABSENT, 0
                     self.side[v] = SOURCE if sign > 0 else SINK
                     self.live_arcs -= node[v + 1].first - node[v].first
                 else:
-                    self.live[kept] = v
+                    live[kept] = v
                     kept += 1
             self.n_live = kept
         return 0
@@ -197,24 +206,25 @@ cdef class Solver:
         self, uint32_t flag, int32_t level, Py_ssize_t start, Py_ssize_t end
     ) except -1 nogil:
         """Queue the unseen neighbours of the last level. Returns the queue's new end."""
-        cdef const Node* node = self.net.node
-        cdef const uint32_t* link = self.net.link
-        cdef int32_t* height = self.height
+        cdef Layout net = self.net
+        cdef uint8_t* unseen = self.unseen
         cdef vertex_t* queue = self.queue
-        cdef Py_ssize_t i
-        cdef uint32_t a, first, last
-        cdef vertex_t w
-        cdef int32_t found
-        for i in range(start, end):
-            self.fetch_ahead(queue, i, end, False)
-            first, last = node[queue[i]].first, node[queue[i] + 1].first
+        cdef Py_ssize_t i, stop = end
+        cdef uint32_t a, first, last, link, found, shift = flag == IN
+        cdef int64_t work = self.work
+        for i in range(start, stop):
+            fetch_ahead(&net, queue, i, end, False)
+            first, last = net.node[queue[i]].first, net.node[queue[i] + 1].first
             for a in range(first, last):
-                w = link[a] >> HEAD_SHIFT
-                found = (height[w] == UNSEEN) & (link[a] & flag != 0)
-                height[w] += found * (level - UNSEEN)
-                queue[end] = w
+                link = net.link[a]
+                found = unseen[link >> HEAD_SHIFT] & (link >> shift)
+                unseen[link >> HEAD_SHIFT] ^= found
+                queue[end] = link >> HEAD_SHIFT
                 end += found
-            tick(&self.work, 1 + last - first)
+            tick(&work, 1 + last - first)
+        for i in range(stop, end):
+            self.height[queue[i]] = level
+        self.work = work
         return end
 
     cdef Py_ssize_t join_level(
@@ -235,7 +245,7 @@ cdef class Solver:
             last = node[v + 1].first
             a = first_way_down(link, height, node[v].first, last, flag, level)
             if a < last:
-                node[v].current, height[v], self.queue[end] = a, level, v
+                node[v].current, height[v], self.unseen[v], self.queue[end] = a, level, 0, v
                 end += 1
             else:
                 unseen[kept] = v
@@ -265,7 +275,7 @@ cdef class Solver:
         while n_active and budget >= 0:
             n_upcoming = 0
             for i in range(n_active):
-                self.fetch_ahead(active, i, n_active, True)
+                fetch_ahead(&net, active, i, n_active, True)
                 v = active[i]
                 h, a, first, last = height[v], node[v].current, node[v].first, node[v + 1].first
                 while node[v].excess:
@@ -296,23 +306,45 @@ cdef class Solver:
             active, upcoming, n_active = upcoming, active, n_upcoming
         return stuck or n_active > 0
 
-    cdef int drain(self, int8_t side, int64_t sign, bint exact) except -1 nogil:
+    cdef Py_ssize_t activate(self, const vertex_t* vertices, int64_t sign) noexcept nogil:
+        """List in `spare` the live vertices with excess, in the reverse order of `vertices`."""
+        cdef Py_ssize_t i, n_active = 0
+        for i in reversed(range(self.n_live)):
+            self.spare[n_active] = vertices[i]
+            n_active += sign * self.net.node[vertices[i]].excess > 0
+        return n_active
+
+    cdef int drain(self, int8_t side, int64_t sign, bint warm, bint exact) except -1 nogil:
         """Leave no excess on `side` that can reach a target there.
 
         If `exact`, every vertex that can reach no target leaves the side; else enough of them
-        to close it off.
+        to close it off. A `warm` start takes the guess's depths for the first heights.
         """
         cdef Py_ssize_t i, n_active
         self.enliven(side)
+        if warm:
+            for i in range(self.n_live):
+                self.height[self.live[i]] = self.depth[self.live[i]]
+            if not (self.discharge_all(sign, self.activate(self.live, sign)) or exact):
+                return 0
         while True:
             self.search(sign, 0)
             # The highest first, so that excess gathers on its way down.
-            n_active = 0
-            for i in reversed(range(self.n_live)):
-                self.spare[n_active] = self.queue[i]
-                n_active += sign * self.net.node[self.queue[i]].excess > 0
+            n_active = self.activate(self.queue, sign)
             if n_active == 0 or not (self.discharge_all(sign, n_active) or exact):
                 return 0
+
+
+cdef inline void fetch_ahead(
+    const Layout* net, const vertex_t* queue, Py_ssize_t i, Py_ssize_t end, bint with_arcs
+) noexcept nogil:
+    cdef uint32_t a
+    if i + LOOKAHEAD < end:
+        prefetch(net.node + queue[i + LOOKAHEAD])
+        a = net.node[queue[i + LOOKAHEAD // 2]].current
+        prefetch(net.link + a)
+        if with_arcs:
+            prefetch(net.arc + a)
 
 
 cdef inline uint32_t first_way_down(
@@ -339,10 +371,12 @@ cdef inline int64_t lowest_neighbor(
 def solve(Network network):
     """Each vertex's side in the minimum cut with the smallest source side."""
     cdef Solver solver = Solver(network, network.terminals.copy())
+    cdef int8_t only_side
     with nogil:
-        solver.guess()
-        solver.drain(SINK, 1, False)
-        solver.drain(SOURCE, -1, True)
+        only_side = solver.guess()
+        if only_side != SOURCE:
+            solver.drain(SINK, 1, warm=only_side == FREE, exact=False)
+        solver.drain(SOURCE, -1, warm=only_side == FREE, exact=True)
     return solver.sides
 
 
@@ -367,7 +401,7 @@ def send_back(Network network, sides):
     """Drain each side of a solved network the other way, toward room that the caller has made."""
     cdef Solver solver = Solver(network, sides.copy())
     with nogil:
-        solver.drain(SOURCE, 1, False)
+        solver.drain(SOURCE, 1, warm=False, exact=False)
     solver = Solver(network, sides.copy())
     with nogil:
-        solver.drain(SINK, -1, False)
+        solver.drain(SINK, -1, warm=False, exact=False)

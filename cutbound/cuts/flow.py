@@ -62,8 +62,8 @@ def max_flow(capacities: Any, source: int, sink: int) -> Flow:
         if value == math.inf:
             raise ValueError("The flow is unbounded: infinite arcs lead from source to sink.")
         # Under a ceiling near the value, the units are fine enough for every arc that matters.
-        arcs = capped(arcs, value)
-        exponent = unit_exponent(arcs)
+        arcs, ceiling = capped(arcs, value)
+        exponent = unit_exponent(arcs, ceiling)
         with np.errstate(under="ignore"):
             forward, backward = (np.ldexp(c, -exponent).astype(np.int64) for c in arcs[2:])
             _, units = _integer_flows(terminals, arcs._replace(forward=forward, backward=backward))

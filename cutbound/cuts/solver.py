@@ -27,8 +27,12 @@ def minimum_cut_sides(terminals: Array, edges: Pairs) -> Array:
     """
     if edges.forward.dtype.kind != "f":
         return push_relabel.solve(network.build(terminals, *edges))
-    edges = capped(edges)
-    exponent = unit_exponent(edges)
+    largest = _largest(edges)
+    if largest == math.inf:
+        with np.errstate(over="ignore"):
+            finite_total = sum(float(c.sum(where=c < math.inf)) for c in edges[2:])
+        edges, largest = capped(edges, finite_total)
+    exponent = unit_exponent(edges, largest)
     residual = network.build(terminals, *edges, exponent)
     sides = push_relabel.solve(residual)
     unit = math.ldexp(1, exponent)
@@ -52,25 +56,16 @@ def cut_capacities(edges: Pairs, sides: Array) -> Array:
     return np.where(leaves, edges.forward[across], edges.backward[across])
 
 
-def capped(edges: Pairs, least_cut: float | None = None) -> Pairs:
-    """Float edges with no capacity above twice `least_cut`, which changes no minimum cut.
-
-    By default only infinity is lowered, to more than any finite cut.
-    """
-    if least_cut is None:
-        if _largest(edges) < math.inf:
-            return edges
-        with np.errstate(over="ignore"):
-            least_cut = sum(float(c.sum(where=c < math.inf)) for c in edges[2:])
-    ceiling = min(2 * least_cut, sys.float_info.max) or 1.0
-    return edges._replace(
-        forward=np.minimum(edges.forward, ceiling), backward=np.minimum(edges.backward, ceiling)
-    )
+def capped(edges: Pairs, finite_cut: float) -> tuple[Pairs, float]:
+    """Float edges under a ceiling above some cut, which changes no minimum cut; and the ceiling."""
+    ceiling = min(2 * finite_cut, sys.float_info.max) or 1.0
+    forward, backward = np.minimum(edges.forward, ceiling), np.minimum(edges.backward, ceiling)
+    return Pairs(edges.tails, edges.heads, forward, backward), ceiling
 
 
-def unit_exponent(edges: Pairs) -> int:
+def unit_exponent(edges: Pairs, largest: float) -> int:
     """The exponent of a power of two in whose units all capacities total less than 2^62."""
-    total_exponent = math.frexp(_largest(edges))[1] + (2 * len(edges.tails)).bit_length()
+    total_exponent = math.frexp(largest)[1] + (2 * len(edges.tails)).bit_length()
     return max(total_exponent - 62, _LEAST_EXPONENT)
 
 
@@ -81,8 +76,7 @@ def _largest(edges: Pairs) -> float:
 
 def _remainders(capacities: Array, unit: float) -> Array:
     """What rounding down to whole units drops. Exact, and much faster than fmod."""
-    with np.errstate(under="ignore"):
-        return capacities - np.floor(capacities / unit) * unit
+    return capacities - np.floor(capacities / unit) * unit
 
 
 def _residual_problem(

@@ -2,14 +2,13 @@
 
 from typing import Any
 
-import numpy as np
-
+from .._kernels.survey import mark_terminals
 from .._typing import GraphLike
 from ..graph.container import as_graph
 from ..graph.edges import Pairs
 from ..graph.values import shown
 from .cut import Cut, cut_of
-from .solver import FREE, SINK, SOURCE, minimum_cut_sides
+from .solver import minimum_cut_sides
 
 
 def min_cut(graph: GraphLike, sources: Any, sinks: Any) -> Cut:
@@ -26,13 +25,10 @@ def min_cut(graph: GraphLike, sources: Any, sinks: Any) -> Cut:
     sources, sinks = graph.positions(sources), graph.positions(sinks)
     if not len(sources) or not len(sinks):
         raise ValueError("A cut needs at least one source and one sink.")
-    terminals = np.full(graph.n, FREE, np.int8)
-    terminals[sources] = SOURCE
-    on_both = terminals[sinks] == SOURCE
-    if on_both.any():
-        vertex = shown(graph.ids, sinks[on_both.argmax()])
+    terminals, on_both = mark_terminals(graph.n, sources, sinks)
+    if on_both >= 0:
+        vertex = shown(graph.ids, on_both)
         raise ValueError(f"Vertex {vertex} is both a source and a sink. Remove it from one side.")
-    terminals[sinks] = SINK
     edges = Pairs(graph.tails, graph.heads, graph.weights, graph.weights)
     sides = minimum_cut_sides(terminals, edges)
     return cut_of(graph, sides, sides)

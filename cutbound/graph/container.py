@@ -13,7 +13,7 @@ from .._kernels.union_find import components
 from .._typing import Array, GraphLike
 from .edges import matrix_entries, undirected
 from .values import as_column, factorize, is_missing, joined, shown
-from .weights import are_unit, checked_total
+from .weights import are_unit
 
 _READINGS = ("auto", "sum", "max")
 _PICKLE_VERSION = 1
@@ -119,14 +119,14 @@ class Graph:
         one_of("symmetrize", reading, _READINGS)
         if ids is not None and ids.dtype.kind in "iu" and np.array_equal(ids, np.arange(n)):
             ids = None
-        tails, heads, weights, reading = undirected(n, sources, targets, weights, ids, reading)
+        edges = undirected(n, sources, targets, weights, ids, reading)
         vars(self).update(
             n=n,
-            tails=_frozen(tails),
-            heads=_frozen(heads),
-            weights=_frozen(weights),
-            total_weight=checked_total(weights),
-            symmetrize=reading,
+            tails=_frozen(edges.tails),
+            heads=_frozen(edges.heads),
+            weights=_frozen(edges.weights),
+            total_weight=edges.total_weight,
+            symmetrize=edges.symmetrize,
             _ids=None if ids is None else _frozen(ids),
         )
 
@@ -162,17 +162,16 @@ class Graph:
             vertices = [vertices]
         vertices = as_column(vertices, "vertices")
         if self._ids is None and vertices.dtype.kind in "iu":
-            if not len(vertices) or (vertices.min() >= 0 and vertices.max() < self.n):
-                return vertices
-            found = (vertices >= 0) & (vertices < self.n)
+            positions = vertices.astype(np.intp)
+            found = positions.view(np.uintp) < self.n
         elif vertices.dtype.kind == "b" and not (self.n and isinstance(self.ids.item(0), bool)):
             raise TypeError("Vertices are named by id, not by a mask. Pass graph.ids[mask].")
         else:
             look_up = self._position_of.get
             positions = np.array([look_up(vertex, -1) for vertex in vertices.tolist()], np.intp)
             found = positions >= 0
-            if found.all():
-                return positions
+        if np.count_nonzero(found) == len(found):
+            return positions
         example = f", whose ids are like {shown(self.ids, 0)}" if self.n else ""
         raise ValueError(f"Vertex {shown(vertices, found.argmin())} is not in the graph{example}.")
 
@@ -244,5 +243,5 @@ def _as_positions(sources: Array, targets: Array) -> tuple[Array, Array, Array]:
 
 
 def _frozen(array: Array) -> Array:
-    array.flags.writeable = False
+    array.setflags(write=False)
     return array

@@ -1,5 +1,6 @@
 """From edges as users give them to canonical lists: each pair once, tail < head, sorted."""
 
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,7 +9,7 @@ import scipy.sparse as sp
 from .._kernels import edges as kernel
 from .._typing import Array
 from .values import shown
-from .weights import are_unit, checked_total, checked_weights, unit_weights
+from .weights import are_unit, as_weights, checked_total, combined_total, unit_weights
 
 MAX_VERTICES = 500_000_000
 MAX_EDGES = 500_000_000
@@ -48,24 +49,36 @@ def matrix_entries(matrix: Any) -> tuple[int, Array, Array, Array]:
     return matrix.shape[0], entries.row, entries.col, entries.data
 
 
+class Edges(NamedTuple):
+    """A canonical list with positive weights, and how the two directions were combined."""
+
+    tails: Array
+    heads: Array
+    weights: Array
+    total_weight: int | float
+    symmetrize: str
+
+
 def directed(n: int, sources: Array, targets: Array, weights: Any) -> Pairs:
     """The canonical list of validated arcs, with their repeats added up."""
     tails, heads, _ = _ordered_ends(n, sources, targets)
-    weights = _weights(weights, sources, targets, None)
+    edge_name = partial(_edge_name, sources, targets, None)
+    weights = as_weights(weights, len(tails), edge_name)
+    checked_total(weights, edge_name)
     origins, _ = kernel.sort_pairs(tails, heads, n)
-    weights = weights.take(origins)
-    checked_total(weights)
-    return _summed(
-        tails[: len(origins)], heads[: len(origins)], weights, (sources > targets).take(origins)
-    )
+    tails, heads = tails[: len(origins)], heads[: len(origins)]
+    return _summed(tails, heads, weights.take(origins), (sources > targets).take(origins))
 
 
 def undirected(
-    n: int, sources: Array, targets: Array, weights: Any, ids: Array | None, symmetrize: str
-) -> tuple[Array, Array, Array, str]:
-    """Canonical edges of positive weight, and how the two directions were combined."""
+    n: int, sources: Array, targets: Array, given: Any, ids: Array | None, symmetrize: str
+) -> Edges:
     tails, heads, canonical = _ordered_ends(n, sources, targets)
-    given, weights = weights, _weights(weights, sources, targets, ids)
+    edge_name = partial(_edge_name, sources, targets, ids)
+    count = len(tails)
+    weights = unit_weights(count) if given is None else as_weights(given, count, edge_name)
+    # Each edge may yet turn out to have a mirror.
+    total, has_zeros = checked_total(weights, edge_name, copies=1 if canonical else 2)
     if canonical:
         weights = weights if are_unit(weights) else weights.copy()
     else:
@@ -74,17 +87,17 @@ def undirected(
         tails, heads = tails[:count], heads[:count]
         weights = unit_weights(count) if are_unit(weights) else weights.take(origins)
         if repeats:
-            checked_total(weights, copies=2)
             pairs = _summed(tails, heads, weights, (sources > targets).take(origins))
             tails, heads = pairs.tails.copy(), pairs.heads.copy()
             if symmetrize == "auto" and _are_mirrored(pairs, given):
                 symmetrize = "max"
             combine = np.maximum if symmetrize == "max" else np.add
             weights = combine(pairs.forward, pairs.backward)
-    if not are_unit(weights) and not weights.all():
+        total = combined_total(weights)
+    if has_zeros:
         kept = weights != 0
         tails, heads, weights = tails[kept], heads[kept], weights[kept]
-    return tails, heads, weights, "max" if symmetrize == "max" else "sum"
+    return Edges(tails, heads, weights, total, "max" if symmetrize == "max" else "sum")
 
 
 def _ordered_ends(n: int, sources: Array, targets: Array) -> tuple[Array, Array, bool]:
@@ -94,10 +107,11 @@ def _ordered_ends(n: int, sources: Array, targets: Array) -> tuple[Array, Array,
             f"but this one has {n:,} and {len(sources):,}."
         )
     index = np.int32 if sources.dtype == targets.dtype == np.int32 else np.int64
-    ends = (
-        v if v.dtype == index and v.flags.aligned else v.astype(index) for v in (sources, targets)
+    tails, heads, in_range, canonical = kernel.order_ends(
+        sources.astype(index, copy=not sources.flags.aligned),
+        targets.astype(index, copy=not targets.flags.aligned),
+        n,
     )
-    tails, heads, in_range, canonical = kernel.order_ends(*ends, n)
     if not in_range:
         edge = np.argmax((sources < 0) | (sources >= n) | (targets < 0) | (targets >= n))
         raise ValueError(
@@ -107,14 +121,9 @@ def _ordered_ends(n: int, sources: Array, targets: Array) -> tuple[Array, Array,
     return tails, heads, canonical
 
 
-def _weights(weights: Any, sources: Array, targets: Array, ids: Array | None) -> Array:
-    def edge_name(edge: int) -> str:
-        ends = sources[edge], targets[edge]
-        return "-".join(str(end) if ids is None else shown(ids, end) for end in ends)
-
-    if weights is None:
-        return unit_weights(len(sources))
-    return checked_weights(weights, len(sources), edge_name)
+def _edge_name(sources: Array, targets: Array, ids: Array | None, edge: int) -> str:
+    ends = sources[edge], targets[edge]
+    return "-".join(str(end) if ids is None else shown(ids, end) for end in ends)
 
 
 def _summed(tails: Array, heads: Array, weights: Array, is_reversed: Array) -> Pairs:

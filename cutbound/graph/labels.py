@@ -120,4 +120,4 @@ def _from_mapping(graph: Graph, mapping: Any, name: str) -> Labels:
         conflicts = values != values[first][place]
         if conflicts.any():
             raise ValueError(f"{name} gives vertex {shown(keys, conflicts.argmax())} two classes.")
-    return Labels.of(vertices.astype(np.intp), values[first])
+    return Labels.of(vertices, values[first])

@@ -10,6 +10,8 @@ from .._typing import Array
 
 def as_column(values: Any, name: str) -> Array:
     """A one-dimensional array in which no value has changed type, as 1 would beside "a"."""
+    if type(values) is np.ndarray and values.ndim == 1:
+        return values
     if hasattr(values, "__array__"):
         column = np.asarray(values)
         if type(values).__name__ == "MaskedArray" and values.mask.any():

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from .._kernels.survey import survey_floats, survey_integers
 from .._typing import Array
 from .values import as_column
 
@@ -26,54 +27,62 @@ def are_unit(weights: Array) -> bool:
     return weights.base is _ONE
 
 
-def checked_weights(values: Any, count: int, edge_name: Callable[[int], str]) -> Array:
-    """The weights as int64 or float64. May share memory with `values`."""
+def as_weights(values: Any, count: int, edge_name: Callable[[int], str]) -> Array:
+    """The values as int64 or float64. May share memory with them."""
     weights = as_column(values, "weights")
     if len(weights) != count:
         raise ValueError(f"There are {count:,} edges but {len(weights):,} weights.")
-    if weights.dtype.kind not in "biuf":
+    kind = weights.dtype.kind
+    if kind not in "biuf":
         for edge, weight in enumerate(weights):
             if not isinstance(weight, numbers.Real | np.bool_):
                 raise TypeError(
                     f"Edge {edge_name(edge)} has the weight {weights.item(edge)!r}; "
                     "weights must be real numbers."
                 )
-        if not all(isinstance(weight, numbers.Integral) for weight in weights):
-            weights = weights.astype(np.float64)
-    if count and not weights.min() >= 0:
+        kind = "O" if all(isinstance(weight, numbers.Integral) for weight in weights) else "f"
+    if kind in "uO" and count and abs(weights).max() > MAX_INTEGER_TOTAL:
+        raise _too_heavy(abs(weights).max())
+    return weights.astype(np.float64 if kind == "f" else np.int64, copy=not weights.flags.aligned)
+
+
+def checked_total(
+    weights: Array, edge_name: Callable[[int], str], copies: int = 1
+) -> tuple[int | float, bool]:
+    """The sum of valid weights, and whether any is 0. Integers may reach `copies` limits."""
+    least, total = _survey(weights)
+    if not least >= 0:
         edge = int(np.argmin(weights >= 0))
         fault = "negative" if weights[edge] < 0 else "not a number"
         raise ValueError(
             f"Edge {edge_name(edge)} has the weight {weights[edge]}, which is {fault}; "
             "weights must be at least 0."
         )
-    if weights.dtype.kind == "f":
-        return np.require(weights, np.float64, "A")
-    if weights.dtype.kind in "uO" and count and weights.max() > MAX_INTEGER_TOTAL:
-        raise _too_heavy(weights.max())
-    return np.require(weights, np.int64, "A")
+    return _within_limit(total, copies), least == 0
 
 
-def checked_total(weights: Array, copies: int = 1) -> int | float:
-    """The sum, exact for integers. Refuses a finite part past `copies` times the limit."""
+def combined_total(weights: Array) -> int | float:
+    """The sum of weights that are sums of valid ones, and so at most 2^63."""
+    return _within_limit(_survey(weights)[1], 1)
+
+
+def _survey(weights: Array) -> tuple[int | float, int | float]:
     if are_unit(weights):
-        return len(weights)
-    if weights.dtype.kind == "f":
-        with np.errstate(over="ignore"):
-            total = float(weights.sum())
-            finite = total if total < np.inf else float(weights.sum(where=weights < np.inf))
-        if finite > MAX_FLOAT_TOTAL:
-            raise ValueError(
-                f"The weights add up to more than {MAX_FLOAT_TOTAL}. Divide them all by one number."
-            )
-        return total
-    unsigned = weights.view(np.uint64)  # two directions may have added up to 2^63
-    if int(unsigned.max(initial=0)) * len(weights) <= MAX_INTEGER_TOTAL:
-        return int(weights.sum())
-    exact = (int((unsigned >> 32).sum()) << 32) + int((unsigned & 0xFFFFFFFF).sum())
-    if exact > copies * MAX_INTEGER_TOTAL:
-        raise _too_heavy(exact)
-    return exact
+        return 1, len(weights)
+    if weights.dtype.kind == "i":
+        return survey_integers(weights)
+    least, largest, total = survey_floats(weights)
+    if total > MAX_FLOAT_TOTAL:
+        raise ValueError(
+            f"The weights add up to more than {MAX_FLOAT_TOTAL}. Divide them all by one number."
+        )
+    return least, max(total, largest)
+
+
+def _within_limit(total: int | float, copies: int) -> int | float:
+    if isinstance(total, int) and total > copies * MAX_INTEGER_TOTAL:
+        raise _too_heavy(total)
+    return total
 
 
 def exact_sum(weights: Array) -> int | float:
