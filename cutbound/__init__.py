@@ -1,12 +1,43 @@
 """Label a graph from a random few of its vertices, and certify how many labels can be wrong."""
 
-from . import bounds
-from .cuts.cut import Cut, cut_size
-from .cuts.flow import Flow, max_flow
-from .cuts.multiway import multiway_cut
-from .cuts.st import min_cut
-from .files.readers import read_graph, read_labels
-from .graph import datasets
-from .graph.container import Graph
+from importlib import import_module
+from typing import Any
 
 __version__ = "0.1.0"
+
+# Each name is imported on first use, so that a command pays only for what it runs.
+# __init__.pyi lists the same names for type checkers.
+_NAMES_BY_MODULE = {
+    "certificates.audit": ["audit"],
+    "certificates.certificate": ["Certificate"],
+    "certificates.certify": ["certify"],
+    "certificates.planning": ["LabelsNeeded", "labels_needed", "sample_vertices"],
+    "certificates.trusted": ["Trusted"],
+    "cuts.cut": ["Cut", "cut_size"],
+    "cuts.flow": ["Flow", "max_flow"],
+    "cuts.multiway": ["multiway_cut"],
+    "cuts.st": ["min_cut"],
+    "evaluation.suite": ["evaluate"],
+    "files.readers": ["read_graph", "read_labels"],
+    "graph.container": ["Graph"],
+    "graph.neighbors": ["knn_graph"],
+    "learners.predict": ["predict"],
+    "learners.prediction": ["Prediction"],
+}
+_MODULE_OF = {name: module for module, names in _NAMES_BY_MODULE.items() for name in names}
+_SUBMODULES = ["bounds", "datasets", "estimators", "plot"]
+
+__all__ = sorted([*_MODULE_OF, "bounds", "datasets"])
+
+
+def __getattr__(name: str) -> Any:
+    if name in _SUBMODULES:
+        return import_module(f".{name}", __name__)
+    if name not in _MODULE_OF:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    globals()[name] = getattr(import_module(f".{_MODULE_OF[name]}", __name__), name)
+    return globals()[name]
+
+
+def __dir__() -> list[str]:
+    return sorted({*_MODULE_OF, *_SUBMODULES, "__version__"})

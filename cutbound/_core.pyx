@@ -212,6 +212,23 @@ cdef int64_t max_total_errors(double seen, double n, double drawn, double log_de
 
 
 @cython.ufunc
+cdef int64_t max_likely_errors(
+    double seen, double n, double drawn, double log_least
+) noexcept nogil:
+    # The largest total whose point mass at `seen` reaches the threshold. The mass peaks at
+    # `low`, where it is at least 1 / (drawn + 1), and falls from there on.
+    cdef double high = seen + (n - drawn) + 1, middle
+    cdef double low = fmin(floor(seen * (n + 1) / drawn), high - 1)
+    while high - low > 1:
+        middle = floor((low + high) / 2)
+        if log_mass(seen, n, drawn, middle) >= lowered(log_least):
+            low = middle
+        else:
+            high = middle
+    return <int64_t>low
+
+
+@cython.ufunc
 cdef int64_t c_hat(
     double n, double drawn, double k, double min_k_cut, int64_t n_edges, double log_delta
 ) noexcept nogil:

@@ -2,12 +2,13 @@
 
 import os
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
+from typing import Self, TypeVar
 
 from ._checks import whole_number
 from ._kernels import interrupt
+from ._progress import advance
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -25,19 +26,41 @@ def thread_count(n_jobs: int | None) -> int:
     return os.cpu_count() or 1
 
 
-def run_all(
+class Team:
+    """Threads for the length of a `with` block. `work` estimates the steps of one `run`."""
+
+    def __init__(self, n_threads: int, work: float) -> None:
+        self.size = n_threads if work >= _LEAST_SHARED_WORK else 1
+        self._stop = threading.Event()
+        self._pool: ThreadPoolExecutor | None = None
+
+    def __enter__(self) -> Self:
+        if self.size > 1:
+            self._pool = ThreadPoolExecutor(
+                self.size, initializer=setattr, initargs=(interrupt.worker, "stop", self._stop)
+            )
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._pool is not None:
+            self._stop.set()
+            self._pool.shutdown(cancel_futures=True)
+
+    def results(
+        self, function: Callable[[Task], Result], tasks: Iterable[Task]
+    ) -> Iterator[Result]:
+        """In task order."""
+        return map(function, tasks) if self._pool is None else self._pool.map(function, tasks)
+
+    def run(self, function: Callable[[Task], Result], tasks: Iterable[Task]) -> list[Result]:
+        return list(self.results(function, tasks))
+
+
+def each_result(
     function: Callable[[Task], Result], tasks: Sequence[Task], n_threads: int, work: float
-) -> list[Result]:
-    """The results in task order. `work` estimates the inner-loop steps of all tasks together."""
-    n_threads = min(n_threads, len(tasks))
-    if n_threads <= 1 or work < _LEAST_SHARED_WORK:
-        return [function(task) for task in tasks]
-    stop = threading.Event()
-    pool = ThreadPoolExecutor(
-        n_threads, initializer=setattr, initargs=(interrupt.worker, "stop", stop)
-    )
-    try:
-        return list(pool.map(function, tasks))
-    finally:
-        stop.set()
-        pool.shutdown(cancel_futures=True)
+) -> Iterator[Result]:
+    """The results in task order, each counting as one step of progress."""
+    with Team(min(n_threads, len(tasks)), work) as team:
+        for result in team.results(function, tasks):
+            advance()
+            yield result

@@ -149,11 +149,12 @@ def both_ways(
     const weight_t[:] forward,
     const weight_t[:] backward,
     Py_ssize_t n,
+    bint with_values=True,
 ):
     """The matrix of a canonical list, as CSR arrays with sorted rows."""
     cdef Py_ssize_t e, v, m = tail.shape[0]
     starts, neighbors = np.zeros(n + 2, np.int64), np.empty(2 * m, np.int32)
-    weights = np.empty(2 * m, np.float64 if weight_t is double else np.int64)
+    weights = np.empty(2 * m * with_values, np.float64 if weight_t is double else np.int64)
     # Shifted by one, so that each row's cursor ends up as the next row's start.
     cdef int64_t[::1] cursor = starts[1:]
     cdef vertex_t[::1] neighbor = neighbors
@@ -168,10 +169,44 @@ def both_ways(
         for e in range(m):
             if e + LOOKAHEAD < m:
                 prefetch(&neighbor[cursor[head[e + LOOKAHEAD]]])
-                prefetch(&value[cursor[head[e + LOOKAHEAD]]])
+                if with_values:
+                    prefetch(&value[cursor[head[e + LOOKAHEAD]]])
             there, back = cursor[tail[e]], cursor[head[e]]
             cursor[tail[e]], cursor[head[e]] = there + 1, back + 1
             neighbor[there], neighbor[back] = head[e], tail[e]
-            value[there], value[back] = forward[e], backward[e]
+            if with_values:
+                value[there], value[back] = forward[e], backward[e]
             tick(&work, 1)
     return starts[:n + 1], neighbors, weights
+
+
+def agreement(
+    const vertex_t[::1] tail,
+    const vertex_t[::1] head,
+    const weight_t[:] weight,
+    const int32_t[::1] label,
+):
+    """The weight from each vertex to its own label, and to the others."""
+    cdef Py_ssize_t e
+    totals = np.zeros((label.shape[0], 2))
+    cdef double[:, ::1] total = totals
+    cdef bint differs
+    cdef int64_t work = 0
+    with nogil:
+        for e in range(tail.shape[0]):
+            differs = label[tail[e]] != label[head[e]]
+            total[tail[e], differs] += weight[e]
+            total[head[e], differs] += weight[e]
+            tick(&work, 1)
+    return totals.T
+
+
+def row_sums(const int64_t[::1] start, const weight_t[:] weight):
+    cdef Py_ssize_t v, a, n = start.shape[0] - 1
+    totals = np.zeros(n, np.float64 if weight_t is double else np.int64)
+    cdef weight_t[::1] total = totals
+    with nogil:
+        for v in range(n):
+            for a in range(start[v], start[v + 1]):
+                total[v] += weight[a]
+    return totals

@@ -5,7 +5,7 @@ import numpy as np
 from .._checks import one_of
 from .._kernels.edges import crossing
 from .._kernels.expansion import move_edges
-from .._threads import run_all, thread_count
+from .._threads import each_result, thread_count
 from .._typing import Array, GraphLike, LabelsLike
 from ..graph.container import Graph, as_graph
 from ..graph.edges import Pairs
@@ -80,7 +80,7 @@ def _isolating_regions(graph: Graph, given: Labels, n_threads: int) -> Array:
     bits = range((len(given.classes) - 1).bit_length())
     work = 10 * graph.n_edges
     regions = np.zeros(graph.n, np.int32)
-    all_sides = run_all(lambda bit: _sides_by_bit(graph, given, bit), bits, n_threads, work)
+    all_sides = each_result(lambda bit: _sides_by_bit(graph, given, bit), bits, n_threads, work)
     for bit, sides in enumerate(all_sides):
         regions |= sides.astype(np.int32) << bit
 

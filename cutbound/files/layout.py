@@ -42,6 +42,7 @@ LABELS = Schema(
         "label": "label class labels category prediction target",
     },
 )
+PREDICTIONS = Schema("a prediction", LABELS.roles | {"given": "given"})
 
 
 @dataclass(frozen=True)
@@ -124,10 +125,10 @@ def column_positions(
         return [position for position in positions if position is not None]
     positions_by_name = _known_positions(names, schema)
     if len(positions_by_name) >= 2:
-        if len(positions_by_name) < len(schema.roles):
+        if "weight" in list(schema.roles)[len(positions_by_name) :]:
             _check_no_weights(names, rows, positions_by_name)
         return positions_by_name
-    if not 2 <= len(names) <= len(schema.roles):
+    if not 2 <= len(names) <= 2 + ("weight" in schema.roles):
         remedy = "sep" if len(names) < 2 else "columns"
         raise ValueError(
             f"Expected the columns {', '.join(schema.roles)}, but found {_listed(names)}. "

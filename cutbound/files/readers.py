@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,7 @@ import numpy as np
 from .._typing import Array, GraphLike, PathLike
 from ..graph.container import Graph, as_graph
 from .archives import archived_graph, archived_labels
-from .layout import EDGES, LABELS, NUMBER, Columns, Schema
+from .layout import EDGES, LABELS, NUMBER, PREDICTIONS, Columns, Schema
 from .tables import Table, open_table
 
 _WORDS_FOR_UNKNOWN = {"na", "n/a", "#n/a", "nan", "null", "none", "?", "-"}
@@ -64,10 +65,40 @@ def read_labels(
         if len(id_of) < graph.n:
             raise ValueError("Two of the graph's ids read the same as text, so no table fits it.")
         with open_table(file, LABELS, sep, header, columns) as table:
-            return labels_in(table, id_of, "the graph", file)
+            return _labels_in(table, id_of, file)
 
 
-def labels_in(table: Table, id_of: dict[str, Any] | None, owner: str, file: Path) -> dict[Any, Any]:
+def read_predictions(
+    path: PathLike,
+    *,
+    sep: str | None = None,
+    header: bool | int | None = None,
+    columns: Columns = (),
+) -> "PredictionTable":
+    """Read node, label and perhaps given, all as text, for `audit`."""
+    with _naming(path) as file, open_table(file, PREDICTIONS, sep, header, columns) as table:
+        _require_filled(table, "label", "true")
+        labels = _labels_in(table, None, file)
+        marks = {}
+        if "given" in table.roles:
+            marks = dict(table.sql.execute("SELECT node::VARCHAR, given FROM cells").fetchall())
+    given = [marks.get(node) for node in labels]
+    return PredictionTable(
+        {"node": list(labels), "label": [*map(str, labels.values())], "given": given}
+    )
+
+
+@dataclass(frozen=True)
+class PredictionTable:
+    """As much of a data frame as `audit` needs."""
+
+    columns: dict[str, list[Any]]
+
+    def __getitem__(self, name: str) -> list[Any]:
+        return self.columns[name]
+
+
+def _labels_in(table: Table, id_of: dict[str, Any] | None, file: Path) -> dict[Any, Any]:
     """The table's labels, keyed by `id_of` each node's text, or by that text if it is None."""
     _require_filled(table, "node", "label IS NOT NULL")
     if table.layout is not None and not table.layout.is_sure:
@@ -93,7 +124,7 @@ def labels_in(table: Table, id_of: dict[str, Any] | None, owner: str, file: Path
         verb, others = ("is", "") if len(strangers) == 1 else ("are", " and others")
         fact = (
             f"{len(strangers):,} of {len(strangers) + len(labels):,} labelled ids {verb} not in "
-            f"{owner}: {node} ({table.place(rowid)}){others}."
+            f"the graph: {node} ({table.place(rowid)}){others}."
         )
         if len(strangers) > len(labels):
             raise ValueError(f"{fact} Ids must be spelt alike in both files.")

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import sys
 import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -9,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
+from .._progress import cleared
 from .._typing import Array, PathLike
 from .database import database
 
@@ -24,22 +26,30 @@ def write_table(path: PathLike, columns: Mapping[str, Array]) -> None:
             fields.append(name)
         else:
             arrays[name] = np.fromiter(map(str, column.tolist()), object, len(column))
-            text = f"{name}::VARCHAR"
+            text = f"nullif({name}::VARCHAR, '')"
             fields.append(f"{text if is_parquet else f'defused({text})'} AS {name}")
     options = "FORMAT parquet"
     if not is_parquet:
         sep = "\t" if file_name.endswith((".tsv", ".tsv.gz")) else ","
         compression = "gzip" if file_name.endswith(".gz") else "none"
         options = f"FORMAT csv, HEADER, DELIMITER '{sep}', COMPRESSION {compression}"
-    with database() as (sql, _), _replacing(Path(path)) as draft:
+    with database() as (sql, _), replacing(Path(path)) as draft:
         sql.register("columns", arrays)
         sql.execute(
             f"COPY (SELECT {', '.join(fields)} FROM columns) TO ? ({options})", [str(draft)]
         )
 
 
+def print_table(columns: Mapping[str, Array]) -> None:
+    """Write CSV to standard output."""
+    with tempfile.TemporaryDirectory(prefix="cutbound-") as folder:
+        write_table(path := Path(folder, "table.csv"), columns)
+        with cleared():
+            sys.stdout.write(path.read_text(encoding="utf-8"))
+
+
 @contextmanager
-def _replacing(path: Path) -> Iterator[Path]:
+def replacing(path: Path) -> Iterator[Path]:
     """A draft to fill, which takes the place of `path` only if that succeeds."""
     is_stream = path.exists() and not path.is_file()
     target = path if is_stream else path.resolve()

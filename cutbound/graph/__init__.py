@@ -1,1 +1,1 @@
-"""The graph container, labels and generators."""
+"""The graph container, and labels on its vertices."""

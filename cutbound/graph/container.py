@@ -2,18 +2,20 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
-import scipy.sparse as sp
 
 from .._checks import one_of, whole_number
-from .._kernels.edges import both_ways
+from .._kernels.edges import both_ways, row_sums
 from .._kernels.union_find import components
 from .._typing import Array, GraphLike
 from .edges import matrix_entries, undirected
 from .values import as_column, factorize, is_missing, joined, shown
-from .weights import are_unit
+from .weights import are_unit, unit_weights
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 _READINGS = ("auto", "sum", "max")
 _PICKLE_VERSION = 1
@@ -143,18 +145,42 @@ class Graph:
     @cached_property
     def adjacency(self) -> Adjacency:
         """The neighbours of each vertex, built on first use."""
-        arrays = both_ways(self.tails, self.heads, self.weights, self.weights, self.n)
-        return Adjacency(*map(_frozen, arrays))
+        is_weighted = not are_unit(self.weights)
+        starts, neighbors, weights = both_ways(
+            self.tails, self.heads, self.weights, self.weights, self.n, is_weighted
+        )
+        weights = weights if is_weighted else unit_weights(len(neighbors))
+        return Adjacency(*map(_frozen, (starts, neighbors, weights)))
+
+    @property
+    def degrees(self) -> Array:
+        """The number of each vertex's neighbours."""
+        return np.diff(self.adjacency.starts)
+
+    @cached_property
+    def strengths(self) -> Array:
+        """The total weight of each vertex's edges."""
+        starts, _, weights = self.adjacency
+        return _frozen(row_sums(starts, weights))
+
+    def neighbors_of(self, positions: Array) -> Array:
+        """The positions of their neighbours, end to end."""
+        starts, neighbors, _ = self.adjacency
+        degrees = starts[positions + 1] - starts[positions]
+        shifts = np.repeat(starts[positions + 1] - np.cumsum(degrees), degrees)
+        return neighbors[shifts + np.arange(len(shifts))]
 
     @cached_property
     def components(self) -> Array:
         """Each vertex's connected component, numbered from 0 by first vertex."""
         return _frozen(components(self.tails, self.heads, self.n))
 
-    def to_scipy(self) -> "sp.csr_array[Any]":
+    def to_scipy(self) -> "csr_array[Any]":
         """The symmetric adjacency matrix, as a new sparse array."""
+        from scipy.sparse import csr_array
+
         starts, neighbors, weights = self.adjacency
-        return sp.csr_array((weights, neighbors, starts), shape=(self.n, self.n), copy=True)
+        return csr_array((weights, neighbors, starts), shape=(self.n, self.n), copy=True)
 
     def positions(self, vertices: Any) -> Array:
         """The position in `ids` of one vertex or of each of several, as a one-dimensional array."""

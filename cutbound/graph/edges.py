@@ -4,7 +4,6 @@ from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
-import scipy.sparse as sp
 
 from .._kernels import edges as kernel
 from .._typing import Array
@@ -26,7 +25,8 @@ class Pairs(NamedTuple):
 
 def matrix_entries(matrix: Any) -> tuple[int, Array, Array, Array]:
     """A square matrix's order, and the row, column and value of each entry."""
-    if not sp.issparse(matrix):
+    is_sparse = hasattr(matrix, "tocoo")
+    if not is_sparse:
         name = type(matrix).__name__
         matrix = np.asarray(matrix)
         if matrix.ndim == 0:
@@ -38,7 +38,7 @@ def matrix_entries(matrix: Any) -> tuple[int, Array, Array, Array]:
             f"An adjacency matrix must be square, but its shape is {matrix.shape}. "
             "For a list of edges, use Graph.from_edges."
         )
-    if not sp.issparse(matrix):
+    if not is_sparse:
         rows, columns = np.nonzero(matrix != 0)
         return len(matrix), rows, columns, matrix[rows, columns]
     if matrix.format in ("csr", "csc", "bsr"):

@@ -8,7 +8,7 @@ import numpy as np
 
 from .._typing import Array, LabelsLike
 from .container import Graph
-from .values import as_column, factorize, is_missing, shown
+from .values import as_column, factorize, is_missing, joined, shown
 
 
 @dataclass(frozen=True)
@@ -35,13 +35,37 @@ class Labels:
 
     def subset(self, chosen: Array) -> Self:
         """The labels under a mask, coded afresh, so that no trace of the others remains."""
-        return self.of(self.vertices[chosen], self.values[chosen])
+        kept, codes = factorize(self.codes[chosen], "Classes")
+        used = self.of(kept, self.classes[kept])
+        return type(self)(self.vertices[chosen], used.codes[codes], used.classes)
+
+    def joined(self, other: "Labels") -> Self:
+        """The labels of both, which share no vertex."""
+        if not len(other) or not len(self):
+            return self if len(self) else type(self)(other.vertices, other.codes, other.classes)
+        vertices = np.concatenate([self.vertices, other.vertices])
+        order = np.argsort(vertices, kind="stable")
+        return self.of(vertices[order], joined(self.values, other.values)[order])
+
+    def mask(self, n: int) -> Array:
+        """Whether each vertex has a label."""
+        mask = np.zeros(n, bool)
+        mask[self.vertices] = True
+        return mask
 
     def per_vertex(self, n: int) -> Array:
         """Each vertex's code, or -1."""
         codes = np.full(n, -1, np.int32)
         codes[self.vertices] = self.codes
         return codes
+
+
+def merged_classes(first: Array, second: Array) -> tuple[Array, Array, Array]:
+    """The classes of both lists, and the code there of each class of either."""
+    if not len(second):
+        return first, np.arange(len(first), dtype=np.int32), np.zeros(0, np.int32)
+    both = Labels.of(np.arange(0), joined(first, second))
+    return both.classes, both.codes[: len(first)], both.codes[len(first) :]
 
 
 def is_mapping(labels: LabelsLike) -> bool:
@@ -88,7 +112,9 @@ def some_labels(graph: Graph, labels: LabelsLike) -> Labels:
     return given
 
 
-def full_labels(graph: Graph, labels: LabelsLike, name: str = "labels") -> Labels:
+def full_labels(
+    graph: Graph, labels: LabelsLike, name: str = "labels", fallback: Labels | None = None
+) -> Labels:
     """A class for every vertex; here -1 is one like any other."""
     if is_mapping(labels):
         given = _from_mapping(graph, labels, name)
@@ -96,6 +122,8 @@ def full_labels(graph: Graph, labels: LabelsLike, name: str = "labels") -> Label
         values = _per_vertex_column(graph, labels, name)
         vertices = np.flatnonzero(~is_missing(values))
         given = Labels.of(vertices, values[vertices])
+    if len(given) < graph.n and fallback is not None:
+        given = given.joined(fallback.subset(~given.mask(graph.n)[fallback.vertices]))
     if len(given) < graph.n:
         vertex = shown(graph.ids, np.argmin(given.per_vertex(graph.n)))
         raise ValueError(f"{name} must give every vertex a class, but vertex {vertex} has none.")

@@ -5,10 +5,11 @@ Except in a pixel grid, the vertex numbers say nothing about the classes or the 
 
 import numpy as np
 
-from .._checks import probability, whole_number
-from .._typing import Array, Seed
-from .container import Graph
-from .edges import MAX_EDGES, MAX_VERTICES
+from ._checks import probability, whole_number
+from ._random import Streams
+from ._typing import Array, Seed
+from .graph.container import Graph
+from .graph.edges import MAX_EDGES, MAX_VERTICES
 
 __all__ = ["hide_labels", "pixel_grid", "planted_partition", "point_clouds", "power_law"]
 
@@ -98,7 +99,8 @@ def pixel_grid(
 def hide_labels(truth: Array, labeled_share: float, *, rng: Seed = None) -> dict[int, int]:
     """The true classes of a uniformly random share of the positions, as a mapping."""
     count = round(probability("labeled_share", labeled_share, closed=True) * len(truth))
-    kept = np.sort(np.random.default_rng(rng).choice(len(truth), count, replace=False))
+    # Its own stream: the seed that drew the classes may be given here too.
+    kept = np.sort(Streams(rng).of("hide").choice(len(truth), count, replace=False))
     return dict(zip(kept.tolist(), np.asarray(truth)[kept].tolist(), strict=True))
 
 

@@ -1,0 +1,27 @@
+"""One seed, and an independent stream for each purpose.
+
+With a shared stream, a tie-break could depend on who was labelled.
+"""
+
+import hashlib
+
+import numpy as np
+
+from ._typing import Array, Seed
+
+
+class Streams:
+    def __init__(self, rng: Seed) -> None:
+        try:
+            self._key = np.random.default_rng(rng).bytes(16)
+        except (TypeError, ValueError) as error:
+            raise type(error)(
+                f"rng must be a whole number from 0, a Generator or None, not {rng!r}."
+            ) from None
+
+    def of(self, purpose: str, index: int = 0, *, salt: Array | None = None) -> np.random.Generator:
+        """The same arguments give the same stream. Any change in `salt` gives a fresh one."""
+        digest = hashlib.sha256(self._key + f"{purpose}/{index}/".encode())
+        if salt is not None:
+            digest.update(salt.astype("<i8").tobytes())
+        return np.random.default_rng(np.frombuffer(digest.digest(), "<u4", 4))

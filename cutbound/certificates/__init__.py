@@ -1,0 +1,1 @@
+"""Bounds on the errors of a labeling, one kind to a file."""

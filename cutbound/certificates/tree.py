@@ -1,0 +1,110 @@
+"""Lemma 1 under a prior that prefers labelings which follow the graph's cluster tree.
+
+The root takes a uniform class, and each other node switches away from its parent's with odds
+that fall with its rank. The prior depends on the graph alone, so the bound holds for every
+labeling at once, and searching for the one with the least bound is free.
+"""
+
+import math
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+
+from .._kernels import tree_labeling as kernel
+from .._progress import stage
+from .._threads import each_result
+from .._typing import Array
+from ..graph.container import Graph
+from ..learners.predict import check_class_count
+from ..learners.prediction import Labeling, reached_by
+from ..trees.clusters import ClusterTree, cluster_tree, descending
+from .sample import Evidence, Sample, count, log_risk, most_hidden_errors
+
+# The mistakes that one nat of description is worth, in the search.
+_EXCHANGE_RATES = (0.1, 0.2, 0.3, 0.45, 0.65, 1.0, 2.0)
+
+
+class Prior(NamedTuple):
+    """One of the mixture. A node of `rank` r switches with odds that fall once r passes `scale`."""
+
+    ranks: Array
+    scale: float
+
+    def odds(self) -> Array:
+        ratio = np.minimum(self.scale / self.ranks, 1)
+        return 0.6 * ratio * ratio * np.sqrt(ratio)
+
+
+class _Candidate(NamedTuple):
+    most_errors: int
+    errors: int
+    nats: float
+    nodes: Array  # that switch
+    codes: Array  # of those, and then of the root
+
+
+def priors(tree: ClusterTree) -> list[Prior]:
+    """Merges rank high if both parts are large and barely attached.
+
+    Under half of the priors both parts of a merge may switch, under the others only the smaller.
+    """
+    n = len(tree.children) + 1
+    sizes = kernel.leaf_counts(tree.children)[tree.children]
+    smaller, larger = np.minimum(*sizes.T), np.maximum(*sizes.T)
+    order = descending(smaller * np.sqrt(np.sqrt(larger)) / (tree.attachments + 0.02))
+    is_swapped = (sizes[:, 0] > sizes[:, 1])[order].astype(np.intp)
+    one_part = np.full(2 * n - 1, np.inf)
+    one_part[tree.children[order, is_swapped]] = np.arange(1, n)
+    both_parts = one_part.copy()
+    both_parts[tree.children[order, 1 - is_swapped]] = np.arange(2, n + 1)
+    scales = 4.0 ** np.arange(max(1, n.bit_length() // 2 - 1))
+    return [Prior(ranks, scale) for ranks in (one_part, both_parts) for scale in scales]
+
+
+def tree_evidence(
+    graph: Graph, sample: Sample, n_classes: int | None, delta: float, n_threads: int
+) -> Evidence:
+    given = sample.given
+    k, naming_nats = sample.class_budget(n_classes)
+    check_class_count(graph, len(given.classes))
+    tree = cluster_tree(graph)
+    mixture = priors(tree)
+    is_drawn = sample.drawn.mask(graph.n)[given.vertices]
+    # Known labels may guide the search or mislead it. Their mistakes never count.
+    mistake_costs = [np.ones(len(given), np.float32)]
+    if len(sample.known):
+        mistake_costs.append(np.where(is_drawn, 1, 1e-3).astype(np.float32))
+
+    def best_under(prior: Prior) -> _Candidate:
+        odds = prior.odds()
+        fixed_nats = math.log(len(mixture) * k) + float(np.log1p(odds).sum()) if k > 1 else 0
+        branches, originals = kernel.restricted(tree.children, given.vertices, prior.ranks)
+        with np.errstate(divide="ignore"):
+            switch_nats = np.log(max(k - 1, 1) / odds[originals])
+        candidates = []
+        for rate, mistake_cost in product(_EXCHANGE_RATES, mistake_costs):
+            switch_cost = (rate * switch_nats).astype(np.float32)
+            codes, switches = kernel.cheapest_codes(
+                branches, given.codes, mistake_cost, switch_cost, len(given.classes)
+            )
+            errors = count((codes[: len(given)] != given.codes) & is_drawn)
+            nats = naming_nats + fixed_nats + float(switch_nats[switches].sum())
+            risk = log_risk(delta, nats)
+            most = int(most_hidden_errors(errors, len(sample.drawn), sample.n_unlabeled, risk))
+            codes = np.append(codes[switches], codes[-1])
+            candidates.append(_Candidate(most, errors, nats, originals[switches], codes))
+        return min(candidates, key=_merit)
+
+    stage("Searching the tree", len(mixture))
+    best = min(each_result(best_under, mixture, n_threads, 10 * graph.n), key=_merit)
+    codes = np.full(2 * graph.n - 1, -1, np.int32)
+    codes[np.append(best.nodes, -1)] = best.codes
+    kernel.inherit(tree.children, codes)
+    labeling = Labeling.of_codes(graph, codes[: graph.n], given.classes, reached_by(graph, given))
+    details = {"n_classes": k, "switches": len(best.nodes), "log_prior": -best.nats}
+    return Evidence(labeling, len(sample.drawn), best.errors, best.most_errors, details)
+
+
+def _merit(candidate: _Candidate) -> tuple[int, int]:
+    return candidate.most_errors, candidate.errors

@@ -1,0 +1,18 @@
+"""cutbound audit"""
+
+from argparse import Namespace
+
+from .. import Graph, audit, read_labels
+from ..files.readers import read_predictions
+from .files import table_options
+from .terminal import report
+
+
+def run(options: Namespace) -> None:
+    table = read_predictions(options.predictions, **table_options(options))
+    vertices = Graph.from_edges([], [], ids=table.columns["node"])
+    labels = read_labels(options.labels, vertices, **table_options(options, "labels_"))
+    # One file may hold numbers where the other holds text.
+    labels = {node: str(label) for node, label in labels.items()}
+    result = audit(table, labels, delta=options.delta, anytime=options.anytime)
+    report(options, str(result), result.to_dict())

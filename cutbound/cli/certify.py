@@ -1,0 +1,62 @@
+"""cutbound certify"""
+
+from argparse import Namespace
+from typing import Any
+
+from .. import certify, labels_needed
+from .._checks import probability
+from ..files.writers import write_table
+from .files import graph_of, labels_of
+from .terminal import report
+
+
+def certificate_options(options: Namespace) -> dict[str, Any]:
+    return {
+        "delta": options.delta,
+        "method": options.method,
+        "learner": options.learner,
+        "rng": options.seed,
+        "n_jobs": options.jobs,
+    }
+
+
+def run(options: Namespace) -> None:
+    for name in "delta", "target", "trusted":
+        if getattr(options, name) is not None:
+            probability(f"--{name}", getattr(options, name))
+    graph = graph_of(options)
+    labels, known = (labels_of(options, path, graph) for path in (options.labels, options.known))
+    result = certify(
+        graph,
+        labels,
+        known=known,
+        predictions=labels_of(options, options.predictions, graph),
+        refit=options.refit,
+        n_classes=options.n_classes,
+        **certificate_options(options),
+    )
+    text, figures = str(result), result.to_dict() | {"symmetrize": graph.symmetrize}
+    columns = {
+        "node": result.ids,
+        "label": result.labels,
+        "confidence": result.confidence.round(4),
+        "given": result.given,
+    }
+    if options.trusted is not None:
+        trusted = result.trusted(options.trusted)
+        columns["trusted"] = trusted.mask
+        figures |= {"trusted_share": trusted.share, "trusted_bound": trusted.bound}
+        text += (
+            f"\nSeparately, with the same confidence: at most {100 * options.trusted:g}% of the "
+            f"{trusted.mask.sum():,} most confident labels are wrong."
+            if trusted.share
+            else f"\nNo set of confident labels is certified at {100 * options.trusted:g}%."
+        )
+    if options.target is not None:
+        settings = certificate_options(options) | {"learner": options.learner or "diffusion"}
+        del settings["method"]
+        needed = labels_needed(graph, labels, options.target, known=known, **settings)
+        text, figures = f"{text}\n{needed}", figures | {"labels_needed": needed.total}
+    if options.output:
+        write_table(options.output, columns)
+    report(options, text, figures)

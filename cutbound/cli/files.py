@@ -1,0 +1,43 @@
+"""The files that a command's options name."""
+
+import os
+from argparse import Namespace
+from pathlib import Path
+from typing import Any
+
+from .. import Graph, read_graph, read_labels
+from .terminal import tell
+
+_INPUTS = ("edges", "labels", "known", "predictions", "exclude")
+_OUTPUTS = ("output", "plot")
+_READINGS = {"sum": "repeated edges add up", "max": "an edge and its mirror count once"}
+
+
+def check_outputs(options: Namespace) -> None:
+    """Fail before the work is done, and never write over an input."""
+    inputs = [path for name in _INPUTS if (path := getattr(options, name, None))]
+    for output in (Path(path) for name in _OUTPUTS if (path := getattr(options, name, None))):
+        if output.is_dir() or not output.absolute().parent.is_dir():
+            raise ValueError(f"{output} cannot be written: name a file in a folder that exists.")
+        if output.is_file() and any(
+            os.path.exists(path) and output.samefile(path) for path in inputs
+        ):
+            raise ValueError(f"{output} is also an input. Write to another file.")
+
+
+def table_options(options: Namespace, prefix: str = "") -> dict[str, Any]:
+    return {name: getattr(options, prefix + name) for name in ("sep", "header", "columns")}
+
+
+def graph_of(options: Namespace) -> Graph:
+    check_outputs(options)
+    graph = read_graph(options.edges, symmetrize=options.symmetrize, **table_options(options))
+    tell(
+        f"Read {graph.n:,} vertices and {graph.n_edges:,} edges; {_READINGS[graph.symmetrize]} "
+        f"(--symmetrize {graph.symmetrize})."
+    )
+    return graph
+
+
+def labels_of(options: Namespace, path: str | None, graph: Graph) -> dict[Any, Any] | None:
+    return None if path is None else read_labels(path, graph, **table_options(options, "labels_"))

@@ -1,0 +1,207 @@
+"""Every command's options. This imports nothing heavy, so that help is instant."""
+
+import argparse
+from typing import Any, NoReturn
+
+from .. import __version__
+
+LEARNERS = ["diffusion", "harmonic", "mincut", "randomized_mincut", "spectral"]
+METHODS = ["holdout", "tree", "cut"]
+ONLINE_METHODS = ["committee", "router", "wta", "perceptron", "pounce", "neighbors"]
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"cutbound: {message}. See {self.prog} --help.\n")
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = _Parser(
+        prog="cutbound",
+        description="Label a graph from a random few of its vertices, and certify how many of "
+        "those labels can be wrong.",
+        epilog="example: cutbound demo",
+    )
+    parser.add_argument("--version", action="version", version=f"cutbound {__version__}")
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
+    for add_command in _demo, _certify, _sample, _audit, _evaluate:
+        add_command(commands)
+    return parser
+
+
+def _command(commands: Any, name: str, summary: str, *examples: str) -> argparse.ArgumentParser:
+    command: argparse.ArgumentParser = commands.add_parser(
+        name,
+        help=summary,
+        description=summary[0].upper() + summary[1:] + ".",
+        epilog="\n".join(["example:", *(f"  cutbound {name} {example}" for example in examples)]),
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    command.add_argument("--json", action="store_true", help="print the result as JSON")
+    return command
+
+
+def _demo(commands: Any) -> None:
+    summary = "certify a generated graph, and show the true error beside the bound"
+    command = _command(commands, "demo", summary, "--vertices 100000 --labeled 0.02")
+    command.add_argument("--vertices", type=int, default=20_000, help="default: %(default)s")
+    command.add_argument("--classes", type=int, default=4, help="default: %(default)s")
+    command.add_argument(
+        "--labeled", type=float, default=0.05, help="the share to reveal (default: %(default)s)"
+    )
+    _add_certificate_options(command)
+
+
+def _certify(commands: Any) -> None:
+    summary = "label every vertex, and bound the share of wrong labels"
+    command = _command(commands, "certify", summary, "edges.csv labels.csv -o predictions.csv")
+    _add_edges(command)
+    command.add_argument("labels", help="a table of node and label, for a uniform random sample")
+    _add_output(command, "node, label, confidence and given")
+    _add_certificate_options(command)
+    command.add_argument(
+        "--known", metavar="FILE", help="labels that are not random; they only train"
+    )
+    command.add_argument("--predictions", metavar="FILE", help="certify this labeling instead")
+    command.add_argument("--refit", action="store_true", help="train again on all labels")
+    command.add_argument(
+        "--n-classes", type=int, metavar="K", help="the most classes that the whole graph can have"
+    )
+    command.add_argument(
+        "--trusted", type=float, metavar="RATE", help="also find labels with at most this error"
+    )
+    command.add_argument(
+        "--target",
+        type=float,
+        metavar="RATE",
+        help="also estimate the labels needed for this bound",
+    )
+    _add_table_options(command, "labels-", "label tables")
+
+
+def _sample(commands: Any) -> None:
+    summary = "draw the vertices to label next"
+    command = _command(
+        commands, "sample", summary, "edges.csv 200 --exclude labels.csv -o next.csv"
+    )
+    _add_edges(command)
+    command.add_argument("count", type=int, help="how many")
+    command.add_argument("--exclude", metavar="LABELS", help="leave out the vertices labelled here")
+    _add_output(command, "node and an empty label")
+    _add_seed(command)
+    _add_table_options(command, "labels-", "label tables")
+
+
+def _audit(commands: Any) -> None:
+    summary = "bound the errors of labels made elsewhere; needs no graph"
+    command = _command(commands, "audit", summary, "predictions.csv checked.csv --anytime")
+    command.add_argument("predictions", help="a table of node and label, made without LABELS")
+    command.add_argument("labels", help="true labels, for a uniform random sample")
+    _add_delta(command)
+    command.add_argument(
+        "--anytime", action="store_true", help="stay valid if you label more and look again"
+    )
+    _add_table_options(command, "", "predictions")
+    _add_table_options(command, "labels-", "true labels")
+
+
+def _evaluate(commands: Any) -> None:
+    summary = "run learners and certificates on fully labelled graphs, many times over"
+    example = "cora.npz edges.csv,labels.csv power_law:n=10000 --trials 20 -o results.csv --jobs 2"
+    command = _command(commands, "evaluate", summary, example)
+    command.add_argument(
+        "graphs",
+        nargs="+",
+        metavar="GRAPH",
+        help="FILE.npz, EDGES,LABELS or GENERATOR:NAME=VALUE,...",
+    )
+    command.add_argument("--trials", type=int, default=10, metavar="N", help="default: 10")
+    command.add_argument(
+        "-o", "--output", metavar="OUT", help="a CSV file to fill, or carry on with"
+    )
+    command.add_argument(
+        "--learners", nargs="+", choices=LEARNERS, help="default: each method's own"
+    )
+    command.add_argument(
+        "--methods", nargs="*", choices=METHODS, default=["holdout"], help="default: holdout"
+    )
+    command.add_argument(
+        "--shares", nargs="+", type=float, default=[0.1], help="labelled (default: 0.1)"
+    )
+    command.add_argument("--online", nargs="+", choices=ONLINE_METHODS, default=[])
+    command.add_argument("--scheduler", metavar="ADDRESS", help="a Dask scheduler to run on")
+    _add_plot(command, "the mean bound and error")
+    _add_delta(command)
+    _add_seed(command)
+    _add_jobs(command)
+
+
+def _add_plot(command: argparse.ArgumentParser, subject: str) -> None:
+    command.add_argument("--plot", metavar="FILE", help=f"draw {subject}, as PNG, SVG or PDF")
+
+
+def _add_edges(command: argparse.ArgumentParser) -> None:
+    command.add_argument("edges", help="a table of source, target and perhaps weight")
+    _add_table_options(command, "", "edges").add_argument(
+        "--symmetrize",
+        choices=["auto", "sum", "max"],
+        default="auto",
+        help="how the two directions of an edge combine",
+    )
+
+
+def _add_table_options(command: argparse.ArgumentParser, prefix: str, name: str) -> Any:
+    group = command.add_argument_group(f"reading the {name}, if a message asks")
+    group.add_argument(
+        f"--{prefix}sep", type=_separator, metavar="C", help="a character, tab or space"
+    )
+    group.add_argument(
+        f"--{prefix}header", type=_header, metavar="H", help="yes, no or a line number"
+    )
+    group.add_argument(
+        f"--{prefix}columns",
+        type=lambda text: text.split(","),
+        default=(),
+        metavar="A,B",
+        help="by name, or by number from 1",
+    )
+    return group
+
+
+def _add_output(command: argparse.ArgumentParser, columns: str) -> None:
+    command.add_argument(
+        "-o", "--output", metavar="OUT", help=f"write {columns}, as CSV or Parquet"
+    )
+
+
+def _add_certificate_options(command: argparse.ArgumentParser) -> None:
+    _add_delta(command)
+    command.add_argument("--method", choices=METHODS, default="holdout", help="default: holdout")
+    command.add_argument("--learner", choices=LEARNERS, help="default: the method's own")
+    _add_seed(command)
+    _add_jobs(command)
+
+
+def _add_delta(command: argparse.ArgumentParser) -> None:
+    command.add_argument(
+        "--delta", type=float, default=0.05, help="the chance that the bound fails (default: 0.05)"
+    )
+
+
+def _add_seed(command: argparse.ArgumentParser) -> None:
+    command.add_argument("--seed", type=int, default=0, help="default: 0")
+
+
+def _add_jobs(command: argparse.ArgumentParser) -> None:
+    command.add_argument("--jobs", type=int, metavar="J", help="default: the usable cores")
+
+
+def _separator(text: str) -> str:
+    return {"tab": "\t", "\\t": "\t", "space": " "}.get(text.lower(), text)
+
+
+def _header(text: str) -> bool | int:
+    answers = {"yes": True, "true": True, "no": False, "false": False}
+    if text.lower() not in answers and not text.isdecimal():
+        raise argparse.ArgumentTypeError(f"expected yes, no or a line number, not {text!r}")
+    return answers[text.lower()] if text.lower() in answers else int(text)

@@ -1,0 +1,56 @@
+"""The harmonic function (Zhu, Ghahramani and Lafferty, 2003).
+
+A vertex's score for a class is the chance that a random walk from it meets that class first.
+"""
+
+import numpy as np
+
+from .._progress import stage
+from .._threads import each_result
+from .._typing import Array
+from ..graph.container import Graph
+from ..graph.labels import Labels
+from .prediction import reached_by
+
+# The true scores sum to 1, which tests the error itself and not just the residual.
+_TOLERANCE = 1e-6
+_MOST_ITERATIONS = 2000
+
+
+def harmonic_scores(
+    graph: Graph, training: Labels, rng: np.random.Generator, n_threads: int
+) -> Array:
+    import scipy.sparse as sp
+    from scipy.sparse.linalg import cg, splu
+
+    k = len(training.classes)
+    scores = np.zeros((graph.n, k), np.float32)
+    scores[training.vertices, training.codes] = 1
+    free = np.flatnonzero(reached_by(graph, training) & ~training.mask(graph.n))
+    if not len(free):
+        return scores
+    steps = graph.to_scipy().astype(np.float64)[free]
+    degrees = steps.sum(axis=1)
+    steps.data /= np.repeat(degrees, np.diff(steps.indptr))
+    one_hot = (np.ones(len(training)), (training.vertices, training.codes))
+    arrivals = (steps @ sp.csr_array(one_hot, shape=scores.shape)).tocsc()
+    # The trace of leakage keeps the system regular when rounding hides a way out.
+    system = (1 + 1e-15) * sp.eye_array(len(free)) - steps[:, free]
+    root = np.sqrt(degrees) / np.sqrt(degrees.max())
+    symmetric = (sp.diags_array(root) @ system @ sp.diags_array(1 / root)).tocsr()
+
+    def solve(code: int) -> bool:
+        target = root * arrivals[:, [code]].toarray().ravel()
+        with np.errstate(all="ignore"):
+            solution, failure = cg(symmetric, target, rtol=1e-11, maxiter=_MOST_ITERATIONS)
+            scores[free, code] = solution / root
+        return failure == 0
+
+    stage("Solving", k)
+    converged = all(each_result(solve, range(k), n_threads, k * graph.n_edges))
+    if not (converged and np.abs(scores.sum(axis=1, dtype=float)[free] - 1).max() <= _TOLERANCE):
+        # Conjugate gradients are slow on long, thin graphs, which are the cheap ones to factor.
+        factors = splu(system.tocsc(), permc_spec="MMD_AT_PLUS_A", diag_pivot_thresh=0)
+        for code in range(k):
+            scores[free, code] = factors.solve(arrivals[:, [code]].toarray().ravel())
+    return np.clip(scores, 1e-30, 1, out=scores)

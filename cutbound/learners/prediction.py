@@ -1,0 +1,135 @@
+"""What a learner makes of its training labels, and what the user gets."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from .._kernels.edges import agreement
+from .._kernels.walk import nearest_codes
+from .._typing import Array
+from ..graph.container import Graph
+from ..graph.labels import Labels, merged_classes
+
+
+class Labeling(NamedTuple):
+    """A class for every vertex, before any given label is written back."""
+
+    codes: Array  # int32, into `classes`
+    classes: Array
+    confidence: Array
+    reached: Array
+    table: Array | None = None  # scores in proportion, if the learner has them
+
+    @classmethod
+    def of_scores(cls, scores: Array, classes: Array, reached: Array) -> Self:
+        codes = scores.argmax(axis=1)
+        best = scores[np.arange(len(codes)), codes].astype(np.float64)
+        confidence = best / np.einsum("ij->i", scores, dtype=np.float64)
+        return cls(codes.astype(np.int32), classes, confidence, reached, scores)
+
+    @classmethod
+    def of_codes(cls, graph: Graph, codes: Array, classes: Array, reached: Array) -> Self:
+        """The confidence runs from 0.6 to 1 with the share of the neighbours that agree."""
+        inside, outside = agreement(graph.tails, graph.heads, graph.weights, codes)
+        share = np.divide(inside, inside + outside, out=np.zeros(graph.n), where=inside > 0)
+        confidence = 0.6 + 0.4 * share * reached if len(classes) > 1 else np.ones(graph.n)
+        return cls(codes, classes, confidence, reached)
+
+    def mistakes(self, labels: Labels) -> Array:
+        """Whether each of `labels` is missed."""
+        _, own, other = merged_classes(self.classes, labels.classes)
+        return own[self.codes[labels.vertices]] != other[labels.codes]
+
+    def differences(self, other: "Labeling") -> Array:
+        """Whether the two disagree, at each vertex."""
+        _, own, others = merged_classes(self.classes, other.classes)
+        return own[self.codes] != others[other.codes]
+
+
+def reached_by(graph: Graph, labels: Labels) -> Array:
+    has_label = np.zeros(graph.n, bool)
+    has_label[graph.components[labels.vertices]] = True
+    return has_label[graph.components]
+
+
+def nearest_label(graph: Graph, labels: Labels) -> Array:
+    """The code of the label that is the fewest steps from each vertex, or -1."""
+    codes = labels.per_vertex(graph.n)
+    nearest_codes(graph.adjacency.starts, graph.adjacency.neighbors, codes)
+    return codes
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Prediction:
+    """A class for every vertex. All arrays follow `ids`.
+
+    Attributes
+    ----------
+    ids
+        The graph's vertices.
+    labels
+        Each vertex's class. Given labels are never changed.
+    classes
+        The classes, sorted.
+    confidence
+        The score of each vertex's class. It ranks the labels; only a certificate bounds them.
+    reached
+        False where no path leads to a training label. The built-in learners give all such vertices
+        one class: "diffusion" the one it learns to expect without evidence, the others the
+        commonest in training.
+    given
+        True where the class was given, not predicted.
+    """
+
+    ids: Array
+    labels: Array
+    classes: Array
+    confidence: Array
+    reached: Array
+    given: Array
+    _codes: Array = field(kw_only=True)
+    _table: tuple[Array, Array] | None = field(kw_only=True)  # the learner's columns and scores
+
+    @cached_property
+    def scores(self) -> Array:
+        """A row per vertex and a column per class; each row sums to 1. Built on first use."""
+        n, k = len(self.ids), len(self.classes)
+        scores = np.zeros((n, k))
+        if self._table is None:
+            scores += ((1 - self.confidence) / max(k - 1, 1))[:, None]
+        else:
+            columns, table = self._table
+            scores[:, columns] = table
+            scores /= scores.sum(axis=1, keepdims=True)
+            scores[self.given] = 0
+        scores[np.arange(n), self._codes] = self.confidence
+        return scores
+
+    def __repr__(self) -> str:
+        return (
+            f"Prediction({len(self.ids):,} vertices, {np.count_nonzero(self.given):,} given, "
+            f"{np.count_nonzero(~self.reached):,} unreached, {len(self.classes):,} classes)"
+        )
+
+
+def written_back(ids: Array, labeling: Labeling, given: Labels) -> dict[str, Any]:
+    """The fields of a `Prediction` in which the given labels replace the learner's."""
+    classes, own, other = merged_classes(labeling.classes, given.classes)
+    codes, confidence, is_given = (
+        own[labeling.codes],
+        labeling.confidence.copy(),
+        given.mask(len(ids)),
+    )
+    codes[given.vertices], confidence[given.vertices] = other[given.codes], 1
+    return {
+        "ids": ids,
+        "labels": classes[codes],
+        "classes": classes,
+        "confidence": confidence,
+        "reached": labeling.reached | is_given,
+        "given": is_given,
+        "_codes": codes,
+        "_table": None if labeling.table is None else (own, labeling.table),
+    }

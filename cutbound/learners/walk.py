@@ -1,0 +1,66 @@
+"""A random walk that carries columns of mass over a graph, shared between threads by rows."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from .._kernels import walk as kernel
+from .._progress import advance
+from .._threads import Team
+from .._typing import Array
+from ..graph.container import Graph
+
+BAND_ENDS = (1, 2, 4, 8, 16, 32)
+MOST_COLUMNS = 16
+
+_CACHE_LINE = 64
+
+
+class Walk:
+    """Steps by weight times the `appeal` of their end. `survival` scales the steps from a vertex."""
+
+    def __init__(self, graph: Graph, appeal: Array, survival: Array, team: Team) -> None:
+        starts, neighbors, weights = graph.adjacency
+        self.n, self._team = graph.n, team
+        # Parts of equal work, counting a vertex as two arcs.
+        work = starts + 2 * np.arange(graph.n + 1)
+        cuts = np.searchsorted(work, np.linspace(0, work[-1], team.size + 1)).tolist()
+        self._parts = list(pairwise(cuts))
+        chances = np.empty(len(neighbors), np.float32)
+        self.over_rows(kernel.fill_chances, starts, neighbors, weights, appeal, survival, chances)
+        self.step = partial(self.over_rows, kernel.step, starts, neighbors, chances)
+
+    def over_rows(self, function: Callable[..., None], *arguments: Any) -> None:
+        """Call a kernel whose last two arguments are a range of rows."""
+        self._team.run(lambda part: function(*arguments, *part), self._parts)
+
+    def zeros(self, n_columns: int) -> Array:
+        """A row per vertex, of the least width that the kernel takes, within one cache line."""
+        width = next(width for width in (4, 8, MOST_COLUMNS) if width >= n_columns)
+        memory = np.zeros(self.n * width + _CACHE_LINE, np.float32)
+        skipped = -memory.ctypes.data % _CACHE_LINE // memory.itemsize
+        return memory[skipped : skipped + self.n * width].reshape(self.n, width)
+
+    def bands(self, mass: Array) -> Iterator[Array]:
+        """The sum of the iterates in each band of steps. Overwrites `mass`, and each last band."""
+        spare, band = self.zeros(mass.shape[1]), self.zeros(mass.shape[1])
+        for step in range(1, BAND_ENDS[-1] + 1):
+            self.step(mass, spare, band)
+            mass, spare = spare, mass
+            advance()
+            if step in BAND_ENDS:
+                yield band
+                band.fill(0)
+
+    def average(self, values: Array, result: Array) -> None:
+        """One step, for any number of columns."""
+        k = values.shape[1]
+        before, after, ignored = (self.zeros(min(k, MOST_COLUMNS)) for _ in range(3))
+        for first in range(0, k, MOST_COLUMNS):
+            width = min(MOST_COLUMNS, k - first)
+            before[:, :width] = values[:, first : first + width]
+            self.step(before, after, ignored)
+            result[:, first : first + width] = after[:, :width]

@@ -1,0 +1,67 @@
+"""A binary tree of nested clusters over a graph's vertices. It depends on the graph alone."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from .._kernels.agglomeration import best_neighbors, merge
+from .._kernels.quotient import quotient
+from .._kernels.tree_labeling import leaf_counts
+from .._progress import advance, stage
+from .._typing import Array
+from ..graph.container import Graph
+
+# A cluster waits for the next round if its target has grown by more than this factor.
+_MOST_GROWTH = 1.2
+_INDEX_BITS = 29
+
+
+class ClusterTree(NamedTuple):
+    """The leaves are 0..n-1, and row i describes node n + i."""
+
+    children: Array
+    attachments: Array  # the share of the lighter child's volume that leads to the other
+
+
+def descending(values: Array) -> Array:
+    """An order by the leading 34 bits of positive floats.
+
+    Sorting one integer is faster than an argsort, and settles ties alike on every processor.
+    """
+    keys = values.view(np.int64) >> _INDEX_BITS << _INDEX_BITS | np.arange(len(values))
+    keys.sort()
+    return keys[::-1] & (2**_INDEX_BITS - 1)
+
+
+def cluster_tree(graph: Graph) -> ClusterTree:
+    n, adjacency = graph.n, tuple(graph.adjacency)
+    children, attachments = np.zeros((n - 1, 2), np.int32), np.zeros(n - 1)
+    volumes, nodes = graph.strengths.astype(np.float64), np.arange(n, dtype=np.int32)
+    stage("Clustering", graph.n_edges)
+    while len(adjacency[1]):
+        best, similarity = best_neighbors(*adjacency, volumes)
+        # Small rounds make a slightly better tree, and large ones a faster one.
+        share = min(0.15 + len(adjacency[1]) / 10**7, 0.6)
+        order = descending(similarity)[: math.ceil(share * np.count_nonzero(best >= 0))]
+        done, n_arcs = n - len(nodes), len(adjacency[1])
+        groups, volumes, nodes = merge(
+            order,
+            best,
+            similarity,
+            volumes,
+            nodes,
+            children[done:],
+            attachments[done:],
+            n + done,
+            _MOST_GROWTH,
+        )
+        adjacency = quotient(*adjacency, groups, len(nodes))
+        advance((n_arcs - len(adjacency[1])) // 2)
+
+    # Whole components join one by one, from the smallest.
+    done = n - len(nodes)
+    nodes = nodes[np.argsort(leaf_counts(children)[nodes], kind="stable")]
+    children[done:, 0] = np.append(nodes[:1], np.arange(n + done, 2 * n - 2))[: len(nodes) - 1]
+    children[done:, 1] = nodes[1:]
+    return ClusterTree(children, attachments)
