@@ -1,5 +1,7 @@
 import math
 import pickle
+import struct
+import zlib
 from collections import Counter
 
 import networkx as nx
@@ -9,7 +11,7 @@ import pytest
 import scipy.sparse as sp
 from hypothesis import given
 from hypothesis import strategies as st
-from oracles import edge_lists, edges_of, graph_of, path
+from oracles import DATA, edge_lists, edges_of, graph_of, path
 
 import cutbound as cb
 from cutbound.graph.labels import partial_labels
@@ -198,3 +200,93 @@ def test_generators_plant_balanced_classes_reproducibly(generate):
     assert np.bincount(truth).tolist() == [300] * 3
     assert cb.cut_size(graph, truth) < 0.4 * graph.total_weight
     assert edges_of(generate(1)[0]) == edges_of(graph) != edges_of(generate(2)[0])
+
+
+def described(graph):
+    ids = [(type(vertex), vertex) for vertex in graph.ids.tolist()]
+    return ids, edges_of(graph), graph.weights.dtype, graph.total_weight, graph.symmetrize
+
+
+@pytest.mark.parametrize("mmap", [True, False])
+@pytest.mark.parametrize(
+    ("ids", "weights"),
+    [
+        (None, None),
+        ([9, -4, 2], [3, 2**61]),
+        (np.uint8([1, 2, 3]), [0.5, math.inf]),
+        ([0.1, 2.0, math.inf], None),
+        (np.array(["007", "Zoë", ""]), [0, 0]),
+        ([2**70, "1", (1, ("a", 2.0))], None),
+    ],
+)
+def test_a_saved_graph_comes_back(tmp_path, ids, weights, mmap):
+    graph = cb.Graph.from_edges([0, 1], [1, 2], weights, n=3, ids=ids, symmetrize="max")
+    graph.save(file := tmp_path / "graph.cbg")
+    loaded = cb.Graph.load(file, mmap=mmap)
+    for twin in loaded, cb.read_graph(file), pickle.loads(pickle.dumps(loaded)):
+        assert described(twin) == described(graph)
+    assert cb.min_cut(loaded, *graph.ids[:2]).value == cb.min_cut(graph, *graph.ids[:2]).value
+
+
+def test_a_mapped_graph_is_not_copied(tmp_path):
+    graph, _ = cb.datasets.point_clouds(300, rng=0)
+    graph.save(file := tmp_path / "graph.cbg")
+    loaded = cb.Graph.load(file)
+    for array in loaded.tails, loaded.heads, loaded.weights:
+        while type(array) is np.ndarray:
+            array = array.base
+        assert isinstance(array, np.memmap)
+    labels = {0: "a", 1: "b", 2: "a", 3: "b"}
+    assert (cb.predict(loaded, labels).scores == cb.predict(graph, labels).scores).all()
+
+
+def test_ids_that_cannot_be_saved_leave_no_file(tmp_path):
+    with pytest.raises(TypeError, match="not frozenset"):
+        cb.Graph.from_edges([frozenset()], ["a"]).save(tmp_path / "graph.cbg")
+    assert not list(tmp_path.iterdir())
+
+
+def test_version_1_still_opens():
+    graph = cb.Graph.from_edges(["007", "Zoë", "7"], ["Zoë", "7", "007"], [2, 0.5, 1.25])
+    assert described(cb.Graph.load(DATA / "graph_v1.cbg")) == described(graph)
+    assert described(pickle.loads((DATA / "graph_v1.pickle").read_bytes())) == described(graph)
+
+
+def test_any_cut_or_changed_byte_of_a_saved_graph_is_noticed(tmp_path):
+    whole, file = (DATA / "graph_v1.cbg").read_bytes(), tmp_path / "graph.cbg"
+    for at, byte in enumerate(whole):
+        for content in whole[:at], whole[:at] + bytes([byte ^ 1]) + whole[at + 1 :]:
+            file.write_bytes(content)
+            with pytest.raises(ValueError, match=r"damaged|not a graph|Upgrade"):
+                cb.Graph.load(file, mmap=False)
+
+
+@pytest.mark.parametrize(
+    ("offset", "patch", "message"),
+    [
+        (8, struct.pack("<I", 2), "format 2. Upgrade"),
+        (12, b"|O8", "header is invalid"),
+        (24, struct.pack("<Q", 4), "each vertex once"),
+        (24, struct.pack("<Q", 2**40), "claims"),
+        (32, struct.pack("<Q", 4), "bytes, not"),
+        (48, struct.pack("<i", -1), "ends of an edge"),
+        (56, struct.pack("<i", 2), "ends of an edge"),
+        (68, struct.pack("<i", 3), "ends of an edge"),
+        (56, struct.pack("<i", 0), "unsorted or repeated"),
+        (60, struct.pack("<2i", 2, 1), "unsorted or repeated"),
+        (88, struct.pack("<d", -1), "weight"),
+        (88, struct.pack("<d", math.nan), "weight"),
+        (88, struct.pack("<d", 1e308), "add up to more"),
+        (96, b'["7"  ', "each vertex once"),
+        (96, b"[{}   ", "ids cannot be read"),
+    ],
+)
+def test_a_saved_graph_is_checked_beyond_its_checksum(
+    tmp_path, monkeypatch, offset, patch, message
+):
+    monkeypatch.setattr("cutbound.files.saved._CHUNK", 2)
+    content = bytearray((DATA / "graph_v1.cbg").read_bytes()[:-4])
+    content[offset : offset + len(patch)] = patch
+    (tmp_path / "graph.cbg").write_bytes(content + struct.pack("<I", zlib.crc32(content)))
+    with pytest.raises(ValueError, match=message):
+        cb.Graph.load(tmp_path / "graph.cbg")

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
@@ -9,8 +10,9 @@ import numpy as np
 from .._checks import one_of, whole_number
 from .._kernels.edges import both_ways, row_sums
 from .._kernels.union_find import components
-from .._typing import Array, GraphLike
-from .edges import matrix_entries, undirected
+from .._typing import Array, GraphLike, PathLike
+from .edges import Edges, matrix_entries, undirected
+from .foreign import foreign_edges
 from .values import as_column, factorize, is_missing, joined, shown
 from .weights import are_unit, unit_weights
 
@@ -39,7 +41,7 @@ class Graph:
     Parameters
     ----------
     data
-        A square adjacency matrix, sparse or dense, or another `Graph`.
+        A square adjacency matrix, sparse or dense; a NetworkX, igraph or PyG graph; or a `Graph`.
     symmetrize
         "sum" or "max" combines the two directions in that way, mirrored or not.
 
@@ -70,6 +72,8 @@ class Graph:
     _ids: Array | None  # None while the ids are the positions
 
     def __init__(self, data: GraphLike, *, symmetrize: str = "auto") -> None:
+        if (edges := foreign_edges(data)) is not None:
+            data = Graph.from_edges(**edges._asdict(), symmetrize=symmetrize)
         if isinstance(data, Graph):
             vars(self).update(vars(data))
         else:
@@ -121,7 +125,9 @@ class Graph:
         one_of("symmetrize", reading, _READINGS)
         if ids is not None and ids.dtype.kind in "iu" and np.array_equal(ids, np.arange(n)):
             ids = None
-        edges = undirected(n, sources, targets, weights, ids, reading)
+        self._adopt(n, undirected(n, sources, targets, weights, ids, reading), ids)
+
+    def _adopt(self, n: int, edges: Edges, ids: Array | None) -> None:
         vars(self).update(
             n=n,
             tails=_frozen(edges.tails),
@@ -131,6 +137,22 @@ class Graph:
             symmetrize=edges.symmetrize,
             _ids=None if ids is None else _frozen(ids),
         )
+
+    def save(self, path: PathLike) -> None:
+        """Write one file for `load`, whole or not at all. The usual ending is ``.cbg``."""
+        from ..files.saved import write_saved
+
+        edges = Edges(self.tails, self.heads, self.weights, self.total_weight, self.symmetrize)
+        write_saved(Path(path), self.n, edges, self._ids)
+
+    @classmethod
+    def load(cls, path: PathLike, *, mmap: bool = True) -> Self:
+        """Check and open a saved graph. With `mmap`, its edges stay in the file, uncopied."""
+        from ..files.saved import read_saved
+
+        graph = cls.__new__(cls)
+        graph._adopt(*read_saved(Path(path), mmap))
+        return graph
 
     @property
     def n_edges(self) -> int:

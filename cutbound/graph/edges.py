@@ -7,7 +7,8 @@ import numpy as np
 
 from .._kernels import edges as kernel
 from .._typing import Array
-from .values import shown
+from .foreign import checked_coo
+from .values import as_column, shown
 from .weights import are_unit, as_weights, checked_total, combined_total, unit_weights
 
 MAX_VERTICES = 500_000_000
@@ -41,11 +42,7 @@ def matrix_entries(matrix: Any) -> tuple[int, Array, Array, Array]:
     if not is_sparse:
         rows, columns = np.nonzero(matrix != 0)
         return len(matrix), rows, columns, matrix[rows, columns]
-    if matrix.format in ("csr", "csc", "bsr"):
-        # SciPy converts without bounds checks. Its own check rebinds fields, hence the twin.
-        parts = (matrix.data, matrix.indices, matrix.indptr)
-        type(matrix)(parts, shape=matrix.shape).check_format()
-    entries = matrix.tocoo(copy=False)
+    entries = checked_coo(matrix)
     return matrix.shape[0], entries.row, entries.col, entries.data
 
 
@@ -76,6 +73,7 @@ def undirected(
     tails, heads, canonical = _ordered_ends(n, sources, targets)
     edge_name = partial(_edge_name, sources, targets, ids)
     count = len(tails)
+    given = None if given is None else as_column(given, "weights")
     weights = unit_weights(count) if given is None else as_weights(given, count, edge_name)
     # Each edge may yet turn out to have a mirror.
     total, has_zeros = checked_total(weights, edge_name, copies=1 if canonical else 2)
@@ -141,5 +139,5 @@ def _are_mirrored(pairs: Pairs, given: Any) -> bool:
         return True
     if pairs.forward.dtype.kind != "f":
         return False
-    is_narrow = getattr(getattr(given, "dtype", None), "itemsize", 8) < 8
+    is_narrow = given.itemsize < 8
     return np.allclose(pairs.forward, pairs.backward, rtol=1e-4 if is_narrow else 1e-9, atol=0)

@@ -10,13 +10,17 @@ from .._typing import Array
 
 def as_column(values: Any, name: str) -> Array:
     """A one-dimensional array in which no value has changed type, as 1 would beside "a"."""
-    if type(values) is np.ndarray and values.ndim == 1:
+    if type(values) is np.ndarray and values.ndim == 1 and values.dtype.isnative:
         return values
+    if hasattr(values, "detach") and hasattr(values, "cpu"):
+        values = values.detach().cpu()  # a tensor may have a gradient, or live on a GPU
     if hasattr(values, "__array__"):
         column = np.asarray(values)
+        if not column.dtype.isnative:
+            column = column.astype(column.dtype.newbyteorder("="))
         if type(values).__name__ == "MaskedArray" and values.mask.any():
             column = np.where(values.mask, np.array(None), column)
-        elif column.dtype.kind == "f" and "int" in str(getattr(values, "dtype", "")).lower():
+        elif column.dtype.kind == "f" and _holds_integers(values):
             # Integers with gaps, which a data frame's column hands to NumPy as floats.
             column = np.fromiter(values, object)
         if column.ndim != 1:
@@ -33,6 +37,11 @@ def as_column(values: Any, name: str) -> Array:
     elif len(types) == 1 and issubclass(types.pop(), float | bool | np.number | np.bool_):
         return np.array(items)
     return np.fromiter(items, object, len(items))
+
+
+def _holds_integers(values: Any) -> bool:
+    kind = getattr(values, "dtype", "")
+    return "int" in str(getattr(getattr(kind, "categories", None), "dtype", kind)).lower()
 
 
 def joined(first: Array, second: Array) -> Array:
