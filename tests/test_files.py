@@ -1,13 +1,19 @@
 import csv
 import gzip
+import io
+import subprocess
+import sys
 
 import numpy as np
 import pytest
+import scipy.io
+import scipy.sparse as sp
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from oracles import DATA, edges_of
 
 import cutbound as cb
+from cutbound.files.readers import read_predictions
 from cutbound.files.writers import write_table
 
 FILES = DATA / "files"
@@ -159,7 +165,9 @@ def test_bad_edge_files(saved, content, name, message):
         cb.read_graph(saved(content, name))
 
 
-@pytest.mark.parametrize("name", ["absent.csv", "absent.parquet", "absent.npz"])
+@pytest.mark.parametrize(
+    "name", ["absent.csv", "absent.parquet", "absent.npz", "absent.mtx", "absent.cbg"]
+)
 def test_a_missing_file(tmp_path, name):
     with pytest.raises(FileNotFoundError):
         cb.read_graph(tmp_path / name)
@@ -178,7 +186,15 @@ def test_bad_label_files(saved, text, message):
         cb.read_labels(saved(text), GRAPH)
 
 
-@pytest.mark.parametrize(("label", "message"), [("NA", "read as a class"), ("RED", "letter case")])
+@pytest.mark.parametrize(
+    ("label", "message"),
+    [
+        ("NA", "read as a class"),
+        ("RED", "letter case"),
+        ("red.", "full stop"),
+        ("\uff52ed", "forms"),
+    ],
+)
 def test_classes_that_look_like_slips_are_reported(saved, label, message):
     with pytest.warns(UserWarning, match=message):
         assert cb.read_labels(saved(f"7,red\n007,{label}\n"), GRAPH)["007"] == label
@@ -224,3 +240,114 @@ def test_a_failed_write_leaves_the_old_file(saved, monkeypatch):
         write_table(file, {"node": np.arange(5)})
     assert list(file.parent.iterdir()) == [file]
     assert file.read_text() == "old"
+
+
+def test_a_label_finds_its_id_however_the_accents_are_coded(saved):
+    composed, decomposed = "Zo\u00eb", "Zoe\u0308"
+    file = saved(f"node,label\n{decomposed},red\n")
+    assert cb.read_labels(file, GRAPH) == {composed: "red"}
+    assert cb.read_labels(file, cb.Graph.from_edges([composed], [decomposed])) == {
+        decomposed: "red"
+    }
+
+
+def test_standard_input(monkeypatch, saved, tmp_path):
+    def pipe(content):
+        monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(content), "ascii"))
+        return "-"
+
+    assert_edges(cb.read_graph(pipe((FILES / "edges_spreadsheet.csv").read_bytes())), EDGES)
+    labels = (FILES / "labels.csv").read_bytes()
+    assert cb.read_labels(pipe(labels), GRAPH) == LABELS
+    assert read_predictions(pipe(labels))["node"] == list(LABELS)
+    with pytest.raises(ValueError, match="empty"):
+        cb.read_graph("-")
+    with pytest.raises(ValueError, match=r"ending in \.mtx"):
+        cb.read_graph(pipe(BANNER.encode()))
+    monkeypatch.chdir(tmp_path)
+    saved("a,b,2\n", "-")
+    assert_edges(cb.read_graph("./-"), [("a", "b", 2)])
+
+
+BANNER = "%%MatrixMarket matrix coordinate real general\n"
+
+
+@pytest.mark.parametrize("symmetry", ["general", "symmetric"])
+@pytest.mark.parametrize("form", [sp.coo_array, np.array])
+def test_matrix_market(tmp_path, saved, form, symmetry):
+    file = tmp_path / "graph.mtx"
+    scipy.io.mmwrite(file, form(GRAPH.to_scipy().toarray()), symmetry=symmetry)
+    for name in file, saved(gzip.compress(file.read_bytes()), "graph.MTX.gz"):
+        assert edges_of(cb.read_graph(name)) == edges_of(GRAPH)
+
+
+def test_matrix_market_counts_from_one_and_ids_from_zero(saved):
+    text = "\ufeff" + BANNER.replace("real", "pattern") + "% note\r\n\r\n4 4 2\r\n\r\n1 2\r\n 3\t2 "
+    graph = cb.read_graph(saved(text, "t.mtx"))
+    assert (graph.ids.tolist(), edges_of(graph)) == ([0, 1, 2, 3], [(0, 1, 1), (1, 2, 1)])
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "Line 1 must be like"),
+        (BANNER.replace("real", "complex"), "Line 1 must be like"),
+        (BANNER, "cannot be read"),
+        (BANNER + "2 2 1\n1 2 1,5\n", r"Line 3 \(1 2 1,5\) is no entry"),
+        (BANNER.replace("real", "integer") + "2 2 1\n1 2 1.5\n", "no entry of the integer"),
+        (BANNER.replace("real", "pattern") + "2 2 1\n1 2 7\n", "no entry of the pattern"),
+        (BANNER + "2 2 2\n1 2 1\n", "cannot be read"),
+        (BANNER + "2 2 1\n1 2 1\n2 1 1\n", "cannot be read"),
+        (BANNER + "2 2 1\n0 1 1\n", "cannot be read"),
+        (BANNER + "2 2 1\n1 3 1\n", "cannot be read"),
+        (BANNER + "2 3 1\n1 2 1\n", "must be square"),
+        (BANNER + f"2 2 {10**12}\n1 2 1\n", "entries but has 1"),
+        ("%%MatrixMarket matrix array real symmetric\n2 2\n0\n", "3 entries but has 1"),
+        (BANNER.replace("general", "skew-symmetric") + "2 2 0\n", "not skew-symmetric"),
+        (BANNER + "2 2 1\n1 2 -1\n", "negative"),
+    ],
+    ids=lambda value: value[-16:],
+)
+def test_bad_matrix_market_files(saved, text, message):
+    with pytest.raises(ValueError, match=f"t.mtx: .*{message}"):
+        cb.read_graph(saved(text, "t.mtx"))
+
+
+@pytest.mark.parametrize("form", ["csr", "csc", "coo", "bsr", "dia"])
+def test_scipy_archives(tmp_path, form):
+    sp.save_npz(file := tmp_path / "graph.npz", GRAPH.to_scipy().asformat(form))
+    assert edges_of(cb.read_graph(file)) == edges_of(GRAPH)
+
+
+def test_bad_scipy_archives(tmp_path):
+    file, parts = tmp_path / "graph.npz", {"format": "csr", "shape": (2, 2), "data": [1]}
+    np.savez(file, **parts)
+    with pytest.raises(ValueError, match="not a whole sparse matrix"):
+        cb.read_graph(file)
+    np.savez(file, **parts, indices=[1], indptr=[0, 10**6, 1])
+    with pytest.raises(ValueError, match="corrupt"):
+        cb.read_graph(file)
+    file.write_bytes(file.read_bytes()[1:])
+    with pytest.raises(ValueError, match="not a whole"):
+        cb.read_graph(file)
+
+
+def test_files_need_no_data_frame_package(tmp_path):
+    script = """if True:
+        import sys
+        sys.modules.update(pandas=None, pyarrow=None, polars=None)
+        import numpy as np, cutbound as cb
+        from cutbound.files.readers import read_predictions
+        from cutbound.files.writers import write_table
+        for name in "t.csv", "t.parquet":
+            write_table(name, {"source": np.array(["a"]), "target": np.array(["b"], object),
+                               "weight": np.array([0.5])})
+            graph = cb.read_graph(name)
+            write_table(name, {"node": graph.ids, "label": np.array(["x", ""])})
+            labels = cb.read_labels(name, graph)
+            write_table(name, {"node": graph.ids, "label": np.arange(2), "given": np.ones(2, bool)})
+            print(graph.total_weight, labels, read_predictions(name)["label"])
+    """
+    command = [sys.executable, "-c", script]
+    run = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=120)
+    assert run.stdout == "0.5 {'a': 'x'} ['0', '1']\n" * 2, run.stderr

@@ -1,7 +1,12 @@
-"""NumPy archives with the arrays `n`, `edges` (m by 2) and, if wanted, `weights` and `labels`."""
+"""NumPy archives: a sparse matrix from SciPy's `save_npz`, or an edge list.
+
+An edge list has the arrays `n`, `edges` (m by 2) and, if wanted, `weights` and `labels`.
+"""
 
 import zipfile
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -13,33 +18,47 @@ from ..graph.labels import partial_labels
 
 
 def archived_graph(path: Path, symmetrize: str) -> Graph:
-    arrays = _load(path, required=("n", "edges"), optional=("weights",))
-    n, edges = arrays["n"], arrays["edges"]
+    with _opened(path) as archive:
+        if "format" in archive and "edges" not in archive:
+            return Graph(_sparse_matrix(path), symmetrize=symmetrize)
+        n, edges, weights = _array(archive, "n"), _array(archive, "edges"), archive.get("weights")
     if n.size != 1 or edges.ndim != 2 or edges.shape[1] != 2:
         raise ValueError(
             f"n must be one number and edges have two columns, not the shapes {n.shape} "
             f"and {edges.shape}."
         )
-    return Graph.from_edges(*edges.T, arrays.get("weights"), n=n.item(), symmetrize=symmetrize)
+    return Graph.from_edges(edges[:, 0], edges[:, 1], weights, n=n.item(), symmetrize=symmetrize)
 
 
 def archived_labels(path: Path, graph: Graph) -> dict[Any, Any]:
     if graph.ids.dtype.kind not in "iu" or not np.array_equal(graph.ids, np.arange(graph.n)):
         raise ValueError("An archive's labels go by position, so the graph must be an archive too.")
-    given = partial_labels(graph, _load(path, required=("labels",))["labels"])
+    with _opened(path) as archive:
+        given = partial_labels(graph, _array(archive, "labels"))
     return dict(zip(given.vertices.tolist(), given.values.tolist(), strict=True))
 
 
-def _load(
-    path: Path, required: tuple[str, ...], optional: tuple[str, ...] = ()
-) -> dict[str, Array]:
+def _sparse_matrix(path: Path) -> Any:
+    from scipy.sparse import load_npz
+
     try:
-        with path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
-            for name in required:
-                if name not in archive:
-                    raise ValueError(
-                        f"The archive has no array named {name}, only {archive.files}."
-                    )
-            return {name: archive[name] for name in required + optional if name in archive}
-    except (zipfile.BadZipFile, zlib.error, EOFError) as error:
-        raise ValueError(f"This is not a whole .npz archive ({error}).") from None
+        return load_npz(path)
+    except (LookupError, AttributeError, ArithmeticError, NotImplementedError) as error:
+        raise ValueError(f"This is not a whole sparse matrix ({error}).") from None
+
+
+def _array(archive: Any, name: str) -> Array:
+    if name not in archive:
+        raise ValueError(f"The archive has no array named {name}, only {archive.files}.")
+    return archive[name]
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[Any]:
+    with path.open("rb") as file:
+        try:
+            with np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
+                yield archive
+        # A damaged directory can name an offset before the file, or an unknown compression.
+        except (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError) as error:
+            raise ValueError(f"This is not a whole .npz archive ({error}).") from None

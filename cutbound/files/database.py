@@ -1,4 +1,4 @@
-"""What reading and writing tables share: a private DuckDB, and text that is safe in a spreadsheet."""
+"""What reading and writing tables share: a private DuckDB, and text that no spreadsheet runs."""
 
 import tempfile
 from collections.abc import Iterator

@@ -31,7 +31,9 @@ EDGES = Schema(
     "an edge",
     {
         "source": "source src from sourceid sourcenode fromid fromnode fromnodeid node1 id1",
-        "target": "target dst dest destination to targetid targetnode toid tonode tonodeid node2 id2",
+        "target": (
+            "target dst dest destination to targetid targetnode toid tonode tonodeid node2 id2"
+        ),
         "weight": "weight weights edgeweight capacity similarity",
     },
 )
@@ -130,9 +132,10 @@ def column_positions(
         return positions_by_name
     if not 2 <= len(names) <= 2 + ("weight" in schema.roles):
         remedy = "sep" if len(names) < 2 else "columns"
+        unnamed = "" if any(names) or len(names) < 2 else " and no header with such names"
         raise ValueError(
-            f"Expected the columns {', '.join(schema.roles)}, but found {_listed(names)}. "
-            f"Pass {remedy}."
+            f"Expected the columns {', '.join(schema.roles)}, but found {_listed(names)}"
+            f"{unnamed}. Pass {remedy}."
         )
     return list(range(len(names)))
 

@@ -1,5 +1,7 @@
 """Graphs and labels from files."""
 
+import os
+import unicodedata
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,6 +15,8 @@ from .._typing import Array, GraphLike, PathLike
 from ..graph.container import Graph, as_graph
 from .archives import archived_graph, archived_labels
 from .layout import EDGES, LABELS, NUMBER, PREDICTIONS, Columns, Schema
+from .market import market_matrix
+from .streams import STANDARD_INPUT, text_ending
 from .tables import Table, open_table
 
 _WORDS_FOR_UNKNOWN = {"na", "n/a", "#n/a", "nan", "null", "none", "?", "-"}
@@ -26,7 +30,10 @@ def read_graph(
     columns: Columns = (),
     symmetrize: str = "auto",
 ) -> Graph:
-    """Read an edge list (source, target and perhaps weight) from text, Parquet or ``.npz``.
+    """Read an edge list (source, target and perhaps weight) from text or Parquet.
+
+    The path "-" is standard input. The endings ``.mtx``, ``.npz`` and ``.cbg`` mean Matrix Market,
+    a NumPy or SciPy archive, and a saved graph. A matrix's ids are its positions, from 0.
 
     Ids in a text file stay text, as typed. An ambiguous layout raises and names the option that
     settles it: `sep`, one character, where a space stands for any run of spaces and tabs;
@@ -35,6 +42,10 @@ def read_graph(
     with _naming(path) as file:
         if file.suffix.lower() == ".npz":
             return archived_graph(file, symmetrize)
+        if file.suffix.lower() == ".cbg":
+            return Graph.load(file)
+        if text_ending(file) == ".mtx":
+            return Graph(market_matrix(file), symmetrize=symmetrize)
         with open_table(file, EDGES, sep, header, columns) as table:
             for role in table.roles:
                 _require_filled(table, role, "true")
@@ -109,7 +120,9 @@ def _labels_in(table: Table, id_of: dict[str, Any] | None, file: Path) -> dict[A
             raise _header_or_row(table, LABELS)
     rows = table.sql.execute("SELECT rowid, node::VARCHAR, label FROM cells").fetchall()
     labels: dict[Any, Any] = {}
-    strangers = {}
+    strangers: dict[str, int] = {}
+    if id_of is not None and any(node not in id_of for _, node, _ in rows if node):
+        id_of = _respelt(id_of, [node for _, node, _ in rows if node]) | id_of
     for rowid, node, label in rows:
         if label in (None, "") or label != label:
             continue
@@ -133,11 +146,24 @@ def _labels_in(table: Table, id_of: dict[str, Any] | None, file: Path) -> dict[A
     return labels
 
 
+def _respelt(id_of: dict[str, Any], nodes: list[str]) -> dict[str, Any]:
+    """The nodes that match one id but for the coding of accents, in which systems differ."""
+    matches: dict[str, list[Any]] = {}
+    for text, vertex in id_of.items():
+        if not text.isascii():
+            matches.setdefault(unicodedata.normalize("NFC", text), []).append(vertex)
+    found = ((node, matches.get(unicodedata.normalize("NFC", node), [])) for node in nodes)
+    return {node: vertices[0] for node, vertices in found if len(vertices) == 1}
+
+
 @contextmanager
 def _naming(path: PathLike) -> Iterator[Path]:
     """Put the file's name before every complaint about its content."""
+    file = Path(path)
+    if file == STANDARD_INPUT and os.fspath(path) != "-":
+        file = file.absolute()  # Path shortens ./- to -
     try:
-        yield Path(path)
+        yield file
     except (ValueError, TypeError) as error:
         raise ValueError(f"{path}: {error}") from None
 
@@ -181,7 +207,8 @@ def _numbered_edges(table: Table) -> tuple[Array, list[Array]]:
     order = "ORDER BY cells.rowid" if "DOUBLE" in weight else ""
     edges = table.sql.execute(
         f"""SELECT tail.place AS tail, head.place AS head{weight} FROM cells
-        JOIN ids AS tail ON tail.id = source{kind} JOIN ids AS head ON head.id = target{kind} {order}"""
+        JOIN ids AS tail ON tail.id = source{kind} JOIN ids AS head ON head.id = target{kind}
+        {order}"""
     ).fetchnumpy()
     return np.asarray(ids), [np.asarray(column) for column in edges.values()]
 
@@ -221,10 +248,14 @@ def _weight_expression(table: Table) -> str:
 def _warn_of_odd_classes(classes: set[Any], file: Path) -> None:
     spelling_of: dict[str, str] = {}
     for name in sorted(name for name in classes if isinstance(name, str)):
+        bare = unicodedata.normalize("NFKC", name).casefold().rstrip(".")
         if name.casefold() in _WORDS_FOR_UNKNOWN:
             note = f"{name} is read as a class. For an unknown label, leave the cell empty."
-        elif (other := spelling_of.setdefault(name.casefold(), name)) != name and len(name) > 1:
-            note = f"{other} and {name} differ only in letter case, and are read as two classes."
+        elif (other := spelling_of.setdefault(bare, name)) != name and len(name) > 1:
+            note = (
+                f"{other} and {name} differ only in letter case, letter forms or a full stop, and "
+                "are read as two classes."
+            )
         else:
             continue
         warnings.warn(f"{file}: {note}", stacklevel=4)

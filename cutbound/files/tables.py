@@ -4,14 +4,10 @@ Text is first copied without its title and comments, with uniform line ends and 
 can then parse it strictly, and never skips or pads away a row that it does not understand.
 """
 
-import bz2
 import csv
 import glob
-import gzip
-import lzma
 import re
-import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,18 +15,26 @@ from typing import IO, TYPE_CHECKING, Any
 
 from .._checks import whole_number
 from .database import database, first_line
-from .layout import Columns, Layout, Line, Schema, column_positions, find_layout, single_spaced
-from .layout import trimmed, uneven
+from .layout import (
+    Columns,
+    Layout,
+    Line,
+    Schema,
+    column_positions,
+    find_layout,
+    single_spaced,
+    trimmed,
+    uneven,
+)
+from .streams import NOT_UTF8, next_lines, open_text
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
-_OPENERS: dict[str, Callable[..., IO[str]]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 _COMMENT = re.compile(r"^[ \t]*[#%](?: .*)?$", re.MULTILINE)
 _EMPTY = re.compile(r'[\s,;|"]*')
 _HEAD_ROWS = 200
 _LONGEST_LINE = 1 << 17
-_BLOCK = 1 << 22
 # The cells of an added last row. DuckDB drops all that follows a quote left open, without a word.
 _END = "\x04end"
 
@@ -112,27 +116,18 @@ def _copy_body(
     columns: Columns,
 ) -> tuple[Layout, bool]:
     """Copy the data, line for line. Returns its layout, and whether it holds a quote."""
-    opener = _OPENERS.get(path.suffix.lower(), open)
     has_quotes = False
-    try:
-        with (
-            opener(path, "rt", encoding="utf-8-sig") as text,
-            body.open("w", encoding="utf-8", newline="\n") as copy,
-        ):
-            lines, head = _read_head(text, header or 0)
-            layout = find_layout(head, schema, sep, header, columns)
-            block = "".join(lines[layout.first_line - 1 :])
-            while block:
-                if "#" in block or "%" in block:
-                    block = _COMMENT.sub("", block)
-                copy.write(single_spaced(block) if layout.sep == " " else block)
-                has_quotes |= '"' in block
-                block = text.read(_BLOCK) + text.readline()
-            copy.write("\n" + layout.sep.join([_END] * layout.width) + "\n")
-    except UnicodeDecodeError:
-        raise ValueError('This is not UTF-8 text. Save it as "CSV UTF-8".') from None
-    except (EOFError, gzip.BadGzipFile, zlib.error, lzma.LZMAError) as error:
-        raise ValueError(f"The compressed data is damaged or cut short ({error}).") from None
+    with open_text(path) as text, body.open("w", encoding="utf-8", newline="\n") as copy:
+        lines, head = _read_head(text, header or 0)
+        layout = find_layout(head, schema, sep, header, columns)
+        block = "".join(lines[layout.first_line - 1 :])
+        while block:
+            if "#" in block or "%" in block:
+                block = _COMMENT.sub("", block)
+            copy.write(single_spaced(block) if layout.sep == " " else block)
+            has_quotes |= '"' in block
+            block = next_lines(text)
+        copy.write("\n" + layout.sep.join([_END] * layout.width) + "\n")
     return layout, has_quotes
 
 
@@ -143,7 +138,9 @@ def _read_head(text: IO[str], skipped: int) -> tuple[list[str], list[Line]]:
     while len(head) < skipped + _HEAD_ROWS and (line := text.readline(_LONGEST_LINE)):
         lines.append(line)
         if "\0" in line:
-            raise ValueError('This is not UTF-8 text. Save it as "CSV UTF-8".')
+            raise ValueError(f"Line {len(lines)} holds a zero byte. {NOT_UTF8}")
+        if line.startswith("%%MatrixMarket"):
+            raise ValueError("Matrix Market is read only as a graph, from a file ending in .mtx.")
         if len(line) == _LONGEST_LINE:
             raise ValueError(f"Line {len(lines)} is too long for a row of a table.")
         if not _EMPTY.fullmatch(line) and not _COMMENT.match(line):
