@@ -1,0 +1,174 @@
+"""A scikit-learn classifier that certifies the labels that it spreads."""
+
+import warnings
+from typing import Any, Self
+
+import numpy as np
+import scipy.sparse as sp
+
+try:
+    from sklearn.base import BaseEstimator, ClassifierMixin
+    from sklearn.utils.multiclass import check_classification_targets
+    from sklearn.utils.validation import check_is_fitted, check_non_negative, validate_data
+except ImportError as error:
+    raise ImportError(
+        'cutbound.estimators needs scikit-learn 1.6 or later: pip install "cutbound[sklearn]".'
+    ) from error
+
+from ._checks import one_of, probability, whole_number
+from ._typing import Array
+from .certificates.certificate import Certificate
+from .certificates.certify import METHODS, certify
+from .graph.container import Graph
+from .graph.foreign import checked_coo
+from .graph.neighbors import graph_of_search, neighbor_search, weighted_neighbors
+from .learners.predict import Learner
+
+__all__ = ["CertifiedClassifier"]
+
+
+class CertifiedClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+    """Label the points whose `y` is -1, as ``LabelSpreading`` does, and bound the errors.
+
+    The bound covers `transduction_` at the unlabelled points given to `fit`, and no others: never
+    the results of `predict`. The labelled points must be a uniform random sample of the rows.
+
+    Parameters
+    ----------
+    kernel
+        "knn" builds `knn_graph` from features. With "precomputed", `X` is an adjacency matrix,
+        dense or sparse; to predict, it has a row per new point and a column per fitted one.
+    n_neighbors, metric
+        The `k` and `metric` of `knn_graph`.
+    delta, method, learner, n_classes, n_jobs
+        As for `certify`.
+    random_state
+        The `rng` of `certify`; a ``RandomState`` serves too.
+
+    Attributes
+    ----------
+    classes_
+        The classes, sorted.
+    transduction_, label_distributions_
+        Each fitted point's class, and its score for every class.
+    certificate_
+        The `Certificate`, or None if every point was labelled.
+
+    Examples
+    --------
+    >>> model = CertifiedClassifier(n_neighbors=1).fit([[0], [1], [5], [6]], [3, 3, 7, 7])
+    >>> model.predict([[4]]).tolist(), model.certificate_
+    ([7], None)
+    """
+
+    def __init__(
+        self,
+        kernel: str = "knn",
+        *,
+        n_neighbors: int = 10,
+        metric: str = "euclidean",
+        delta: float = 0.05,
+        method: str = "holdout",
+        learner: Learner | None = None,
+        n_classes: int | None = None,
+        random_state: Any = 0,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.kernel = kernel
+        self.n_neighbors = n_neighbors
+        self.metric = metric
+        self.delta = delta
+        self.method = method
+        self.learner = learner
+        self.n_classes = n_classes
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def fit(self, X: Any, y: Any) -> Self:
+        """Label and certify the rows of `X` whose `y` is -1."""
+        one_of("kernel", self.kernel, ("knn", "precomputed"))
+        one_of("method", self.method, METHODS)
+        probability("delta", self.delta)
+        k = whole_number("n_neighbors", self.n_neighbors, least=1)
+        X, y = validate_data(self, _safe(X), y, accept_sparse="csr")
+        labeled = _labeled_rows(y)
+        check_classification_targets(y[labeled])
+        self._search = None
+        if self.kernel == "knn":
+            self._search = neighbor_search(X, k, self.metric, self.n_jobs)
+        else:
+            check_non_negative(X, type(self).__name__)
+            X = Graph(X)
+
+        self.classes_, codes = np.unique(y[labeled], return_inverse=True)
+        self.certificate_: Certificate | None = None
+        if len(labeled) == len(y):
+            self.transduction_ = y.copy()
+            self.label_distributions_ = 1.0 * (codes[:, None] == np.arange(len(self.classes_)))
+            return self
+        seed = self.random_state
+        self.certificate_ = certify(
+            X if self._search is None else graph_of_search(self._search),
+            dict(zip(labeled.tolist(), y[labeled].tolist(), strict=True)),
+            delta=self.delta,
+            method=self.method,
+            learner=self.learner,
+            n_classes=self.n_classes,
+            rng=seed.randint(2**31 - 1) if isinstance(seed, np.random.RandomState) else seed,
+            n_jobs=self.n_jobs,
+        )
+        # A learner of the user's own may name classes that no label has.
+        self.classes_ = self.certificate_.classes.astype(y.dtype.type)
+        self.transduction_ = self.certificate_.labels.astype(self.classes_.dtype)
+        self.label_distributions_ = self.certificate_.scores
+        return self
+
+    def predict_proba(self, X: Any) -> Array:
+        """The weighted mean of the scores of each new point's fitted neighbours. Not certified."""
+        check_is_fitted(self)
+        X = validate_data(self, _safe(X), accept_sparse="csr", reset=False)
+        scores = self.label_distributions_
+        if self._search is None:
+            check_non_negative(X, type(self).__name__)
+            votes = X @ scores
+        else:
+            neighbors, weights = weighted_neighbors(self._search, X)
+            starts = np.arange(0, weights.size + 1, weights.shape[1])
+            arcs = (weights.ravel(), neighbors.ravel(), starts)
+            votes = sp.csr_array(arcs, shape=(len(weights), len(scores))) @ scores
+        votes[~votes.any(axis=1)] = scores.mean(axis=0)
+        return votes / votes.sum(axis=1, keepdims=True)
+
+    def predict(self, X: Any) -> Array:
+        """The class that each new point's fitted neighbours vote for. Not certified."""
+        codes = self.predict_proba(X).argmax(axis=1)
+        return self.classes_[codes]
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        is_precomputed = self.kernel == "precomputed"
+        tags.input_tags.pairwise = tags.input_tags.positive_only = is_precomputed
+        # The checks pass dot products as the adjacency, and those do not measure nearness.
+        tags.classifier_tags.poor_score = is_precomputed
+        return tags
+
+
+def _safe(X: Any) -> Any:
+    return checked_coo(X) if hasattr(X, "tocoo") and X.ndim == 2 else X
+
+
+def _labeled_rows(y: Array) -> Array:
+    # NumPy turns -1 into text when it stands beside text.
+    labeled = np.flatnonzero(y != ("-1" if y.dtype.kind == "U" else -1))
+    if not len(labeled):
+        raise ValueError("No point has a label: y is -1 throughout.")
+    if len(labeled) < len(y) and (y[labeled] == y[labeled[0]]).all():
+        # Reading the classes -1 and +1 as one class would give a small and false bound.
+        warnings.warn(
+            f"y holds only -1 and {y[labeled[0]]}, so -1 is read as a class and nothing is "
+            "certified. For -1 to mean unlabelled, label points of at least two classes.",
+            stacklevel=3,
+        )
+        return np.arange(len(y))
+    return labeled

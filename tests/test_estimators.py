@@ -1,0 +1,75 @@
+import numpy as np
+import pytest
+from sklearn.datasets import make_blobs
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+import cutbound as cb
+from cutbound.estimators import CertifiedClassifier
+
+X, TRUTH = make_blobs(600, centers=[[0, 0], [0, 5], [5, 0]], random_state=0)
+Y = np.where(np.random.default_rng(0).random(600) < 0.3, TRUTH, -1)
+
+
+@pytest.mark.filterwarnings("ignore:y holds only -1")
+@parametrize_with_checks([CertifiedClassifier(), CertifiedClassifier("precomputed")])
+def test_scikit_learn_checks(estimator, check):
+    check(estimator)
+
+
+def test_in_a_pipeline():
+    pipeline = make_pipeline(StandardScaler(), CertifiedClassifier()).fit(X[:500], Y[:500])
+    model = pipeline[-1]
+    error = (model.transduction_ != TRUTH[:500])[Y[:500] == -1].mean()
+    assert error <= model.certificate_.bound < 0.15
+    assert model.classes_.tolist() == [0, 1, 2]
+    assert (model.label_distributions_.argmax(axis=1) == model.transduction_).all()
+    assert pipeline.score(X[500:], TRUTH[500:]) > 0.95
+
+
+def test_every_kernel_gives_the_result_of_certify():
+    graph = cb.knn_graph(X, 7)
+    expected, matrix = cb.certify(graph, Y, delta=0.01), graph.to_scipy()
+    for kernel, data in ("knn", X), ("precomputed", matrix), ("precomputed", matrix.toarray()):
+        model = CertifiedClassifier(kernel, n_neighbors=7, delta=0.01).fit(data, Y)
+        assert model.certificate_.to_dict() == expected.to_dict()
+        assert (model.transduction_ == expected.labels).all()
+    scores = model.label_distributions_
+    votes = model.predict_proba(np.array([3 * np.eye(600)[4], np.zeros(600)]))
+    assert votes == pytest.approx(np.array([scores[4], scores.mean(axis=0)]))
+
+
+@pytest.mark.parametrize("dtype", [object, str])
+def test_classes_as_text(dtype):
+    y = np.array(["ant", "bee", "cricket", -1], dtype)[Y]
+    model = CertifiedClassifier(random_state=np.random.RandomState(0)).fit(X, y)
+    assert model.classes_.tolist() == ["ant", "bee", "cricket"]
+    assert (model.transduction_ == y)[Y >= 0].all()
+    assert model.predict([[5, 0]]).tolist() == ["cricket"]
+
+
+def test_with_every_label_there_is_nothing_to_certify():
+    model = CertifiedClassifier().fit(X, Y).fit(X, TRUTH)
+    assert model.certificate_ is None
+    assert (model.transduction_ == TRUTH).all()
+
+
+def test_the_classes_minus_and_plus_one_get_no_false_bound():
+    with pytest.warns(UserWarning, match="-1 is read as a class"):
+        model = CertifiedClassifier().fit(X, np.where(TRUTH, 1, -1))
+    assert (model.classes_.tolist(), model.certificate_) == ([-1, 1], None)
+
+
+@pytest.mark.parametrize(
+    ("options", "y", "message"),
+    [
+        ({}, np.full(600, -1), "No point has a label"),
+        ({"kernel": "rbf"}, Y, "kernel must be one of"),
+        ({"kernel": "precomputed"}, Y, "must be square"),
+        ({"delta": 5}, TRUTH, "delta must lie"),
+    ],
+)
+def test_bad_input(options, y, message):
+    with pytest.raises(ValueError, match=message):
+        CertifiedClassifier(**options).fit(abs(X), y)
