@@ -1,8 +1,6 @@
 import csv
 import gzip
 import io
-import subprocess
-import sys
 
 import numpy as np
 import pytest
@@ -311,43 +309,3 @@ def test_matrix_market_counts_from_one_and_ids_from_zero(saved):
 def test_bad_matrix_market_files(saved, text, message):
     with pytest.raises(ValueError, match=f"t.mtx: .*{message}"):
         cb.read_graph(saved(text, "t.mtx"))
-
-
-@pytest.mark.parametrize("form", ["csr", "csc", "coo", "bsr", "dia"])
-def test_scipy_archives(tmp_path, form):
-    sp.save_npz(file := tmp_path / "graph.npz", GRAPH.to_scipy().asformat(form))
-    assert edges_of(cb.read_graph(file)) == edges_of(GRAPH)
-
-
-def test_bad_scipy_archives(tmp_path):
-    file, parts = tmp_path / "graph.npz", {"format": "csr", "shape": (2, 2), "data": [1]}
-    np.savez(file, **parts)
-    with pytest.raises(ValueError, match="not a whole sparse matrix"):
-        cb.read_graph(file)
-    np.savez(file, **parts, indices=[1], indptr=[0, 10**6, 1])
-    with pytest.raises(ValueError, match="corrupt"):
-        cb.read_graph(file)
-    file.write_bytes(file.read_bytes()[1:])
-    with pytest.raises(ValueError, match="not a whole"):
-        cb.read_graph(file)
-
-
-def test_files_need_no_data_frame_package(tmp_path):
-    script = """if True:
-        import sys
-        sys.modules.update(pandas=None, pyarrow=None, polars=None)
-        import numpy as np, cutbound as cb
-        from cutbound.files.readers import read_predictions
-        from cutbound.files.writers import write_table
-        for name in "t.csv", "t.parquet":
-            write_table(name, {"source": np.array(["a"]), "target": np.array(["b"], object),
-                               "weight": np.array([0.5])})
-            graph = cb.read_graph(name)
-            write_table(name, {"node": graph.ids, "label": np.array(["x", ""])})
-            labels = cb.read_labels(name, graph)
-            write_table(name, {"node": graph.ids, "label": np.arange(2), "given": np.ones(2, bool)})
-            print(graph.total_weight, labels, read_predictions(name)["label"])
-    """
-    command = [sys.executable, "-c", script]
-    run = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=120)
-    assert run.stdout == "0.5 {'a': 'x'} ['0', '1']\n" * 2, run.stderr

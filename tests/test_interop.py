@@ -231,3 +231,43 @@ def test_knn_graph_of_duplicates_and_few_points():
         cb.knn_graph([[0], [2]], 0)
     with pytest.raises(ValueError, match="NaN"):
         cb.knn_graph([[0], [math.nan]])
+
+
+@pytest.mark.parametrize("form", ["csr", "csc", "coo", "bsr", "dia"])
+def test_scipy_archives(tmp_path, form):
+    sp.save_npz(file := tmp_path / "graph.npz", sp.coo_array(MATRIX).asformat(form))
+    assert edges_of(cb.read_graph(file)) == EDGES
+
+
+def test_bad_scipy_archives(tmp_path):
+    file, parts = tmp_path / "graph.npz", {"format": "csr", "shape": (2, 2), "data": [1]}
+    np.savez(file, **parts)
+    with pytest.raises(ValueError, match="not a whole sparse matrix"):
+        cb.read_graph(file)
+    np.savez(file, **parts, indices=[1], indptr=[0, 10**6, 1])
+    with pytest.raises(ValueError, match="corrupt"):
+        cb.read_graph(file)
+    file.write_bytes(file.read_bytes()[:-9])
+    with pytest.raises(ValueError, match="not a whole"):
+        cb.read_graph(file)
+
+
+def test_files_need_no_data_frame_package(tmp_path):
+    script = """if True:
+        import sys
+        sys.modules.update(pandas=None, pyarrow=None, polars=None)
+        import numpy as np, cutbound as cb
+        from cutbound.files.readers import read_predictions
+        from cutbound.files.writers import write_table
+        for name in "t.csv", "t.parquet":
+            write_table(name, {"source": np.array(["a"]), "target": np.array(["b"], object),
+                               "weight": np.array([0.5])})
+            graph = cb.read_graph(name)
+            write_table(name, {"node": graph.ids, "label": np.array(["x", ""])})
+            labels = cb.read_labels(name, graph)
+            write_table(name, {"node": graph.ids, "label": np.arange(2), "given": np.ones(2, bool)})
+            print(graph.total_weight, labels, read_predictions(name)["label"])
+    """
+    command = [sys.executable, "-c", script]
+    run = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=120)
+    assert run.stdout == "0.5 {'a': 'x'} ['0', '1']\n" * 2, run.stderr
