@@ -1,0 +1,1 @@
+"""Suites: learners and certificates on fully labelled graphs, many times over."""

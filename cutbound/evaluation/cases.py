@@ -1,0 +1,179 @@
+"""The fully labelled graphs of a suite, and the random draws made on them."""
+
+import hashlib
+import inspect
+import os
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+
+from .. import datasets
+from .._checks import probability, whole_number
+from .._random import Streams
+from .._typing import Array, GraphLike, LabelsLike
+from ..files.readers import read_graph, read_labels
+from ..graph.container import Graph, as_finite_graph
+from ..graph.labels import Labels, full_labels
+
+GENERATORS = tuple(name for name in datasets.__all__ if name != "hide_labels")
+_BLOCK = 1 << 20
+
+
+@dataclass(frozen=True, eq=False)
+class Case:
+    """A graph and its true classes. `digest` covers both, but no id's or class's spelling."""
+
+    graph: Graph
+    truth: Labels
+    digest: str
+
+    @classmethod
+    def of(cls, graph: GraphLike, truth: LabelsLike) -> Self:
+        graph = as_finite_graph(graph)
+        truth = full_labels(graph, truth, "The truth")
+        kind = graph.weights.dtype.kind
+        digest = hashlib.sha256(f"{graph.n}/{graph.n_edges}/{kind}/".encode())
+        for array in graph.tails, graph.heads, graph.weights, truth.codes:
+            for start in range(0, len(array), _BLOCK):
+                block = array[start : start + _BLOCK]
+                digest.update(block.astype(f"<{array.dtype.kind}8").tobytes())
+        return cls(graph, truth, digest.hexdigest()[:16])
+
+    def n_labeled(self, share: float) -> int:
+        count = round(probability("share", share) * self.graph.n)
+        if not 0 < count < self.graph.n:
+            raise ValueError(
+                f"The share {share} labels {count:,} of {self.graph.n:,} vertices. Choose one "
+                "that leaves some with a label and some without."
+            )
+        return count
+
+    def sample(self, share: float, trial: int, seed: int = 0) -> dict[Any, Any]:
+        """The labels that every learner and method gets in this trial, by vertex id."""
+        count = self.n_labeled(share)
+        rng = self.stream(f"sample/{float(share)!r}", trial, seed)
+        drawn = np.sort(rng.choice(self.graph.n, count, replace=False))
+        classes = self.truth.classes[self.truth.codes[drawn]]
+        return dict(zip(self.graph.ids_at(drawn).tolist(), classes.tolist(), strict=True))
+
+    def order(self, trial: int, seed: int = 0) -> Array:
+        """The ids in the order that every online predictor meets them in this trial."""
+        return self.graph.ids_at(self.stream("order", trial, seed).permutation(self.graph.n))
+
+    def stream(self, purpose: str, trial: int, seed: int) -> np.random.Generator:
+        streams = Streams(whole_number("seed", seed))
+        return streams.of(f"{self.digest}/{purpose}", whole_number("trial", trial))
+
+
+def load_cases(graphs: Any) -> dict[str, Case]:
+    """One source, a list of them or a mapping from name to source, as cases by name."""
+    if not isinstance(graphs, Mapping):
+        is_several = isinstance(graphs, list | tuple | Iterator) and not _is_pair(graphs)
+        graphs = _named(list(graphs) if is_several else [graphs])
+    if not graphs:
+        raise ValueError("graphs is empty. Give at least one.")
+    return {name: load_case(source) for name, source in graphs.items()}
+
+
+def load_case(source: Any) -> Case:
+    """Read or generate one graph, given in any of the ways that `evaluate` takes."""
+    if isinstance(source, Case):
+        return source
+    if _is_generator(source):
+        return Case.of(*_generate(source))
+    if _is_archive(source):
+        source = source, source
+    elif isinstance(source, str) and source.count(",") == 1:
+        source = source.split(",")
+    elif _is_path(source):
+        raise ValueError(
+            f"{source} is not FILE.npz, EDGES,LABELS or GENERATOR:NAME=VALUE,... with one of the "
+            f"generators {', '.join(GENERATORS)}."
+        )
+    elif not isinstance(source, tuple) or len(source) != 2:
+        raise TypeError(
+            "A graph must come with its classes, as a tuple (graph, truth), a path or a "
+            f"generator, not as a {type(source).__name__}."
+        )
+    edges, truth = source
+    graph = read_graph(edges) if _is_path(edges) else as_finite_graph(edges)
+    if not _is_path(truth):
+        return Case.of(graph, truth)
+    labels = read_labels(truth, graph)
+    try:
+        return Case.of(graph, labels)
+    except ValueError as error:
+        raise ValueError(f"{truth}: {error}") from None
+
+
+def _generate(spec: str) -> tuple[Graph, Array]:
+    name, _, settings = spec.partition(":")
+    generator = getattr(datasets, name)
+    # Not the suite's seed: one spec is one graph.
+    arguments: dict[str, float] = {"rng": 0}
+    for setting in filter(None, settings.split(",")):
+        key, _, text = (part.strip() for part in setting.partition("="))
+        try:
+            number = float(text)
+        except ValueError:
+            raise ValueError(f"{spec}: Write {setting} as NAME=NUMBER.") from None
+        arguments[key] = int(number) if number.is_integer() else number
+    signature = inspect.signature(generator)
+    try:
+        signature.bind(**arguments)
+    except TypeError as error:
+        raise ValueError(f"{spec}: {error}. It takes {', '.join(signature.parameters)}.") from None
+    try:
+        return generator(**arguments)
+    except (ValueError, TypeError) as error:
+        raise ValueError(f"{spec}: {error}") from None
+
+
+def _named(sources: list[Any]) -> dict[str, Any]:
+    """Each by its short name, unless another has the same."""
+    names = [_names(source, place) for place, source in enumerate(sources, 1)]
+    uses = Counter(short for short, _ in names)
+    named = {}
+    for (short, long), source in zip(names, sources, strict=True):
+        name = short if uses[short] == 1 else long
+        if name in named:
+            raise ValueError(f"The graph {name} is given twice. Give each once.")
+        named[name] = source
+    return named
+
+
+def _names(source: Any, place: int) -> tuple[str, str]:
+    if _is_generator(source):
+        return source, source
+    if _is_archive(source):
+        return Path(source).stem, str(source)
+    if _is_path(source):
+        return Path(str(source).partition(",")[0]).stem, str(source)
+    if _is_pair(source) and _is_path(source[0]):
+        return Path(source[0]).stem, ",".join(map(str, filter(_is_path, source)))
+    return "graph", f"graph {place}"
+
+
+def _is_pair(value: Any) -> bool:
+    """A tuple of two is one graph, unless its halves are labelled graphs in their own right."""
+    if not isinstance(value, tuple) or len(value) != 2:
+        return False
+    if isinstance(value[0], tuple | Case):
+        return False
+    return not any(map(_is_generator, value)) and not all(map(_is_archive, value))
+
+
+def _is_path(value: Any) -> bool:
+    return isinstance(value, str | os.PathLike)
+
+
+def _is_archive(value: Any) -> bool:
+    return _is_path(value) and Path(value).suffix.lower() == ".npz"
+
+
+def _is_generator(value: Any) -> bool:
+    return isinstance(value, str) and value.partition(":")[0] in GENERATORS

@@ -1,0 +1,167 @@
+"""What a suite is to run: its settings, checked, and the list of its trials."""
+
+import hashlib
+import json
+import numbers
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from importlib import import_module
+from typing import Any, NamedTuple, Self, TypeAlias
+
+from .. import __version__
+from .._checks import one_of, probability, whole_number
+from .._random import Streams
+from .._typing import Seed
+from ..certificates.certify import METHODS
+from ..graph.container import Graph
+from ..learners.predict import LEARNERS, Learner
+from .cases import Case, load_cases
+
+Row: TypeAlias = dict[str, Any]
+
+MAX_TRIALS = 1_000_000
+_OWN_LEARNER = {"holdout": "diffusion", "cut": "mincut", "tree": "tree"}
+
+
+class Setting(NamedTuple):
+    """What the trials under one line of the summary share."""
+
+    graph: str
+    method: str
+    learner: str
+    share: float | None  # None online
+
+    @classmethod
+    def of(cls, row: Row) -> Self:
+        return cls(*(row[name] for name in cls._fields))
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    """All that a worker needs. A trial is then named by one number, its index.
+
+    The indices go round the settings, so an unfinished run has as much of one as of another.
+    """
+
+    cases: dict[str, Case]
+    learners: dict[str, Learner]
+    settings: list[Setting]
+    trials: int
+    delta: float
+    seed: int
+    release: str
+
+    @classmethod
+    def of(
+        cls,
+        graphs: Any,
+        trials: int,
+        learners: Any,
+        methods: Any,
+        shares: Any,
+        online: Any,
+        delta: float,
+        rng: Seed,
+    ) -> Self:
+        trials, delta = whole_number("trials", trials, least=1), probability("delta", delta)
+        seed, named = _seed(rng), _named_learners(learners)
+        methods = [one_of("method", method, METHODS) for method in _listed(methods)]
+        shares = [probability("share", share) for share in _listed(shares)]
+        kinds: list[tuple[str, str, float | None]] = [
+            (method, learner, share)
+            for method in methods
+            for learner in (named if named and method != "tree" else [_OWN_LEARNER[method]])
+            for share in shares
+        ]
+        kinds += [("online", _online_method(name), None) for name in _listed(online)]
+        if not kinds:
+            raise ValueError("There is nothing to run. Give methods and shares, or online.")
+
+        cases = load_cases(graphs)
+        for name, case in cases.items():
+            _check_name("graph", name)
+            for share in shares if methods else ():
+                case.n_labeled(share)
+        settings = [Setting(name, *kind) for name in cases for kind in dict.fromkeys(kinds)]
+        whole_number("trials", trials, most=MAX_TRIALS // len(settings))
+        return cls(cases, named, settings, trials, delta, seed, __version__)
+
+    def __len__(self) -> int:
+        return self.trials * len(self.settings)
+
+    def trial(self, index: int) -> tuple[Setting, int]:
+        number, place = divmod(index, len(self.settings))
+        return self.settings[place], number
+
+    def heading(self, index: int) -> Row:
+        """The part of a trial's row that is known before it runs."""
+        setting, number = self.trial(index)
+        return setting._asdict() | {
+            "trial": number,
+            "seed": self.seed,
+            "delta": self.delta,
+            "graph_digest": self.cases[setting.graph].digest,
+            "suite_digest": self.digest,
+            "release": self.release,
+        }
+
+    @cached_property
+    def digest(self) -> str:
+        """Covers all that the rows depend on, in any order, but not how many trials there are."""
+        settings = [json.dumps([*each, self.cases[each.graph].digest]) for each in self.settings]
+        text = json.dumps([sorted(settings), self.delta, self.seed, self.release])
+        return hashlib.sha256(text.encode()).hexdigest()[:16]
+
+
+def _seed(rng: Seed) -> int:
+    """A number that a row can record."""
+    streams = Streams(rng)
+    return (
+        int(rng)
+        if isinstance(rng, int | numbers.Integral)
+        else int(streams.of("suite").integers(2**53))
+    )
+
+
+def _listed(values: Any) -> list[Any]:
+    if values is None:
+        return []
+    return (
+        list(values) if isinstance(values, Iterable) and not isinstance(values, str) else [values]
+    )
+
+
+def _named_learners(learners: Any) -> dict[str, Learner]:
+    if isinstance(learners, Mapping):
+        pairs = list(learners.items())
+    else:
+        pairs = [
+            (
+                each if isinstance(each, str) else getattr(each, "__name__", type(each).__name__),
+                each,
+            )
+            for each in _listed(learners)
+        ]
+    named: dict[str, Learner] = {}
+    for name, learner in pairs:
+        if not callable(learner):
+            one_of("learner", learner, LEARNERS)
+        _check_name("learner", name)
+        if named.setdefault(name, learner) != learner:
+            raise ValueError(f"Two learners are named {name}. Pass a dict from name to learner.")
+    return named
+
+
+def _online_method(name: Any) -> str:
+    if not isinstance(name, str):
+        raise TypeError(f"online must list predictors by name, not {name!r}.")
+    # The predictor knows its own methods, and refuses any other now instead of in every trial.
+    import_module("..", __package__).OnlinePredictor(Graph.from_edges([0], [1]), method=name)
+    return name
+
+
+def _check_name(kind: str, name: Any) -> None:
+    """A row of the results file must stay one line."""
+    if not isinstance(name, str) or not name or not name.isprintable():
+        raise ValueError(f"A {kind}'s name must be one line of printable text, not {name!r}.")
