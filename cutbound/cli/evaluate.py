@@ -1,5 +1,6 @@
 """cutbound evaluate"""
 
+import logging
 from argparse import Namespace
 from importlib import import_module
 from pathlib import Path
@@ -15,6 +16,9 @@ def run(options: Namespace) -> None:
         raise ValueError(f"{options.plot} cannot hold a plot: end it in .png, .svg or .pdf.")
     # Imported first, so that a missing Matplotlib is reported before the work is done.
     plot = import_module("..plot", __package__) if options.plot else None
+    if options.scheduler:
+        # Dask logs a traceback for a lost connection, which also ends the run with one line.
+        logging.disable(logging.ERROR)
     evaluation = evaluate(
         options.graphs,
         trials=options.trials,

@@ -46,7 +46,7 @@ def _attempt(client: Any, name: str, indices: Sequence[int]) -> Generator[Row, N
                 yield future.result()
             except distributed.KilledWorker:
                 suspects.append(index_of[future])
-            except CancelledError:
+            except (CancelledError, OSError):
                 raise ConnectionError(
                     "The Dask scheduler is gone, or has cancelled the trials. Run this again."
                 ) from None
