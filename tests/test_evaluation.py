@@ -160,6 +160,32 @@ def test_failures_are_counted():
     }
 
 
+@on_linux
+def test_online_rows_are_shares_of_the_answered_rounds(tmp_path, monkeypatch):
+    class Repeater:
+        """Answers with the label of the round before."""
+
+        def __init__(self, graph, *, method, rng=None):
+            self.mistake_bound = {"loose": 1000, "false": 1, "none": None}[method]
+
+        def run(self, order, labels):
+            self.mistakes = np.count_nonzero(np.diff(labels[order]))
+            self.n_answered = len(order) - 1
+
+    monkeypatch.setattr(cb, "OnlinePredictor", Repeater, raising=False)
+    settings = {"methods": [], "online": ["loose", "false", "none"], "output": tmp_path / "r.csv"}
+    result = cb.evaluate(SPEC, trials=1, **settings)
+    case = load_case(SPEC)
+    error = np.count_nonzero(np.diff(case.truth.codes[case.order(0)])) / 299
+    assert [(row["share"], row["error"], row["bound"], row["failed"]) for row in result.rows] == [
+        (None, error, 1, False),
+        (None, error, 1 / 299, True),
+        (None, error, None, None),
+    ]
+    assert result.summary[2]["mean_bound"] is result.summary[2]["failure_high"] is None
+    assert cb.evaluate(SPEC, trials=1, **settings) == result
+
+
 @pytest.mark.parametrize(("failures", "trials"), [(0, 1), (0, 200), (3, 40), (7, 7)])
 def test_the_interval_is_exact(failures, trials):
     expected = binomtest(failures, trials).proportion_ci()
