@@ -13,9 +13,14 @@ _NAMES_BY_MODULE = {
     "certificates.certify": ["certify"],
     "certificates.planning": ["LabelsNeeded", "labels_needed", "sample_vertices"],
     "certificates.trusted": ["Trusted"],
+    "cuts.contraction": ["contract", "sample_labelings"],
     "cuts.cut": ["Cut", "cut_size"],
     "cuts.flow": ["Flow", "max_flow"],
+    "cuts.global_cut": ["global_min_cut"],
+    "cuts.k_cut": ["min_k_cut"],
+    "cuts.karger_stein": ["NearMinCuts", "SampledCut", "karger_stein", "near_min_cuts"],
     "cuts.multiway": ["multiway_cut"],
+    "cuts.sparsifier": ["approximate_min_cut", "sparsify"],
     "cuts.st": ["min_cut"],
     "evaluation.suite": ["evaluate"],
     "files.readers": ["read_graph", "read_labels"],
@@ -23,11 +28,14 @@ _NAMES_BY_MODULE = {
     "graph.neighbors": ["knn_graph"],
     "learners.predict": ["predict"],
     "learners.prediction": ["Prediction"],
+    "online.predictor": ["OnlinePredictor"],
+    "online.router": ["TreeRouter"],
+    "trees.forests": ["spanning_forest"],
 }
 _MODULE_OF = {name: module for module, names in _NAMES_BY_MODULE.items() for name in names}
-_SUBMODULES = ["bounds", "datasets", "estimators", "plot"]
+_SUBMODULES = ["bounds", "datasets", "estimators", "online", "plot"]
 
-__all__ = sorted([*_MODULE_OF, "bounds", "datasets"])
+__all__ = sorted([*_MODULE_OF, "bounds", "datasets", "online"])
 
 
 def __getattr__(name: str) -> Any:

@@ -7,9 +7,7 @@ Invariant: every mass is at least BACKGROUND and every chance 0 or at least LEAS
 product is a subnormal number, which some processors take a hundred times longer over.
 """
 
-import numpy as np
-
-from libc.stdint cimport int32_t, int64_t
+from libc.stdint cimport int64_t
 
 from .interrupt cimport tick
 from .typedefs cimport LOOKAHEAD, prefetch, vertex_t, weight_t
@@ -116,21 +114,3 @@ def step(
                 step_rows(data, first, stop, 16)
             tick(&work, 1024 + start[stop] - start[first])
             first = stop
-
-
-def nearest_codes(const int64_t[::1] start, const vertex_t[::1] neighbor, int32_t[::1] code):
-    """Give each vertex with the code -1 the code that is the fewest steps away, if any."""
-    sources = np.flatnonzero(np.asarray(code) >= 0).astype(np.int32)
-    cdef vertex_t[::1] queue = np.resize(sources, code.shape[0])
-    cdef Py_ssize_t i = 0, end = len(sources)
-    cdef int64_t a, work = 0
-    cdef vertex_t v
-    with nogil:
-        while i < end:
-            v = queue[i]
-            i += 1
-            for a in range(start[v], start[v + 1]):
-                if code[neighbor[a]] < 0:
-                    code[neighbor[a]], queue[end] = code[v], neighbor[a]
-                    end += 1
-            tick(&work, 1 + start[v + 1] - start[v])

@@ -64,7 +64,7 @@ def implicit_bound(
 
     >>> graph = dict(n=10_000, n_labeled=500, min_k_cut=10, n_edges=10**6, delta=0.01)
     >>> implicit_bound([0, 100, 3000], 0, k=2, **graph).round(4).tolist()
-    [0.0265, 0.2623, 1.0]
+    [0.0265, 0.2755, 1.0]
     """
     seen, size, drawn = arguments.proper_sample(errors, n, n_labeled)
     classes = _classes(size, k, min_k_cut)

@@ -18,7 +18,8 @@ from .._typing import Array
 from ..graph.container import Graph
 from ..learners.predict import check_class_count
 from ..learners.prediction import Labeling, reached_by
-from ..trees.clusters import ClusterTree, cluster_tree, descending
+from ..trees.clusters import ClusterTree, cluster_tree
+from ..trees.order import descending
 from .sample import Evidence, Sample, count, log_risk, most_hidden_errors
 
 # The mistakes that one nat of description is worth, in the search.

@@ -197,6 +197,17 @@ class Graph:
         """Each vertex's connected component, numbered from 0 by first vertex."""
         return _frozen(components(self.tails, self.heads, self.n))
 
+    @cached_property
+    def n_components(self) -> int:
+        """The number of connected components, isolated vertices among them."""
+        return int(self.components.max(initial=-1)) + 1
+
+    def with_edges(self, tails: Array, heads: Array, weights: Array | None) -> "Graph":
+        """A graph on the same vertices, with edges between these positions. Repeats add up."""
+        graph = Graph.from_edges(tails, heads, weights, n=self.n, symmetrize="sum")
+        vars(graph).update(_ids=self._ids)
+        return graph
+
     def to_scipy(self) -> "csr_array[Any]":
         """The symmetric adjacency matrix, as a new sparse array."""
         from scipy.sparse import csr_array
@@ -222,6 +233,15 @@ class Graph:
             return positions
         example = f", whose ids are like {shown(self.ids, 0)}" if self.n else ""
         raise ValueError(f"Vertex {shown(vertices, found.argmin())} is not in the graph{example}.")
+
+    def position(self, vertex: Any) -> int:
+        """The position of one vertex. Much faster than `positions`."""
+        if self._ids is not None:
+            if (position := self._position_of.get(vertex)) is not None:
+                return position
+        elif (type(vertex) is int or isinstance(vertex, np.integer)) and 0 <= vertex < self.n:
+            return int(vertex)
+        return self.positions(np.fromiter([vertex], object)).item()
 
     def ids_at(self, positions: Array) -> Array:
         """The inverse of `positions`, for an array of any shape."""

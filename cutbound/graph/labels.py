@@ -112,16 +112,20 @@ def some_labels(graph: Graph, labels: LabelsLike) -> Labels:
     return given
 
 
+def stated_labels(graph: Graph, labels: LabelsLike, name: str = "labels") -> Labels:
+    """Labels among which -1 is a class like any other."""
+    if is_mapping(labels):
+        return _from_mapping(graph, labels, name)
+    values = _per_vertex_column(graph, labels, name)
+    vertices = np.flatnonzero(~is_missing(values))
+    return Labels.of(vertices, values[vertices])
+
+
 def full_labels(
     graph: Graph, labels: LabelsLike, name: str = "labels", fallback: Labels | None = None
 ) -> Labels:
-    """A class for every vertex; here -1 is one like any other."""
-    if is_mapping(labels):
-        given = _from_mapping(graph, labels, name)
-    else:
-        values = _per_vertex_column(graph, labels, name)
-        vertices = np.flatnonzero(~is_missing(values))
-        given = Labels.of(vertices, values[vertices])
+    """A class for every vertex, from `fallback` where `labels` has none."""
+    given = stated_labels(graph, labels, name)
     if len(given) < graph.n and fallback is not None:
         given = given.joined(fallback.subset(~given.mask(graph.n)[fallback.vertices]))
     if len(given) < graph.n:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from .._kernels.edges import agreement
-from .._kernels.walk import nearest_codes
+from .._kernels.traversal import breadth_first
 from .._typing import Array
 from ..graph.container import Graph
 from ..graph.labels import Labels, merged_classes
@@ -56,9 +56,8 @@ def reached_by(graph: Graph, labels: Labels) -> Array:
 
 def nearest_label(graph: Graph, labels: Labels) -> Array:
     """The code of the label that is the fewest steps from each vertex, or -1."""
-    codes = labels.per_vertex(graph.n)
-    nearest_codes(graph.adjacency.starts, graph.adjacency.neighbors, codes)
-    return codes
+    _, _, nearest = breadth_first(*graph.adjacency[:2], labels.vertices)
+    return np.append(labels.per_vertex(graph.n), -1)[nearest]
 
 
 @dataclass(frozen=True, repr=False, eq=False)

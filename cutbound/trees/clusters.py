@@ -11,10 +11,10 @@ from .._kernels.tree_labeling import leaf_counts
 from .._progress import advance, stage
 from .._typing import Array
 from ..graph.container import Graph
+from .order import descending
 
 # A cluster waits for the next round if its target has grown by more than this factor.
 _MOST_GROWTH = 1.2
-_INDEX_BITS = 29
 
 
 class ClusterTree(NamedTuple):
@@ -22,16 +22,6 @@ class ClusterTree(NamedTuple):
 
     children: Array
     attachments: Array  # the share of the lighter child's volume that leads to the other
-
-
-def descending(values: Array) -> Array:
-    """An order by the leading 34 bits of positive floats.
-
-    Sorting one integer is faster than an argsort, and settles ties alike on every processor.
-    """
-    keys = values.view(np.int64) >> _INDEX_BITS << _INDEX_BITS | np.arange(len(values))
-    keys.sort()
-    return keys[::-1] & (2**_INDEX_BITS - 1)
 
 
 def cluster_tree(graph: Graph) -> ClusterTree:

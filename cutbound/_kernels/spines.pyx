@@ -1,0 +1,223 @@
+"""Nearest requested vertices along spines, and a committee's vote among them.
+
+A spine lists each component's vertices so that either side of any edge of a spanning tree is one
+stretch of the cycle. Copying the nearest label along it errs at most K log2(2N / K) times, if the
+labels change across K of its N links. All spines put a component in the same range of places.
+
+The requested places are a bit set in layers: a bit says that the word below it is not zero.
+
+Sources: Herbster, Lever and Pontil (2008); Fakcharoenphol and Kijsirikul, "Low congestion online
+routing and an improved mistake bound for online prediction of graph labeling".
+"""
+
+import numpy as np
+
+cimport cython
+from libc.stdint cimport int32_t, int64_t, uint64_t
+
+from .typedefs cimport prefetch, vertex_t
+
+cdef extern from *:
+    """
+    #if defined(_MSC_VER)
+    #include <intrin.h>
+    static int cutbound_low_bit(uint64_t x) { unsigned long i; _BitScanForward64(&i, x); return i; }
+    static int cutbound_top_bit(uint64_t x) { unsigned long i; _BitScanReverse64(&i, x); return i; }
+    #else
+    #define cutbound_low_bit(x) __builtin_ctzll(x)
+    #define cutbound_top_bit(x) (63 - __builtin_clzll(x))
+    #endif
+    """
+    int low_bit "cutbound_low_bit"(uint64_t word) noexcept nogil
+    int top_bit "cutbound_top_bit"(uint64_t word) noexcept nogil
+
+cdef enum:
+    LAYERS = 5  # enough for 2^30 places
+
+# All the trees together count as much as this many average neighbours.
+cdef double TREE_WEIGHT = 8
+
+cdef struct Tally:
+    double pull  # of the revealed neighbours
+    int32_t votes
+
+
+cdef inline int32_t place_before(
+    const uint64_t* bits, const int32_t* offset, int32_t place
+) noexcept nogil:
+    """The last requested place below `place`. Sentinels ensure that there is one."""
+    cdef int layer = 0
+    cdef uint64_t word = bits[place >> 6] & ((<uint64_t>1 << (place & 63)) - 1)
+    while word == 0:
+        layer, place = layer + 1, place >> 6
+        word = bits[offset[layer] + (place >> 6)] & ((<uint64_t>1 << (place & 63)) - 1)
+    place = place & ~63 | top_bit(word)
+    while layer:
+        layer -= 1
+        place = place << 6 | top_bit(bits[offset[layer] + place])
+    return place
+
+
+cdef inline int32_t place_after(
+    const uint64_t* bits, const int32_t* offset, int32_t place
+) noexcept nogil:
+    cdef int layer = 0
+    cdef uint64_t word = bits[place >> 6] & (~<uint64_t>1 << (place & 63))
+    while word == 0:
+        layer, place = layer + 1, place >> 6
+        word = bits[offset[layer] + (place >> 6)] & (~<uint64_t>1 << (place & 63))
+    place = place & ~63 | low_bit(word)
+    while layer:
+        layer -= 1
+        place = place << 6 | low_bit(bits[offset[layer] + place])
+    return place
+
+
+cdef inline void insert(uint64_t* bits, const int32_t* offset, int32_t place) noexcept nogil:
+    cdef int layer
+    cdef uint64_t word
+    for layer in range(LAYERS):
+        word = bits[offset[layer] + (place >> 6)]
+        bits[offset[layer] + (place >> 6)] = word | <uint64_t>1 << (place & 63)
+        if word:
+            return
+        place >>= 6
+
+
+@cython.final
+cdef class Committee:
+    """Answers with codes, or -1. No vertex may be revealed twice.
+
+    `place[v, t]` runs from 1 to n, and component c has the places from `bounds[c]` up to
+    `bounds[c + 1]`. With one spine, `distance` may give each place a coordinate. With
+    `neighbor`, the revealed neighbours vote too; `weight` is None if all weigh the same.
+    """
+
+    cdef const int32_t[:, ::1] place
+    cdef const int32_t[::1] component, bounds, neighbor
+    cdef const int64_t[::1] start
+    cdef const double[::1] distance, weight
+    cdef uint64_t[:, ::1] bits
+    cdef int32_t[:, ::1] code_at
+    cdef int32_t[::1] code, backed  # per vertex; and the codes in the tally
+    cdef double[:, ::1] tallies
+    cdef int32_t[LAYERS] offset
+    cdef bint has_distances, has_neighbors, has_weights
+    # The last vertex asked about, whose tally still stands, and what came of it.
+    cdef vertex_t asked
+    cdef int32_t answer, n_backed, left_code, right_code
+    cdef readonly int64_t member_mistakes  # of all spines together
+    cdef readonly int64_t changes          # of code, along the last spine's revealed places
+    cdef readonly int64_t cut_edges        # between revealed vertices
+
+    def __cinit__(self, place, component, bounds, distance, start, neighbor, weight):
+        self.place, self.component, self.bounds, self.distance = place, component, bounds, distance
+        self.start, self.neighbor, self.weight = start, neighbor, weight
+        self.has_distances, self.has_neighbors = distance is not None, neighbor is not None
+        self.has_weights = weight is not None
+        cdef Py_ssize_t n = self.place.shape[0], t, n_trees = self.place.shape[1], size = 0
+        for t in range(LAYERS):
+            self.offset[t], size = size, size + ((n + 1) >> (6 * t + 6)) + 1
+        self.bits = np.zeros((n_trees, size), np.uint64)
+        self.code_at = np.zeros((n_trees, n + 2), np.int32)
+        self.code, self.backed = np.full(n, -1, np.int32), np.empty(n + 2, np.int32)
+        self.tallies, self.asked = np.zeros((n + 1, 2)), -1
+        for t in range(n_trees):
+            insert(&self.bits[t, 0], self.offset, 0)
+            insert(&self.bits[t, 0], self.offset, <int32_t>n + 1)
+
+    cdef int32_t vote(self, vertex_t v) noexcept nogil:
+        cdef Tally* tally = <Tally*>&self.tallies[1, 0]  # the entry before it takes code -1
+        cdef int32_t* backed = &self.backed[0]
+        cdef Py_ssize_t t, n_trees = self.place.shape[1], count = 0
+        cdef int32_t low = self.bounds[self.component[v]], high = self.bounds[self.component[v] + 1]
+        cdef int32_t place, left = 0, right = 0, c
+        cdef bint goes_left
+        for t in range(self.n_backed):
+            tally[backed[t]] = Tally(0, 0)
+        self.asked, self.answer, self.n_backed = v, -1, 0
+        self.left_code = self.right_code = -1
+        for t in range(n_trees):
+            place = self.place[v, t]
+            left = place_before(&self.bits[t, 0], self.offset, place)
+            right = place_after(&self.bits[t, 0], self.offset, place)
+            if left < low and right >= high:
+                return -1
+            if self.has_distances:
+                goes_left = 2 * self.distance[place] <= self.distance[left] + self.distance[right]
+            else:
+                goes_left = place - left <= right - place
+            goes_left = (goes_left | (right >= high)) & (left >= low)
+            backed[count] = c = self.code_at[t, right + ((left - right) & -goes_left)]
+            count += tally[c].votes == 0
+            tally[c].votes += 1
+        if n_trees == 1:
+            self.left_code = self.code_at[0, left] if left >= low else -1
+            self.right_code = self.code_at[0, right] if right < high else -1
+
+        cdef double weight, total = 0, scale = 0, score, best = -1
+        cdef int64_t a
+        if self.has_neighbors:
+            self.tallies[0, 0] = 1  # so that -1 is never backed
+            for a in range(self.start[v], self.start[v + 1]):
+                backed[count] = c = self.code[self.neighbor[a]]
+                weight = self.weight[a] if self.has_weights else 1
+                count += (tally[c].votes == 0) & (tally[c].pull == 0)
+                tally[c].pull, total = tally[c].pull + weight, total + weight
+            scale = (self.start[v + 1] - self.start[v]) * n_trees
+        self.n_backed = <int32_t>count
+        for t in range(count):
+            c = backed[t]
+            score = TREE_WEIGHT * tally[c].votes + (tally[c].pull / total * scale if scale else 0)
+            if score > best or score == best and (
+                tally[c].votes > tally[self.answer].votes
+                or tally[c].votes == tally[self.answer].votes and c < self.answer
+            ):
+                best, self.answer = score, c
+        return self.answer
+
+    cdef int32_t learn(self, vertex_t v, int32_t truth) noexcept nogil:
+        cdef Py_ssize_t t, n_trees = self.place.shape[1]
+        cdef int32_t c, answer = self.answer if self.asked == v else self.vote(v)
+        cdef int32_t left = self.left_code, right = self.right_code
+        cdef int64_t a, cut_edges = 0
+        if answer >= 0:
+            self.member_mistakes += n_trees - (<Tally*>&self.tallies[1, 0])[truth].votes
+        self.changes += (left >= 0 and left != truth) + (right >= 0 and right != truth)
+        self.changes -= left >= 0 and right >= 0 and left != right
+        if self.has_neighbors:
+            for a in range(self.start[v], self.start[v + 1]):
+                c = self.code[self.neighbor[a]]
+                cut_edges += (c >= 0) & (c != truth)
+        for t in range(n_trees):
+            insert(&self.bits[t, 0], self.offset, self.place[v, t])
+            self.code_at[t, self.place[v, t]] = truth
+        self.code[v], self.asked, self.cut_edges = truth, -1, self.cut_edges + cut_edges
+        return answer
+
+    def predict(self, vertex_t v):
+        return self.vote(v)
+
+    def reveal(self, vertex_t v, int32_t truth):
+        """Returns the answer that was due."""
+        return self.learn(v, truth)
+
+    def run(self, const int32_t[::1] order, const int32_t[::1] truth, int32_t[::1] answer):
+        """`reveal` each in turn. The caller keeps batches short, so Ctrl-C falls between two."""
+        cdef Py_ssize_t i, t, n_trees = self.place.shape[1]
+        cdef vertex_t v
+        with nogil:
+            for i in range(order.shape[0]):
+                if i + 4 < order.shape[0]:
+                    v = order[i + 4]
+                    prefetch(&self.place[v, 0])
+                    prefetch(&self.place[v, n_trees // 2])
+                    prefetch(&self.place[v, n_trees - 1])
+                    prefetch(&self.component[v])
+                    v = order[i + 1]
+                    if self.has_neighbors:
+                        prefetch(&self.start[order[i + 4]])
+                        prefetch(&self.neighbor[0] + self.start[v])
+                    for t in range(n_trees):
+                        prefetch(&self.code_at[t, self.place[v, t]])
+                answer[i] = self.learn(order[i], truth[i])

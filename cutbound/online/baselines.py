@@ -1,0 +1,142 @@
+"""The predictors that the routing paper compares with. They serve small graphs only."""
+
+from collections import Counter
+
+import numpy as np
+
+from .._typing import Array
+from ..graph.container import Graph
+from ..trees.forests import one_per_component
+from .engine import NO_ANSWER, Engine, consistent_cut
+
+_MOST_VERTICES, _MOST_DENSE_VERTICES, _MOST_EDGES = 20_000, 4000, 80_000
+_WIDEST_WEIGHTS = 1e9
+_MOST_VOTERS = 1_000_000
+
+
+class Potentials:
+    """Solves the Laplacian system with one vertex of each component held at 0."""
+
+    def __init__(self, graph: Graph) -> None:
+        from scipy.sparse import diags_array
+        from scipy.sparse.linalg import splu
+
+        if graph.n > (_MOST_VERTICES if graph.n_edges <= _MOST_EDGES else _MOST_DENSE_VERTICES):
+            raise ValueError(
+                f"This method factors the Laplacian, so it takes {_MOST_DENSE_VERTICES:,} vertices, "
+                f"or {_MOST_VERTICES:,} with at most {_MOST_EDGES:,} edges, not {graph.n:,} with "
+                f'{graph.n_edges:,}. Use "committee".'
+            )
+        # Weights are in units of the largest, and resistances in its inverse.
+        self.unit = float(graph.weights.max(initial=0)) or 1.0
+        if graph.weights.min(initial=self.unit) < self.unit / _WIDEST_WEIGHTS:
+            raise ValueError(
+                f"This method needs weights within a factor of {_WIDEST_WEIGHTS:g} of each other. "
+                'Use "committee".'
+            )
+        adjacency = graph.to_scipy().astype(np.float64)
+        adjacency.data /= self.unit
+        degrees = adjacency.sum(axis=1)
+        # An edge to the ground changes no difference of potentials within a component.
+        degrees[one_per_component(graph, np.arange(graph.n))] += 1
+        laplacian = (diags_array(degrees) - adjacency).tocsc()
+        options = {"SymmetricMode": True}
+        self.n = graph.n
+        self.solve = splu(laplacian, "MMD_AT_PLUS_A", diag_pivot_thresh=0, options=options).solve
+
+    def of(self, source: int, sink: int | None = None) -> Array:
+        currents = np.zeros(self.n)
+        currents[source] = 1
+        if sink is not None:
+            currents[sink] = -1
+        return self.solve(currents)
+
+
+class Projection(Engine):
+    """The graph perceptron (Herbster, Pontil and Wainer, 2005), or POUNCE (Herbster, 2008).
+
+    Scores are relative to an anchor: the component's first query, or under POUNCE the mistake
+    nearest in resistance. A mistake at resistance r costs at least 1 / (4 r) of the cut weight.
+    """
+
+    def __init__(self, graph: Graph, moves_anchor: bool) -> None:
+        self.graph, self.moves_anchor, self.potentials = graph, moves_anchor, Potentials(graph)
+        self.functions: list[Array] = []  # one per class
+        self.anchors, self.anchor_codes = np.full(graph.n, -1), np.full(graph.n, -1)
+        # The resistance to the anchor, less a term that depends on the vertex alone.
+        self.distances = np.full(graph.n, np.inf)
+        self.resistances: list[float] = []
+
+    def _scores(self, vertex: int) -> Array:
+        anchor = self.anchors[vertex]
+        scores = np.array([function[vertex] - function[anchor] for function in self.functions])
+        scores[self.anchor_codes[vertex]] += 1
+        return scores
+
+    def predict(self, vertex: int) -> int:
+        return NO_ANSWER if self.anchors[vertex] < 0 else int(self._scores(vertex).argmax())
+
+    def reveal(self, vertex: int, code: int) -> int:
+        answer = self.predict(vertex)
+        if code == len(self.functions):
+            self.functions.append(np.zeros(self.graph.n))
+        if answer not in (code, NO_ANSWER):
+            anchor, scores = self.anchors[vertex], self._scores(vertex)
+            potentials = self.potentials.of(vertex, anchor)
+            resistance = potentials[vertex] - potentials[anchor]
+            step = (1 - scores[code] + scores[answer]) / (2 * resistance) * potentials
+            self.functions[code] += step
+            self.functions[answer] -= step
+            self.resistances.append(resistance)
+        if answer == NO_ANSWER or (answer != code and self.moves_anchor):
+            column = self.potentials.of(vertex)
+            distances = column[vertex] - 2 * column
+            is_nearer = distances < self.distances
+            is_nearer &= self.graph.components == self.graph.components[vertex]
+            self.distances[is_nearer] = distances[is_nearer]
+            self.anchors[is_nearer], self.anchor_codes[is_nearer] = vertex, code
+        return answer
+
+    def bound(self, codes: Array) -> float:
+        """For any radius: the mistakes beyond it, and 4 times the cut times the radius."""
+        cut = consistent_cut(self.graph, codes) / self.potentials.unit * (1 + 1e-6)
+        radii = np.sort(self.resistances or [0.0])[::-1]
+        return float((np.arange(len(radii)) + 4 * cut * radii).min())
+
+
+class NeighborVote(Engine):
+    """The heaviest class among the neighbours that were mistakes (Pelckmans and Suykens).
+
+    With no such neighbour, or a tie, it takes the commonest class so far.
+    """
+
+    def __init__(self, graph: Graph) -> None:
+        if graph.n > _MOST_VOTERS:
+            raise ValueError(
+                f'This method takes {_MOST_VOTERS:,} vertices, not {graph.n:,}. Use "committee".'
+            )
+        self.graph, self.votes = graph, np.full(graph.n, -1)
+        self.is_started = np.zeros(graph.n_components, bool)
+        self.counts: Counter[int] = Counter()
+        self.commonest = 0
+
+    def predict(self, vertex: int) -> int:
+        if not self.is_started[self.graph.components[vertex]]:
+            return NO_ANSWER
+        starts, neighbors, weights = self.graph.adjacency
+        arcs = slice(starts[vertex], starts[vertex + 1])
+        pulls = np.bincount(self.votes[neighbors[arcs]] + 1, weights[arcs])[1:]
+        leaders = np.flatnonzero(pulls == pulls.max(initial=0)).tolist()
+        return max(leaders, key=self.counts.__getitem__, default=self.commonest)
+
+    def reveal(self, vertex: int, code: int) -> int:
+        answer = self.predict(vertex)
+        if answer != code:
+            self.votes[vertex] = code
+        self.is_started[self.graph.components[vertex]] = True
+        self.counts[code] += 1
+        self.commonest = max(self.commonest, code, key=self.counts.__getitem__)
+        return answer
+
+    def bound(self, codes: Array) -> None:
+        """Its guarantee is on the edges among its mistakes, not on their number."""

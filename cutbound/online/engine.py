@@ -1,0 +1,48 @@
+"""What `OnlinePredictor` asks of a method. Vertices are positions, and classes are codes."""
+
+from abc import ABC, abstractmethod
+
+import numpy as np
+
+from .._typing import Array
+from ..cuts.cut import cut_of
+from ..cuts.multiway import multiway_codes
+from ..graph.container import Graph
+from ..graph.labels import Labels
+
+NO_ANSWER = -1
+
+
+class Engine(ABC):
+    """No vertex is revealed twice, nor predicted after that. New codes arrive in order."""
+
+    @abstractmethod
+    def predict(self, vertex: int) -> int: ...
+
+    @abstractmethod
+    def reveal(self, vertex: int, code: int) -> int:
+        """Returns the answer that was due."""
+
+    @abstractmethod
+    def bound(self, codes: Array) -> float | None:
+        """On the mistakes so far. `codes` has -1 where nothing was revealed."""
+
+    def run(self, order: Array, codes: Array, answers: Array) -> None:
+        answers[:] = [
+            self.reveal(*pair) for pair in zip(order.tolist(), codes.tolist(), strict=True)
+        ]
+
+    # Ctrl-C falls between two calls of `run`, with this many vertices each.
+    batch = 1
+
+
+def consistent_cut(graph: Graph, codes: Array) -> float:
+    """The cut of some labeling that agrees with what was revealed.
+
+    The mistakes so far are the same for all such labelings, so each one's bound holds.
+    """
+    vertices = np.flatnonzero(codes >= 0)
+    if not len(vertices):
+        return 0
+    completed, _ = multiway_codes(graph, Labels.of(vertices, codes[vertices]), 1)
+    return cut_of(graph, completed, completed).value

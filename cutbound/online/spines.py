@@ -1,0 +1,100 @@
+"""The methods that copy the nearest revealed label along the spines of spanning forests."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from .._kernels.edges import both_ways
+from .._kernels.kruskal import Contractor
+from .._kernels.spines import Committee
+from .._kernels.traversal import fill_tour, preorder
+from .._progress import stage
+from .._random import Streams
+from .._threads import each_result
+from .._typing import Array
+from ..graph.container import Graph
+from ..graph.weights import are_unit
+from ..trees.forests import forest_edges, one_per_component, urn_of
+
+
+class RootedForest(NamedTuple):
+    """Per vertex: its place on the spine, its parent, and the lightest edge from the place before."""
+
+    places: Array
+    parents: Array
+    bottlenecks: Array
+
+
+def rooted_forest(graph: Graph, kind: str, rng: np.random.Generator) -> RootedForest:
+    """Rooted at leaves, with the children shuffled, since vertex numbers can leak the classes."""
+    edges = rng.permutation(forest_edges(graph, kind, rng))
+    weights = graph.weights[edges]
+    starts, neighbors, weights = both_ways(
+        graph.tails[edges], graph.heads[edges], weights, weights, graph.n
+    )
+    leaves = rng.permutation(np.flatnonzero(np.diff(starts) <= 1))
+    return RootedForest(*preorder(starts, neighbors, weights, one_per_component(graph, leaves)))
+
+
+def committee_places(graph: Graph, kind: str, size: int, streams: Streams, n_threads: int) -> Array:
+    """Each vertex's place on each of `size` spines."""
+    urn = urn_of(graph) if kind == "random" else None
+    roots = one_per_component(graph, np.arange(graph.n))
+    places = np.empty((size, graph.n), np.int32)
+
+    def lay_out(tree: int) -> None:
+        rng = streams.of("forest", tree)
+        if urn is None:
+            forest = rng.permutation(forest_edges(graph, kind, rng))
+        else:
+            forest = Contractor(urn, graph.n, graph.n - len(roots)).forest(rng)
+        fill_tour(graph.tails, graph.heads, forest, roots, places[tree])
+
+    stage("Growing trees", size)
+    list(each_result(lay_out, range(size), n_threads, size * graph.n_edges))
+    return places.T
+
+
+def tempered_distances(forest: RootedForest) -> Array:
+    """Each place's coordinate, where a link is 1 long plus its resistance over the mean one."""
+    is_link = forest.parents >= 0
+    lengths = np.ones(len(is_link) + 2)
+    if is_link.any():
+        resistances = forest.bottlenecks[is_link].min() / forest.bottlenecks[is_link]
+        lengths[forest.places[is_link] + 1] += resistances / resistances.mean()
+    return np.cumsum(lengths)
+
+
+def committee_of(
+    graph: Graph, places: Array, distances: Array | None = None, with_neighbors: bool = False
+) -> Committee:
+    bounds = np.cumsum(np.append(1, np.bincount(graph.components)), dtype=np.int32)
+    starts = neighbors = weights = None
+    if with_neighbors:
+        starts, neighbors, weights = graph.adjacency
+        weights = None if are_unit(weights) else weights.astype(np.float64, copy=False)
+    places = np.add(places, 1, order="C", dtype=np.int32)
+    return Committee(places, graph.components, bounds, distances, starts, neighbors, weights)
+
+
+class Spines:
+    """An `Engine` of one spine, with or without `distances`, or of a committee and the neighbours."""
+
+    batch = 1 << 15
+
+    def __init__(
+        self, graph: Graph, places: Array, distances: Array | None, is_committee: bool
+    ) -> None:
+        self._kernel = kernel = committee_of(graph, places, distances, is_committee)
+        self._n_links, self._n_trees = graph.n - graph.n_components, places.shape[1]
+        self._is_committee, self._stretch = is_committee, 2 if distances is None else 4
+        # Bound here, so that a call from Python goes straight to the kernel.
+        self.predict, self.reveal, self.run = kernel.predict, kernel.reveal, kernel.run
+
+    def bound(self, codes: Array) -> float:
+        kernel = self._kernel
+        if self._is_committee:
+            return kernel.cut_edges + 2 * kernel.member_mistakes / self._n_trees
+        changes = kernel.changes
+        return changes * math.log2(self._stretch * self._n_links / changes) if changes else 0

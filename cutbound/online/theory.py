@@ -1,0 +1,112 @@
+"""The published bounds for a known labeling, and the adversary that meets them on paths."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from .._typing import Array, GraphLike, LabelsLike
+from ..graph.container import Graph, as_finite_graph
+from ..graph.labels import full_labels
+from ..graph.values import as_column
+from .baselines import Potentials
+
+_MOST_VERTICES_FOR_RESISTANCES = 4000
+
+
+def most_congestion(n: int) -> int:
+    """Theorem 2: the most paths that a `TreeRouter` puts on an edge, in a component of n vertices."""
+    return max(n - 1, 0) if n < 3 else ((n - 1) ** 2).bit_length() - 1
+
+
+def published_bounds(graph: GraphLike, labels: LabelsLike) -> dict[str, float | None]:
+    """Each method's worst case over all orders, for a labeling of every vertex.
+
+    With Phi edges of total weight Phi_w between classes, and N vertices that get an answer:
+
+    - "router": alpha Phi, where alpha is the congestion of Theorem 2;
+    - "router_sharp": 2 Phi log2(N / Phi), or N once Phi passes N / 4;
+    - "wta": 2 Phi log2(2 N / Phi), or N once Phi passes N / 8;
+    - "committee": (2 alpha + 1) Phi;
+    - "perceptron": 4 Phi_w R + 2, where R is the largest effective resistance;
+    - "pounce": cover(rho) + 4 Phi_w rho + 1, for the best rho under a greedy cover;
+    - "neighbors": 4 Phi. On unweighted graphs this bounds twice the number of edges among the
+      mistakes, and not the mistakes.
+
+    The two that need resistances are None above 4,000 vertices.
+
+    >>> published_bounds(Graph.from_edges(range(8), range(1, 9)), list("aaaabbbbb"))["router"]
+    6
+    """
+    graph = as_finite_graph(graph)
+    codes = full_labels(graph, labels).codes
+    is_cut = codes[graph.tails] != codes[graph.heads]
+    cut, n_links = int(np.count_nonzero(is_cut)), graph.n - graph.n_components
+    congestion = most_congestion(int(np.bincount(graph.components).max(initial=0)))
+
+    def along_spine(stretch: int) -> float:
+        if 4 * stretch * cut > n_links:
+            return n_links
+        return 2 * cut * math.log2(stretch * n_links / cut) if cut else 0
+
+    perceptron = pounce = None
+    if 0 < graph.n <= _MOST_VERTICES_FOR_RESISTANCES:
+        potentials = Potentials(graph)
+        weight = float(graph.weights[is_cut].sum()) / potentials.unit
+        diameter, radii = _resistance_radii(graph, potentials)
+        perceptron = 4 * weight * diameter + 2
+        covers = graph.n_components + np.arange(len(radii))
+        pounce = float((covers + 4 * weight * np.minimum(2 * radii, diameter) + 1).min())
+    return {
+        "router": congestion * cut,
+        "router_sharp": along_spine(1),
+        "wta": along_spine(2),
+        "committee": (2 * congestion + 1) * cut,
+        "perceptron": perceptron,
+        "pounce": pounce,
+        "neighbors": 4 * cut,
+    }
+
+
+def _resistance_radii(graph: Graph, potentials: Potentials) -> tuple[float, Array]:
+    """The largest resistance within a component, and the radius of each farthest-first cover."""
+    resistances = potentials.solve(np.eye(graph.n))
+    diagonal = resistances.diagonal().copy()
+    resistances = diagonal[:, None] + diagonal - 2 * resistances
+    is_apart = graph.components[:, None] != graph.components
+    diameter = float(resistances.max(where=~is_apart, initial=0))
+    resistances[is_apart] = np.inf
+    distances, radii = np.full(graph.n, np.inf), []
+    for _ in range(graph.n):
+        distances = np.minimum(distances, resistances[distances.argmax()])
+        radii.append(distances.max())
+    return diameter, np.array(radii[graph.n_components - 1 :])
+
+
+def path_adversary(predictor: Any, path: Any) -> dict[Any, str]:
+    """Force floor(log2(n - 1)) mistakes on a path of n vertices, with a labeling that cuts one edge.
+
+    `predictor` is anything with `predict` and `reveal` that has seen none of `path`, the ids in
+    order. Returns that labeling, in the classes "A" and "B".
+
+    >>> from cutbound import OnlinePredictor
+    >>> predictor = OnlinePredictor(Graph.from_edges(range(64), range(1, 65)), rng=0)
+    >>> labels = path_adversary(predictor, range(65))
+    >>> predictor.mistakes
+    7
+    """
+    vertices = as_column(path, "path").tolist()
+    if len(vertices) < 2:
+        raise ValueError("A path needs at least two vertices.")
+    low, high = 0, len(vertices) - 1
+    for end, label in (low, "A"), (high, "B"):
+        predictor.predict(vertices[end])
+        predictor.reveal(vertices[end], label)
+    while high - low > 1:
+        middle = (low + high) // 2
+        if predictor.predict(vertices[middle]) == "A":
+            high = middle
+        else:
+            low = middle
+        predictor.reveal(vertices[middle], "A" if low == middle else "B")
+    return {vertex: "A" if place <= low else "B" for place, vertex in enumerate(vertices)}

@@ -1,0 +1,103 @@
+"""Spanning forests. Inside the package, a forest is an array of edge numbers."""
+
+import numpy as np
+
+from .._checks import one_of
+from .._kernels.kruskal import Contractor, Urn, join_in_order
+from .._kernels.traversal import breadth_first, loop_erased_walks
+from .._progress import advance, stage
+from .._random import Streams
+from .._typing import Array, GraphLike, Seed
+from ..graph.container import Graph, as_finite_graph
+from ..graph.weights import are_unit
+from .order import descending, first_turns
+
+KINDS = ("random", "maximum", "bfs", "wilson")
+
+_MOST_FORESTS, _MOST_EDGES_SORTED = 64, 5 * 10**7
+
+
+def spanning_forest(graph: GraphLike, kind: str = "random", *, rng: Seed = None) -> Graph:
+    """A spanning tree of each component, as a graph on the same vertices with the same weights.
+
+    Parameters
+    ----------
+    kind
+        "random" is Kruskal's algorithm on the keys Exp(1) / weight. "maximum" has the greatest
+        weight, with ties broken at random. "bfs" is breadth-first from a random root. "wilson"
+        draws each tree in proportion to the product of its weights, in time that can be
+        quadratic.
+
+    Examples
+    --------
+    >>> spanning_forest([[0, 1, 5], [1, 0, 3], [5, 3, 0]], "maximum").total_weight
+    8
+    """
+    graph = as_finite_graph(graph)
+    edges = np.sort(forest_edges(graph, kind, Streams(rng).of("forest")))
+    return graph.with_edges(graph.tails[edges], graph.heads[edges], graph.weights[edges])
+
+
+def forest_edges(graph: Graph, kind: str, rng: np.random.Generator) -> Array:
+    n_joins = graph.n - graph.n_components
+    one_of("kind", kind, KINDS)
+    if n_joins == graph.n_edges:
+        return np.arange(n_joins, dtype=np.int32)
+    if kind == "random":
+        return Contractor(urn_of(graph), graph.n, n_joins).forest(rng)
+    if kind == "maximum":
+        order = rng.permutation(graph.n_edges)
+        order = order[np.argsort(-graph.weights[order], kind="stable")]
+        return join_in_order(graph.tails, graph.heads, order, graph.n, n_joins)
+
+    starts, neighbors, weights = graph.adjacency
+    if kind == "bfs":
+        _, arcs, _ = breadth_first(
+            starts, neighbors, one_per_component(graph, rng.permutation(graph.n))
+        )
+    else:
+        # Any root gives the same law, and a heavy one is reached soonest.
+        roots = one_per_component(graph, np.argsort(-graph.strengths, kind="stable"))
+        most_steps = 10**9 + 100 * graph.n_edges
+        arcs = loop_erased_walks(starts, neighbors, weights, roots, most_steps, rng)
+        if arcs is None:
+            raise ValueError(f'Wilson\'s walks took over {most_steps:,} steps. Use "random".')
+    arcs = arcs[arcs >= 0]
+    ends = np.searchsorted(starts, arcs, side="right") - 1, neighbors[arcs].astype(np.int64)
+    pairs = np.minimum(*ends) * graph.n + np.maximum(*ends)
+    edges = np.searchsorted(graph.tails.astype(np.int64) * graph.n + graph.heads, np.sort(pairs))
+    return edges.astype(np.int32)
+
+
+def urn_of(graph: Graph) -> Urn:
+    weights = None if are_unit(graph.weights) else np.ascontiguousarray(graph.weights, np.float64)
+    return Urn.of(graph.tails, graph.heads, weights)
+
+
+def one_per_component(graph: Graph, preference: Array) -> Array:
+    """The first vertex in `preference` of each component, in the order of the components."""
+    components = graph.components[preference]
+    turns = first_turns(components, graph.n_components)
+    return preference[turns[np.argsort(components[turns])]]
+
+
+def forest_packing(graph: Graph) -> tuple[Array, int]:
+    """How many of some spanning forests use each edge, and how many forests there are.
+
+    Each forest in turn prefers the edges that are least used for their weight. The result
+    depends on the graph alone.
+    """
+    m, n_joins = graph.n_edges, graph.n - graph.n_components
+    n_forests = (
+        int(np.clip(_MOST_EDGES_SORTED // max(m, 1), 2, _MOST_FORESTS)) if m > n_joins else 1
+    )
+    # Ties in the order of the vertices would make every forest a bundle of stars.
+    weights = graph.weights * np.random.default_rng(0).uniform(1, 1.01, m)
+    uses, appeal = np.zeros(m, np.int32), weights.copy()
+    stage("Packing forests", n_forests)
+    for _ in range(n_forests):
+        forest = join_in_order(graph.tails, graph.heads, descending(appeal), graph.n, n_joins)
+        uses[forest] += 1
+        appeal[forest] = weights[forest] / (uses[forest] + 1)
+        advance()
+    return uses, n_forests
