@@ -23,6 +23,7 @@ _NAMES_BY_MODULE = {
     "cuts.sparsifier": ["approximate_min_cut", "sparsify"],
     "cuts.st": ["min_cut"],
     "evaluation.suite": ["evaluate"],
+    "evaluation.summary": ["Evaluation"],
     "files.readers": ["read_graph", "read_labels"],
     "graph.container": ["Graph"],
     "graph.neighbors": ["knn_graph"],

@@ -1,5 +1,6 @@
 """Checks on single arguments, shared by the public functions."""
 
+import math
 import numbers
 from collections.abc import Collection
 from typing import Any
@@ -31,3 +32,9 @@ def one_of(name: str, value: Any, choices: Collection[str]) -> str:
     if not isinstance(value, str) or value not in choices:
         raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}.")
     return value
+
+
+def seconds(time_limit: float | None) -> float:
+    if time_limit is not None and not (isinstance(time_limit, numbers.Real) and time_limit >= 0):
+        raise ValueError(f"time_limit must be seconds, from 0, or None, not {time_limit!r}.")
+    return math.inf if time_limit is None else float(time_limit)

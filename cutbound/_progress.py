@@ -7,7 +7,7 @@ next to nothing when nobody watches. A thread draws the bar, so it ticks through
 import sys
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import Any
@@ -21,9 +21,11 @@ class _Meter:
     total: int | None = None
     done: int = 0
     bar: Any = None
+    finished: threading.Event = field(default_factory=threading.Event)
     drawing: threading.Lock = field(default_factory=threading.Lock)
 
 
+_UNSEEN = _Meter("")
 _meter: ContextVar[_Meter | None] = ContextVar("meter", default=None)
 
 
@@ -34,19 +36,18 @@ def reporting(name: str, progress: bool | None) -> Iterator[None]:
         stage(name)
         yield
         return
-    meter = _Meter(name)
+    is_shown = progress or (progress is None and sys.stderr is not None and sys.stderr.isatty())
+    meter = _Meter(name) if is_shown else _UNSEEN
     token = _meter.set(meter)
-    painter = None
+    painter = threading.Thread(target=_paint, args=(meter,), daemon=True) if is_shown else None
     try:
-        if progress or (progress is None and sys.stderr is not None and sys.stderr.isatty()):
-            finished = threading.Event()
-            painter = threading.Thread(target=_paint, args=(meter, finished), daemon=True)
+        if painter is not None:
             painter.start()
         yield
     finally:
         _meter.reset(token)
         if painter is not None:
-            finished.set()
+            meter.finished.set()
             painter.join()
 
 
@@ -63,14 +64,21 @@ def advance(steps: int = 1) -> None:
 @contextmanager
 def cleared() -> Iterator[None]:
     """Take the bar off the terminal while something else is printed."""
-    meter = _meter.get() or _Meter("")
-    with meter.drawing:
+    meter = _meter.get() or _UNSEEN
+    with meter.drawing if meter is not _UNSEEN else nullcontext():
         if meter.bar is not None:
             meter.bar.clear()
         yield
 
 
-def _paint(meter: _Meter, finished: threading.Event) -> None:
+def finish() -> None:
+    """Show no more of the bar, as the program now waits for its user."""
+    if (meter := _meter.get()) is not None:
+        meter.finished.set()
+
+
+def _paint(meter: _Meter) -> None:
+    finished = meter.finished
     if finished.wait(_PATIENCE_SECONDS):
         return
     from tqdm import tqdm

@@ -3,7 +3,7 @@
 import os
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Self, TypeVar
 
 from ._checks import whole_number
@@ -64,3 +64,17 @@ def each_result(
         for result in team.results(function, tasks):
             advance()
             yield result
+
+
+def interruptibly(function: Callable[[], Result]) -> Result:
+    """Call foreign code that ignores Ctrl-C. After one, it runs on unheeded until it ends."""
+    outcome: Future[Result] = Future()
+
+    def work() -> None:
+        try:
+            outcome.set_result(function())
+        except BaseException as error:
+            outcome.set_exception(error)
+
+    threading.Thread(target=work, daemon=True).start()
+    return outcome.result()

@@ -97,3 +97,26 @@ def random_graph(n, n_edges, rng, weights=None):
 
 def path(n):
     return cb.Graph.from_edges(np.arange(n - 1), np.arange(1, n), n=n)
+
+
+def all_cuts(graph, labelings):
+    edges = edges_of(graph)
+    return [exact_cut(edges, labels) for labels in labelings]
+
+
+def partitions(n, k):
+    """Every split of n vertices into exactly k parts, numbered by first vertex."""
+    splits = [(0,)]
+    for _ in range(n - 1):
+        splits = [(*split, part) for split in splits for part in range(min(max(split) + 2, k))]
+    return [split for split in splits if max(split) == k - 1]
+
+
+def least_k_cut(graph, k):
+    return min(all_cuts(graph, partitions(graph.n, k)))
+
+
+def torus(rows, columns):
+    cells = np.arange(rows * columns).reshape(rows, columns)
+    heads = np.concatenate([np.roll(cells, 1, axis).ravel() for axis in (0, 1)])
+    return cb.Graph.from_edges(np.tile(cells.ravel(), 2), heads, n=cells.size)

@@ -161,29 +161,15 @@ def test_failures_are_counted():
 
 
 @on_linux
-def test_online_rows_are_shares_of_the_answered_rounds(tmp_path, monkeypatch):
-    class Repeater:
-        """Answers with the label of the round before."""
-
-        def __init__(self, graph, *, method, rng=None):
-            self.mistake_bound = {"loose": 1000, "false": 1, "none": None}[method]
-
-        def run(self, order, labels):
-            self.mistakes = np.count_nonzero(np.diff(labels[order]))
-            self.n_answered = len(order) - 1
-
-    monkeypatch.setattr(cb, "OnlinePredictor", Repeater, raising=False)
-    settings = {"methods": [], "online": ["loose", "false", "none"], "output": tmp_path / "r.csv"}
-    result = cb.evaluate(SPEC, trials=1, **settings)
+def test_online_and_cut_rows():
+    rows = cb.evaluate(SPEC, trials=1, methods=["cut"], online=["router", "neighbors"]).rows
     case = load_case(SPEC)
-    error = np.count_nonzero(np.diff(case.truth.codes[case.order(0)])) / 299
-    assert [(row["share"], row["error"], row["bound"], row["failed"]) for row in result.rows] == [
-        (None, error, 1, False),
-        (None, error, 1 / 299, True),
-        (None, error, None, None),
-    ]
-    assert result.summary[2]["mean_bound"] is result.summary[2]["failure_high"] is None
-    assert cb.evaluate(SPEC, trials=1, **settings) == result
+    predictor = cb.OnlinePredictor(case.graph, method="router", rng=case.stream("online", 0, 0))
+    predictor.run(case.order(0), case.truth.values)
+    by_learner = {row["learner"]: row for row in rows}
+    assert by_learner["router"]["error"] == predictor.mistakes / predictor.n_answered
+    assert by_learner["router"]["bound"] == predictor.mistake_bound / predictor.n_answered
+    assert (by_learner["neighbors"]["bound"], by_learner["mincut"]["failed"]) == (None, False)
 
 
 @pytest.mark.parametrize(("failures", "trials"), [(0, 1), (0, 200), (3, 40), (7, 7)])

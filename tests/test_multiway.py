@@ -17,6 +17,7 @@ from oracles import (
 )
 
 import cutbound as cb
+from cutbound.cuts import programs
 
 
 @st.composite
@@ -88,3 +89,60 @@ def test_scaling_keeps_the_labels():
 def test_unknown_method():
     with pytest.raises(ValueError, match="method must be one of"):
         cb.multiway_cut([[0, 1], [1, 0]], [0, 1], method="best")
+
+
+FRACTIONAL = "0-3:2 1-3:2 1-4:2 2-4:2 0-5:2 2-5:2 3-4:1 4-5:1 3-5:1"
+
+
+def test_the_relaxation_has_its_known_gap():
+    graph, labels = graph_of(FRACTIONAL.replace(":1", ":1.0")), {0: 0, 1: 1, 2: 2}
+    relaxed, exact = (cb.multiway_cut(graph, labels, method=m) for m in ("lp", "exact"))
+    assert (relaxed.value, relaxed.lower_bound) == (8, pytest.approx(7.5))
+    assert (exact.value, exact.lower_bound) == (8, pytest.approx(8))
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_programs_against_enumeration(seed):
+    rng, k = np.random.default_rng(seed), 3 + seed % 3
+    weights = np.triu(rng.integers(1, 9, (k + 5, k + 5)), 1)
+    weights[:k] *= 2
+    graph, labels = cb.Graph(weights * [1, 1e-200][seed % 2]), {v: v for v in range(k)}
+    every = np.array(list(completions(graph.n, labels, range(k))))
+    best = ((every[:, graph.tails] != every[:, graph.heads]) @ graph.weights).min()
+    rough, relaxed, exact = (
+        cb.multiway_cut(graph, labels, method=m) for m in ("isolating", "lp", "exact")
+    )
+    assert (
+        rough.lower_bound
+        <= relaxed.lower_bound
+        <= best
+        <= relaxed.value * (1 + 1e-12)
+        <= 1.35 * best
+    )
+    assert exact.lower_bound <= best * (1 + 1e-12)
+    assert [exact.value / best, exact.lower_bound / best] == pytest.approx([1, 1])
+
+
+@pytest.mark.parametrize(
+    ("scheme", "k", "ratio"),
+    [
+        (programs.shared_threshold, 4, 1.5 - 1 / 4),
+        (programs.ball_or_corner, 3, 12 / 11),
+        (programs.independent_or_shared, 6, 1.3438),
+    ],
+)
+def test_each_rounding_cuts_an_edge_no_more_than_its_ratio(scheme, k, ratio):
+    rng = np.random.default_rng(0)
+    tails = 0.8 * rng.dirichlet(np.full(k, 0.5), 100)
+    points = np.concatenate([tails + 0.2 * np.eye(k)[0], tails + 0.2 * np.eye(k)[1], np.eye(k)])
+    codes = np.array([programs.sweep(points, scheme, rng) for _ in range(8000)])
+    assert (codes[:, 200:] == np.arange(k)).all()
+    density = (codes[:, :100] != codes[:, 100:200]).mean(axis=0) / 0.2
+    assert ratio - 0.2 < density.max() < ratio + 0.08
+
+
+@pytest.mark.parametrize("method", ["lp", "exact"])
+def test_a_large_program_is_refused(method):
+    graph, truth = cb.datasets.planted_partition(10_000, 5, mixing=0.4, rng=0)
+    with pytest.raises(ValueError, match=r"has [\d,]+ variables.*Use method='expansion'"):
+        cb.multiway_cut(graph, cb.datasets.hide_labels(truth, 0.05, rng=0), method=method)

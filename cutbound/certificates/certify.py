@@ -12,13 +12,14 @@ from .._typing import GraphLike, LabelsLike, Seed
 from ..graph.container import as_finite_graph
 from ..learners.predict import Learner, learn, outside_labeling
 from .certificate import Certificate
+from .cut import COUNTS, cut_evidence, within_seen_classes
 from .holdout import holdout_evidence
 from .sample import Sample
 from .screen import sign_of_bias
 from .tree import tree_evidence
 from .trusted import Ranking
 
-METHODS = ("holdout", "tree")
+METHODS = ("holdout", "tree", "cut")
 
 
 def certify(
@@ -32,6 +33,7 @@ def certify(
     refit: bool = False,
     known: LabelsLike | None = None,
     n_classes: int | None = None,
+    count: str = "best",
     rng: Seed = 0,
     n_jobs: int | None = None,
     progress: bool | None = None,
@@ -62,6 +64,9 @@ def certify(
     n_classes
         For "tree" and "cut": at most this many classes exist in the whole graph. Never count it
         from the sample. Without it the bound pays for naming the classes seen.
+    count
+        For "cut": "paper" is exactly the published bound, and "best" takes the least of the valid
+        counts of labelings.
 
     Examples
     --------
@@ -74,23 +79,27 @@ def certify(
     graph = as_finite_graph(graph)
     delta, streams, n_threads = probability("delta", delta), Streams(rng), thread_count(n_jobs)
     one_of("method", method, METHODS)
+    one_of("count", count, COUNTS)
     sample = Sample.of(graph, labels, known)
     sample.class_budget(n_classes)
     if refit and predictions is not None:
         raise ValueError("Pass predictions or refit=True, not both.")
+    chosen = ("mincut" if method == "cut" else "diffusion") if learner is None else learner
 
     with reporting("Certifying", progress):
         returned, ranking = None, None
         if predictions is not None:
             returned = outside_labeling(graph, predictions, sample.given, "predictions")
-        elif refit or (method != "holdout" and learner is not None):
-            returned = learn(graph, sample.given, learner or "diffusion", streams, n_threads)
+        elif refit or method == "cut" or (method == "tree" and learner is not None):
+            returned = learn(graph, sample.given, chosen, streams, n_threads)
 
-        if method == "tree":
+        if method == "cut" and returned is not None:
+            checked = within_seen_classes(returned, sample)
+            evidence = cut_evidence(graph, sample, checked, n_classes, delta, count)
+        elif method == "tree":
             evidence = tree_evidence(graph, sample, n_classes, delta, n_threads)
         else:
-            learner = "diffusion" if learner is None else learner
-            evidence, held = holdout_evidence(graph, sample, learner, delta, streams, n_threads)
+            evidence, held = holdout_evidence(graph, sample, chosen, delta, streams, n_threads)
             checked = evidence.labeling
             changed = np.flatnonzero([] if returned is None else returned.differences(checked))
             missed = held.vertices[checked.mistakes(held)]

@@ -6,7 +6,7 @@ from typing import Any
 from .. import certify, labels_needed
 from .._checks import probability
 from ..files.writers import write_table
-from .files import graph_of, labels_of
+from .files import draw, graph_of, labels_of
 from .terminal import report
 
 
@@ -15,6 +15,7 @@ def certificate_options(options: Namespace) -> dict[str, Any]:
         "delta": options.delta,
         "method": options.method,
         "learner": options.learner,
+        "count": options.count,
         "rng": options.seed,
         "n_jobs": options.jobs,
     }
@@ -24,6 +25,8 @@ def run(options: Namespace) -> None:
     for name in "delta", "target", "trusted":
         if getattr(options, name) is not None:
             probability(f"--{name}", getattr(options, name))
+    if options.method != "holdout" and (options.trusted or options.plot or options.target):
+        raise ValueError("--trusted, --target and --plot are for the holdout method.")
     graph = graph_of(options)
     labels, known = (labels_of(options, path, graph) for path in (options.labels, options.known))
     result = certify(
@@ -54,9 +57,13 @@ def run(options: Namespace) -> None:
         )
     if options.target is not None:
         settings = certificate_options(options) | {"learner": options.learner or "diffusion"}
-        del settings["method"]
+        del settings["method"], settings["count"]
         needed = labels_needed(graph, labels, options.target, known=known, **settings)
         text, figures = f"{text}\n{needed}", figures | {"labels_needed": needed.total}
     if options.output:
         write_table(options.output, columns)
     report(options, text, figures)
+    if options.target is None:
+        draw(options, "trusted", result)
+    else:
+        draw(options, "learning_curve", needed)

@@ -4,10 +4,12 @@ from argparse import Namespace
 
 from .. import certify, datasets
 from .certify import certificate_options
+from .files import check_outputs, draw
 from .terminal import report
 
 
 def run(options: Namespace) -> None:
+    check_outputs(options)
     graph, truth = datasets.power_law(
         options.vertices, options.classes, mixing=0.2, rng=options.seed
     )
@@ -20,3 +22,4 @@ def run(options: Namespace) -> None:
         f"True error, from the hidden labels: {true_error:.1%}."
     )
     report(options, text, result.to_dict() | {"true_error": true_error})
+    draw(options, "trusted", result)

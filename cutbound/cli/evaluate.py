@@ -2,20 +2,14 @@
 
 import logging
 from argparse import Namespace
-from importlib import import_module
-from pathlib import Path
 
 from .. import evaluate
-from .files import check_outputs
+from .files import check_outputs, draw
 from .terminal import report, tell
 
 
 def run(options: Namespace) -> None:
     check_outputs(options)
-    if options.plot and Path(options.plot).suffix.lower() not in (".png", ".svg", ".pdf"):
-        raise ValueError(f"{options.plot} cannot hold a plot: end it in .png, .svg or .pdf.")
-    # Imported first, so that a missing Matplotlib is reported before the work is done.
-    plot = import_module("..plot", __package__) if options.plot else None
     if options.scheduler:
         # Dask logs a traceback for a lost connection, which also ends the run with one line.
         logging.disable(logging.ERROR)
@@ -37,5 +31,4 @@ def run(options: Namespace) -> None:
             f"{len(crashes):,} of {len(evaluation.rows):,} trials crashed. The first: {crashes[0]}"
         )
     report(options, str(evaluation), {"summary": evaluation.summary, "rows": evaluation.rows})
-    if plot is not None:
-        plot.save(plot.suite(evaluation), options.plot)
+    draw(options, "suite", evaluation)

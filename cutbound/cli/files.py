@@ -2,6 +2,7 @@
 
 import os
 from argparse import Namespace
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,10 @@ _READINGS = {"sum": "repeated edges add up", "max": "an edge and its mirror coun
 def check_outputs(options: Namespace) -> None:
     """Fail before the work is done, and never write over an input."""
     inputs = [path for name in _INPUTS if (path := getattr(options, name, None))]
+    if inputs.count("-") > 1:
+        raise ValueError("Only one table can come from standard input.")
+    if getattr(options, "plot", None):
+        import_module("..plot", __package__).file_format(options.plot)
     for output in (Path(path) for name in _OUTPUTS if (path := getattr(options, name, None))):
         if output.is_dir() or not output.absolute().parent.is_dir():
             raise ValueError(f"{output} cannot be written: name a file in a folder that exists.")
@@ -41,3 +46,15 @@ def graph_of(options: Namespace) -> Graph:
 
 def labels_of(options: Namespace, path: str | None, graph: Graph) -> dict[Any, Any] | None:
     return None if path is None else read_labels(path, graph, **table_options(options, "labels_"))
+
+
+def id_by_text(graph: Graph) -> dict[str, Any]:
+    return {str(vertex): vertex for vertex in graph.ids.tolist()}
+
+
+def draw(options: Namespace, figure: str, *arguments: Any, **keywords: Any) -> None:
+    """Save the figure of that name in `cutbound.plot`, if one was asked for."""
+    if options.plot:
+        from .. import plot
+
+        plot.save(getattr(plot, figure)(*arguments, **keywords), options.plot)

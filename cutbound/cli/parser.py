@@ -7,6 +7,7 @@ from .. import __version__
 
 LEARNERS = ["diffusion", "harmonic", "mincut", "randomized_mincut", "spectral"]
 METHODS = ["holdout", "tree", "cut"]
+MULTIWAY_METHODS = ["auto", "isolating", "expansion", "lp", "exact"]
 ONLINE_METHODS = ["committee", "router", "wta", "perceptron", "pounce", "neighbors"]
 
 
@@ -24,7 +25,7 @@ def build_parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"cutbound {__version__}")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
-    for add_command in _demo, _certify, _sample, _audit, _evaluate:
+    for add_command in _demo, _certify, _sample, _audit, _cut, _bound, _online, _evaluate:
         add_command(commands)
     return parser
 
@@ -50,6 +51,7 @@ def _demo(commands: Any) -> None:
         "--labeled", type=float, default=0.05, help="the share to reveal (default: %(default)s)"
     )
     _add_certificate_options(command)
+    _add_plot(command, "the error against the trusted share")
 
 
 def _certify(commands: Any) -> None:
@@ -76,6 +78,7 @@ def _certify(commands: Any) -> None:
         metavar="RATE",
         help="also estimate the labels needed for this bound",
     )
+    _add_plot(command, "the error against the trusted share, or with --target the learning curve")
     _add_table_options(command, "labels-", "label tables")
 
 
@@ -103,6 +106,69 @@ def _audit(commands: Any) -> None:
     )
     _add_table_options(command, "", "predictions")
     _add_table_options(command, "labels-", "true labels")
+
+
+def _cut(commands: Any) -> None:
+    summary = "find the lightest cut: global, between terminals, between classes, or into k parts"
+    examples = (
+        "edges.csv",
+        "edges.csv --source a --sink b",
+        "edges.csv labels.csv",
+        "edges.csv -k 3",
+    )
+    command = _command(commands, "cut", summary, *examples)
+    _add_edges(command)
+    command.add_argument("labels", nargs="?", help="a table of node and label, to keep apart")
+    for name in "--source", "--sink":
+        command.add_argument(name, nargs="+", action="extend", default=[], metavar="NODE")
+    command.add_argument("-k", type=int, help="the number of parts")
+    command.add_argument("--method", choices=MULTIWAY_METHODS, default="auto", help="for LABELS")
+    command.add_argument("--time-limit", type=float, default=60, metavar="S", help="default: 60")
+    _add_output(command, "node and label")
+    _add_seed(command)
+    _add_jobs(command)
+    _add_table_options(command, "labels-", "labels")
+
+
+def _bound(commands: Any) -> None:
+    example = "--n 10000 --n-labeled 500 --cut 50 --min-k-cut 10 --n-edges 1000000"
+    summary = "compute the bounds from numbers alone"
+    command = _command(commands, "bound", summary, example, "--figure-1 --plot figure1.png")
+    command.add_argument("--n", type=int, help="the number of vertices")
+    command.add_argument("--n-labeled", type=int, metavar="N", help="how many have a label")
+    command.add_argument("--errors", type=int, default=0, help="on those labels (default: 0)")
+    command.add_argument("--cut", type=float, help="the labeling's cut size")
+    command.add_argument("-k", "--k", type=int, default=2, help="the classes (default: 2)")
+    command.add_argument(
+        "--min-k-cut", type=float, metavar="L", help="a proved lower bound on the lightest k-cut"
+    )
+    command.add_argument("--n-edges", type=int, metavar="M", help="the total of whole weights")
+    command.add_argument("--figure-1", action="store_true", help="redraw Hanneke's Figure 1")
+    _add_delta(command)
+    _add_plot(command, "the bounds against the cut size")
+
+
+def _online(commands: Any) -> None:
+    summary = "predict vertices one at a time, with a bound on the mistakes"
+    examples = "edges.csv labels.csv --order random", "edges.csv < requests.txt"
+    command = _command(commands, "online", summary, *examples)
+    _add_edges(command)
+    command.add_argument(
+        "labels",
+        nargs="?",
+        help="a table to replay; without it, answer the lines predict NODE, reveal NODE LABEL "
+        "and status on standard input",
+    )
+    command.add_argument("--method", choices=ONLINE_METHODS, default="committee")
+    command.add_argument("--tree", choices=["random", "maximum", "bfs", "wilson"])
+    command.add_argument(
+        "--order", choices=["file", "random"], default="file", help="default: file"
+    )
+    _add_output(command, "node, label and answer")
+    _add_plot(command, "the mistakes against their bound")
+    _add_seed(command)
+    _add_jobs(command)
+    _add_table_options(command, "labels-", "labels")
 
 
 def _evaluate(commands: Any) -> None:
@@ -141,7 +207,11 @@ def _add_plot(command: argparse.ArgumentParser, subject: str) -> None:
 
 
 def _add_edges(command: argparse.ArgumentParser) -> None:
-    command.add_argument("edges", help="a table of source, target and perhaps weight")
+    command.add_argument(
+        "edges",
+        help="a table of source, target and perhaps weight; - for standard input; "
+        "or a .mtx, .npz or .cbg file",
+    )
     _add_table_options(command, "", "edges").add_argument(
         "--symmetrize",
         choices=["auto", "sum", "max"],
@@ -177,6 +247,12 @@ def _add_output(command: argparse.ArgumentParser, columns: str) -> None:
 def _add_certificate_options(command: argparse.ArgumentParser) -> None:
     _add_delta(command)
     command.add_argument("--method", choices=METHODS, default="holdout", help="default: holdout")
+    command.add_argument(
+        "--count",
+        choices=["best", "paper"],
+        default="best",
+        help="for --method cut (default: best)",
+    )
     command.add_argument("--learner", choices=LEARNERS, help="default: the method's own")
     _add_seed(command)
     _add_jobs(command)

@@ -1,46 +1,75 @@
 """Cuts that keep any number of classes apart."""
 
+import math
+from fractions import Fraction
+
 import numpy as np
 
-from .._checks import one_of
+from .._checks import one_of, seconds
 from .._kernels.edges import crossing
 from .._kernels.expansion import move_edges
+from .._progress import reporting
+from .._random import Streams
 from .._threads import each_result, thread_count
-from .._typing import Array, GraphLike, LabelsLike
+from .._typing import Array, GraphLike, LabelsLike, Seed
 from ..graph.container import Graph, as_graph
 from ..graph.edges import Pairs
 from ..graph.labels import Labels, some_labels
-from ..graph.weights import exact_sum
 from .cut import Cut, cut_of, finite_cut_edges
+from .minor import Minor, as_weight, exact
+from .programs import MOST_VARIABLES, best_of_program
 from .solver import FREE, SINK, SOURCE, minimum_cut_sides
 
-_METHODS = ("auto", "isolating", "expansion")
+METHODS = ("auto", "isolating", "expansion", "lp", "exact")
 
 
 def multiway_cut(
-    graph: GraphLike, labels: LabelsLike, *, method: str = "auto", n_jobs: int | None = None
+    graph: GraphLike,
+    labels: LabelsLike,
+    *,
+    method: str = "auto",
+    time_limit: float | None = 60,
+    rng: Seed = 0,
+    n_jobs: int | None = None,
+    progress: bool | None = None,
 ) -> Cut:
     """Extend `labels` to every vertex so that the edges between classes weigh little.
 
-    For two classes this is one minimum cut, and optimal. For k classes it is NP-hard:
-    "isolating" is within 2 - 2/k of the optimum (Dahlhaus and others, 1994), and "expansion",
-    which "auto" selects, goes on until no class can lower the weight by growing. The cut's
-    `lower_bound` shows how far from optimal it can be. A component with no label gets one class.
+    For two classes this is one minimum cut, and optimal. For k classes it is NP-hard, and the
+    cut's `lower_bound` shows how far from optimal it can be. A component with no label gets one
+    class.
 
+    Parameters
+    ----------
+    method
+        "isolating" is within 2 - 2/k of the optimum (Dahlhaus and others, 1994). "expansion",
+        which "auto" selects, goes on until no class can lower the weight by growing. "lp" rounds
+        a linear program, to within 1.3438 in expectation, and has a far better lower bound.
+        "exact" solves the integer program. The last two refuse a large problem at once, and
+        return the best that they have after `time_limit` seconds.
+
+    Examples
+    --------
     >>> star = Graph.from_edges([0, 0, 0], [1, 2, 3], [1, 1, 5])
     >>> cut = multiway_cut(star, {1: "a", 2: "b", 3: "c"})
     >>> cut.value, cut.labels.tolist()
     (2, ['c', 'a', 'b', 'c'])
     """
-    graph = as_graph(graph)
-    expand = one_of("method", method, _METHODS) != "isolating"
+    graph, limit = as_graph(graph), seconds(time_limit)
+    one_of("method", method, METHODS)
     given = some_labels(graph, labels)
-    codes, lower_bound = multiway_codes(graph, given, thread_count(n_jobs), expand=expand)
+    with reporting("Cutting", progress):
+        codes, lower_bound = multiway_codes(graph, given, thread_count(n_jobs), method, limit, rng)
     return cut_of(graph, codes, given.classes[codes], lower_bound)
 
 
 def multiway_codes(
-    graph: Graph, given: Labels, n_threads: int, *, expand: bool = True
+    graph: Graph,
+    given: Labels,
+    n_threads: int,
+    method: str = "auto",
+    time_limit: float = math.inf,
+    rng: Seed = 0,
 ) -> tuple[Array, int | float | None]:
     """Each vertex's class code, and a lower bound on the optimum, or None if this is one."""
     k = len(given.classes)
@@ -52,15 +81,27 @@ def multiway_codes(
     edges = finite_cut_edges(graph, isolated)
     regions = np.concatenate([isolated[graph.tails[edges]], isolated[graph.heads[edges]]])
     weights = np.tile(graph.weights[edges], 2)[regions >= 0]
-    if weights.dtype.kind == "f":
-        lower_bound = exact_sum(weights) / 2
-    else:
-        lower_bound = (int(weights.sum(dtype=np.uint64)) + 1) // 2
+    floor = Fraction(exact(weights), 2)
     costliest = np.bincount(regions[regions >= 0], weights, k).argmax()
-    codes = np.where(isolated >= 0, isolated, np.int32(costliest))
-    if expand:
-        _expand(graph, codes, isolated < 0, k)
-    return codes, lower_bound
+    is_free = isolated < 0
+    codes = np.where(is_free, np.int32(costliest), isolated)
+    if method == "isolating" or not is_free.any():
+        return codes, as_weight(floor, graph.weights)
+
+    # Some optimum keeps every isolating region whole, so each is merged into one vertex.
+    n_free = np.count_nonzero(is_free)
+    merged = np.where(is_free, np.cumsum(is_free) - 1, n_free + codes).astype(np.int32)
+    kept = np.flatnonzero(is_free[graph.tails] | is_free[graph.heads])
+    ends = merged[graph.tails[kept]], merged[graph.heads[kept]]
+    reduced = Minor(int(n_free) + k, *ends, graph.weights[kept])
+    current = np.append(codes[is_free], np.arange(k, dtype=np.int32))
+    if method in MOST_VARIABLES:
+        settled = exact(graph.weights[np.setdiff1d(edges, kept, assume_unique=True)])
+        current, bound = best_of_program(reduced, current, k, method, time_limit, Streams(rng))
+        floor = max(floor, settled + bound)
+    _expand(reduced, current, k)
+    codes[is_free] = current[:n_free]
+    return codes, as_weight(floor, graph.weights)
 
 
 def _sides_by_bit(graph: Graph, given: Labels, bit: int) -> Array:
@@ -96,20 +137,9 @@ def _isolating_regions(graph: Graph, given: Labels, n_threads: int) -> Array:
     return np.where(sides[:-1] == SOURCE, regions, np.int32(-1))
 
 
-def _expand(graph: Graph, codes: Array, is_free: Array, k: int) -> None:
-    """Let each class in turn take the free vertices that lower the cut most, until none can.
-
-    Some optimum keeps every isolating region whole, so each is merged into one vertex.
-    """
-    n_free = np.count_nonzero(is_free)
-    merged = np.where(is_free, np.cumsum(is_free) - 1, n_free + codes).astype(np.int32)
-    kept = np.flatnonzero(is_free[graph.tails] | is_free[graph.heads])
-    tails, heads, weights = (
-        merged[graph.tails[kept]],
-        merged[graph.heads[kept]],
-        graph.weights[kept],
-    )
-    current = np.append(codes[is_free], np.arange(k, dtype=np.int32))
+def _expand(reduced: Minor, current: Array, k: int) -> None:
+    """Let each class in turn take the free vertices that lower the cut most, until none can."""
+    n_free, tails, heads, weights = reduced._replace(n=reduced.n - k)
     staying = np.repeat(np.int8([FREE, SINK]), [n_free, k])
 
     expanding = idle_classes = 0
@@ -121,4 +151,3 @@ def _expand(graph: Graph, codes: Array, is_free: Array, k: int) -> None:
         current[moving] = expanding
         idle_classes = 1 if moving.any() else idle_classes + 1
         expanding = (expanding + 1) % k
-    codes[is_free] = current[:n_free]

@@ -6,13 +6,13 @@ import numbers
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from importlib import import_module
 from typing import Any, NamedTuple, Self, TypeAlias
 
 from .. import __version__
 from .._checks import one_of, probability, whole_number
 from .._random import Streams
 from .._typing import Seed
+from ..online import predictor
 from ..certificates.certify import METHODS
 from ..graph.container import Graph
 from ..learners.predict import LEARNERS, Learner
@@ -154,11 +154,7 @@ def _named_learners(learners: Any) -> dict[str, Learner]:
 
 
 def _online_method(name: Any) -> str:
-    if not isinstance(name, str):
-        raise TypeError(f"online must list predictors by name, not {name!r}.")
-    # The predictor knows its own methods, and refuses any other now instead of in every trial.
-    import_module("..", __package__).OnlinePredictor(Graph.from_edges([0], [1]), method=name)
-    return name
+    return one_of("online", name, predictor.METHODS)
 
 
 def _check_name(kind: str, name: Any) -> None:

@@ -15,8 +15,9 @@ import warnings
 from collections import Counter, deque
 from collections.abc import Generator, Sequence
 from contextlib import suppress
-from importlib import import_module
 from multiprocessing.connection import Connection, wait
+
+from threadpoolctl import threadpool_limits
 
 from .._progress import cleared
 from .plan import Plan, Row
@@ -143,5 +144,4 @@ def _use_one_thread() -> None:
     for library in "OMP", "OPENBLAS", "MKL":
         os.environ[f"{library}_NUM_THREADS"] = "1"
     # A library that is already loaded no longer reads those.
-    with suppress(ImportError):
-        import_module("threadpoolctl").threadpool_limits(1)
+    threadpool_limits(1)

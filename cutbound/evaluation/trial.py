@@ -1,12 +1,12 @@
 """One trial. Wherever it runs, all of its row but `seconds` follows from the plan."""
 
 import time
-from importlib import import_module
 
 import numpy as np
 
 from ..certificates.certify import certify
 from ..graph.labels import Labels, merged_classes
+from ..online import OnlinePredictor
 from .cases import Case
 from .plan import Plan, Row
 
@@ -59,11 +59,10 @@ def _certified(plan: Plan, index: int, share: float) -> Row:
 
 
 def _online(case: Case, method: str, number: int, seed: int) -> Row:
-    predictor_type = import_module("..", __package__).OnlinePredictor
-    order = case.order(number, seed)
+    order, rng = case.order(number, seed), case.stream("online", number, seed)
     start = time.perf_counter()
-    predictor = predictor_type(case.graph, method=method, rng=case.stream("online", number, seed))
-    predictor.run(order, case.truth.codes)
+    predictor = OnlinePredictor(case.graph, method=method, rng=rng, n_jobs=1, progress=False)
+    predictor.run(order, case.truth.codes, progress=False)
     seconds = time.perf_counter() - start
     return _outcome(predictor.mistakes, predictor.mistake_bound, predictor.n_answered, seconds)
 

@@ -47,7 +47,9 @@ def diffusion_scores(
         )
         logits, is_faint = diffusion.logits(model)
         scores = diffusion.refined(logits, model, examples)
-    is_faint &= reached_by(graph, training)
+    reached = reached_by(graph, training)
+    scores[~reached] = np.exp(model.bias - model.bias.max())
+    is_faint &= reached
     if is_faint.any():
         scores[is_faint, nearest_label(graph, training)[is_faint]] += 1
     return scores
@@ -141,14 +143,14 @@ class _Diffusion:
         return logits, arrived < self.smoothing[-1] / 4
 
     def refined(self, logits: Array, model: Model, examples: Array) -> Array:
-        """Probabilities that lean toward the neighbours', as far as the model beats chance."""
+        """Probabilities that heed the neighbours', as far as the model beats chance."""
         walk, k = self.walk, self.k
         truth = self.codes[examples]
         skill = 0.0
         if len(examples) and logits.size <= _MOST_SCORES_TO_REFINE:
             luck = (self.frequencies**2).sum()
             skill = (model.chances[np.arange(len(truth)), truth].mean() - luck) / (1 - luck)
-        vote_weight = _VOTE_WEIGHT * math.sqrt(max(skill - 0.02, 0))
+        vote_weight = _VOTE_WEIGHT * math.sqrt(max(skill - 0.5 / math.sqrt(len(truth) + 1), 0))
         if not vote_weight:
             walk.over_rows(softmax.probabilities, logits, logits, model.bias, 0, logits)
             return logits
@@ -159,10 +161,15 @@ class _Diffusion:
         fixed[examples] += fixed[examples] - model.chances
         scores, votes = np.empty_like(logits), np.empty_like(logits)
         walk.over_rows(softmax.probabilities, logits, logits, model.bias, 0, scores)
-        for _ in range(_ROUNDS):
+        for turn in range(_ROUNDS):
             scores[self.vertices] = fixed
             walk.average(scores, votes)
+            means = softmax.column_means(scores)
+            if turn == 0:
+                # Where neighbours tend to differ, their votes count against a class.
+                backing = votes[self.vertices[examples], truth] / _SURVIVAL_AT_LABELS
+                vote_weight *= 1 if backing.mean() >= means[truth].mean() else -1
             # Without this handicap the largest class would swallow its neighbours.
-            offset = model.bias - np.float32(vote_weight) * softmax.column_means(scores)
+            offset = model.bias - np.float32(vote_weight) * means
             walk.over_rows(softmax.probabilities, logits, votes, offset, vote_weight, scores)
         return scores

@@ -1,5 +1,7 @@
 """Spanning forests. Inside the package, a forest is an array of edge numbers."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from .._checks import one_of
@@ -81,23 +83,29 @@ def one_per_component(graph: Graph, preference: Array) -> Array:
     return preference[turns[np.argsort(components[turns])]]
 
 
-def forest_packing(graph: Graph) -> tuple[Array, int]:
+def forest_packing(
+    n: int,
+    tails: Array,
+    heads: Array,
+    weights: Array,
+    n_components: int,
+    spend: Callable[[int], None] = lambda effort: None,
+) -> tuple[Array, int]:
     """How many of some spanning forests use each edge, and how many forests there are.
 
     Each forest in turn prefers the edges that are least used for their weight. The result
     depends on the graph alone.
     """
-    m, n_joins = graph.n_edges, graph.n - graph.n_components
-    n_forests = (
-        int(np.clip(_MOST_EDGES_SORTED // max(m, 1), 2, _MOST_FORESTS)) if m > n_joins else 1
-    )
+    m, n_joins = len(tails), n - n_components
+    n_forests = min(max(_MOST_EDGES_SORTED // m, 2), _MOST_FORESTS) if m > n_joins else 1
     # Ties in the order of the vertices would make every forest a bundle of stars.
-    weights = graph.weights * np.random.default_rng(0).uniform(1, 1.01, m)
-    uses, appeal = np.zeros(m, np.int32), weights.copy()
+    jittered = weights * np.random.default_rng(0).uniform(1, 1.01, m)
+    uses, appeal = np.zeros(m, np.int32), jittered.copy()
     stage("Packing forests", n_forests)
     for _ in range(n_forests):
-        forest = join_in_order(graph.tails, graph.heads, descending(appeal), graph.n, n_joins)
+        spend(2 * m)
+        forest = join_in_order(tails, heads, descending(appeal), n, n_joins)
         uses[forest] += 1
-        appeal[forest] = weights[forest] / (uses[forest] + 1)
+        appeal[forest] = jittered[forest] / (uses[forest] + 1)
         advance()
     return uses, n_forests

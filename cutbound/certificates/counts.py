@@ -1,0 +1,82 @@
+"""Upper bounds on the number of labelings whose cut is at most c. Each depends on the graph alone."""
+
+import math
+from fractions import Fraction
+from typing import NewType
+
+import numpy as np
+
+from .. import _core
+from .._typing import Array
+from ..cuts.global_cut import lightest_split
+from ..cuts.k_cut import Allowance, lightest_k_split
+from ..cuts.minor import Exact, Minor, exact
+from ..graph.values import factorize
+from ..trees.forests import forest_packing
+
+# What may stand in for c_k. Only `proved_floor` makes one.
+Floor = NewType("Floor", Fraction)
+
+# An effort and not a time, so that the floor is fixed before the labels are, on any machine.
+_K_CUT_EFFORT = 3 * 10**7
+_DROPPED_BITS = 40
+
+
+def proved_floor(minor: Minor, k: int, *, as_published: bool) -> Floor:
+    """For fewer than k components. `as_published` keeps to c_k itself wherever that is proved."""
+    split = lightest_k_split(minor, k, Allowance(effort=_K_CUT_EFFORT))
+    floor = split.floor
+    if k > 2 and not (as_published and floor == split.value):
+        # Lemma 2 needs only that every merged vertex has this degree, so it may pass c_k.
+        floor = max(floor, (k - 1) * lightest_split(minor).floor)
+    return Floor(Fraction(floor))
+
+
+def log_paper_count(n: int, k: int, cut: Exact, floor: Floor) -> float:
+    """ln B of Definition 5."""
+    return float(_core.log_count(float(min(cut / floor, n)), n, k, 1)) if floor else n * math.log(k)
+
+
+def log_forest_count(minor: Minor, n_components: int, k: int, cut: Exact) -> float:
+    """The least over beta of N ln k + beta c + sum p ln(1 + (k - 1) exp(-beta w / p)).
+
+    Here p is the share of some spanning forests that hold an edge of weight w.
+    """
+    from scipy.optimize import minimize_scalar
+
+    if not cut:
+        return n_components * math.log(k)
+    uses, n_forests = forest_packing(*minor, n_components)
+    used = np.flatnonzero(uses)
+    shares = uses[used] / n_forests
+    with np.errstate(over="ignore", under="ignore"):
+        ratios = np.minimum(minor.weights[used] / float(cut) / shares, 1e4)
+    # Rounding the ratios down only raises the count, and leaves few distinct ones.
+    levels, places = factorize(ratios.view(np.int64) >> _DROPPED_BITS, "Ratios")
+    ratios, shares = (levels << _DROPPED_BITS).view(np.float64), np.bincount(places, shares)
+
+    def nats(log_price: float) -> float:
+        price = math.exp(log_price)  # beta c
+        return price + float((shares * np.log1p((k - 1) * np.exp(-price * ratios))).sum())
+
+    with np.errstate(under="ignore"):
+        best = minimize_scalar(
+            nats, bounds=(-5, math.log(minor.n * math.log(k)) + 1), method="bounded"
+        )
+    return (n_components * math.log(k) + float(best.fun)) * (1 + 1e-10)
+
+
+def cut_levels(weights: Array) -> tuple[Fraction, int] | None:
+    """Corollary 1's 1 / Q and Q W, or None if that passes 2^62."""
+    step = Fraction(1)
+    if weights.dtype.kind == "f":
+        exponent = max(math.frexp(weights.max())[1] - 62, -1074)
+        with np.errstate(under="ignore"):
+            units, step = np.ldexp(weights, -exponent).astype(np.int64), Fraction(2) ** exponent
+        if not np.array_equal(np.ldexp(units.astype(np.float64), exponent), weights):
+            return None
+        step *= int(np.gcd.reduce(units))
+    else:
+        step *= int(np.gcd.reduce(weights))
+    total = exact(weights) / step
+    return (step, int(total)) if total <= 2**62 else None

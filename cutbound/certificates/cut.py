@@ -1,0 +1,163 @@
+"""Hanneke's Theorem 1 on any graph: a labeling is as believable as its cut is light.
+
+This module takes no minimum cut from its caller. It gets one from `proved_floor`, which returns a
+lower bound and drops the cut itself, so a heuristic or sampled cut has no way in.
+"""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .. import _core
+from .._typing import Array
+from ..bounds.cut_bounds import log_harmonic_normaliser
+from ..cuts.minor import Minor
+from ..graph.container import Graph
+from ..graph.labels import merged_classes
+from ..learners.prediction import Labeling
+from .counts import cut_levels, log_forest_count, log_paper_count, proved_floor
+from .sample import Evidence, Sample, count, log_risk, most_hidden_errors
+
+COUNTS = ("best", "paper")
+
+
+class _Checked(NamedTuple):
+    """A labeling of a graph or of one component, and what the sample shows of it."""
+
+    minor: Minor
+    codes: Array
+    errors: int
+    n_checked: int
+    n_hidden: int
+
+    def most_errors(self, log_delta: float, nats: float) -> int:
+        risk = log_delta - nats * (1 + 1e-12)
+        return int(most_hidden_errors(self.errors, self.n_checked, self.n_hidden, risk))
+
+
+def within_seen_classes(labeling: Labeling, sample: Sample) -> Labeling:
+    """The labeling, with the commonest given class in place of any class that was not given."""
+    classes, own, seen = merged_classes(labeling.classes, sample.given.classes)
+    code_of = np.full(len(classes), np.bincount(sample.given.codes).argmax(), np.int32)
+    code_of[seen] = np.arange(len(seen))
+    return labeling._replace(
+        codes=code_of[own][labeling.codes], classes=sample.given.classes, table=None
+    )
+
+
+def cut_evidence(
+    graph: Graph, sample: Sample, labeling: Labeling, n_classes: int | None, delta: float, kind: str
+) -> Evidence:
+    """`labeling` uses the given classes only."""
+    k, naming_nats = sample.class_budget(n_classes)
+    minor, _ = Minor.of(graph)
+    is_missed = labeling.mistakes(sample.drawn)
+    whole = _Checked(minor, labeling.codes, count(is_missed), len(sample.drawn), sample.n_unlabeled)
+    log_delta = log_risk(delta, naming_nats)
+    cut = minor.cut(labeling.codes)
+    details: dict[str, Any] = {"n_classes": k, "cut": cut if isinstance(cut, int) else float(cut)}
+
+    if k == 1:
+        most = whole.most_errors(log_delta, 0)
+    elif kind == "best":
+        most = _by_least_count(whole, graph.n_components, k, log_delta, details)
+    elif graph.n_components < k:
+        most = _by_theorem(whole, k, log_delta, details)
+    else:
+        details |= {"count": "paper", "components": graph.n_components}
+        most = _by_components(graph, sample, labeling.codes, is_missed, k, log_delta)
+    reason = _why_vacuous(graph, whole, details, log_delta)
+    return Evidence(labeling, whole.n_checked, whole.errors, most, details, reason)
+
+
+def _by_least_count(
+    checked: _Checked, n_components: int, k: int, log_delta: float, details: dict[str, Any]
+) -> int:
+    minor = checked.minor
+    cut = minor.cut(checked.codes)
+    counts = {"all": minor.n * math.log(k), "forest": log_forest_count(minor, n_components, k, cut)}
+    if n_components < k <= minor.n:
+        floor = proved_floor(minor, k, as_published=False)
+        details["min_k_cut"], counts["paper"] = (
+            float(floor),
+            log_paper_count(minor.n, k, cut, floor),
+        )
+    details["count"] = min(counts, key=counts.__getitem__)
+    details["log_count"] = counts[details["count"]]
+    normaliser = log_harmonic_normaliser(checked.n_checked + checked.n_hidden, checked.n_checked)
+    return checked.most_errors(log_delta, details["log_count"] + normaliser)
+
+
+def _by_theorem(checked: _Checked, k: int, log_delta: float, details: dict[str, Any]) -> int:
+    """Theorem 1 or Corollary 1, for fewer than k components."""
+    minor, population = checked.minor, checked.n_checked + checked.n_hidden
+    if minor.n < k:
+        return checked.most_errors(log_delta, minor.n * math.log(k))
+    cut, floor = minor.cut(checked.codes), proved_floor(minor, k, as_published=True)
+    nats = log_paper_count(minor.n, k, cut, floor)
+    details |= {"count": "paper", "min_k_cut": float(floor), "log_count": nats}
+    if (levels := cut_levels(minor.weights)) is None:
+        normaliser = log_harmonic_normaliser(population, checked.n_checked)
+        return checked.most_errors(log_delta, nats + normaliser)
+    step, total = levels
+    largest = _core.c_hat(minor.n, checked.n_checked, k, float(floor / step), total, log_delta)
+    if cut / step > int(largest):
+        return checked.n_hidden
+    return checked.most_errors(log_delta, nats + math.log1p(largest))
+
+
+def _by_components(
+    graph: Graph, sample: Sample, codes: Array, is_missed: Array, k: int, log_delta: float
+) -> int:
+    """Footnote 3. Given how many labels each component got, they are uniform within it."""
+
+    def tally(vertices: Array) -> Array:
+        return np.bincount(graph.components[vertices], minlength=graph.n_components)
+
+    sizes, checked = np.bincount(graph.components), tally(sample.drawn.vertices)
+    hidden, errors = sizes - tally(sample.given.vertices), tally(sample.drawn.vertices[is_missed])
+    # Shares of delta follow the counts alone.
+    active = np.flatnonzero((checked > 0) & (hidden > 0))
+    log_shares = log_delta + np.log(hidden[active] / hidden[active].sum()) - 1e-12
+    # Even a cut of 0 costs this much, which rules out most small components at a glance.
+    least_nats = np.minimum(sizes[active], k - 1) * math.log(k)
+    at_best = most_hidden_errors(
+        errors[active], checked[active], hidden[active], log_shares - least_nats
+    )
+    is_hopeful = at_best < hidden[active]
+
+    vertices = np.argsort(graph.components, kind="stable")
+    edges = np.argsort(graph.components[graph.tails], kind="stable")
+    starts, edge_starts = (np.cumsum(np.append(0, c)) for c in (sizes, tally(graph.tails)))
+    local = np.empty(graph.n, np.int32)
+    local[vertices] = np.arange(graph.n) - np.repeat(starts[:-1], sizes)
+    most = hidden.copy()
+    for c, log_share in zip(active[is_hopeful], log_shares[is_hopeful], strict=True):
+        own = edges[edge_starts[c] : edge_starts[c + 1]]
+        minor = Minor(
+            int(sizes[c]), local[graph.tails[own]], local[graph.heads[own]], graph.weights[own]
+        )
+        own_codes = codes[vertices[starts[c] : starts[c + 1]]]
+        most[c] = _by_theorem(
+            _Checked(minor, own_codes, errors[c], checked[c], hidden[c]), k, log_share, {}
+        )
+    return int(most.sum())
+
+
+def _why_vacuous(graph: Graph, checked: _Checked, details: dict[str, Any], log_delta: float) -> str:
+    facts = f"The labeling cuts a weight of {details['cut']:,.6g}"
+    if "min_k_cut" in details:
+        facts += (
+            f", while {details['min_k_cut']:,.6g} may split the graph into {details['n_classes']}"
+        )
+    elif graph.n_components > 1:
+        facts += f" in a graph of {graph.n_components:,} components"
+    if "log_count" in details:
+        population = checked.n_checked + checked.n_hidden
+        room = max(float(_core.log_binomial(population, checked.n_checked)) + log_delta, 0)
+        facts += (
+            f". Up to e^{details['log_count']:,.0f} labelings cut as little, and "
+            f"{checked.n_checked:,} labels can rule out at most e^{room:,.0f}"
+        )
+    return f'{facts}. The method "holdout" will do better, or "tree" to cover every labeling.'

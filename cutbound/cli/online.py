@@ -1,0 +1,91 @@
+"""cutbound online"""
+
+import csv
+import json
+import sys
+from argparse import Namespace
+from typing import Any
+
+import numpy as np
+
+from .. import OnlinePredictor
+from .._progress import finish
+from .._random import Streams
+from ..files.writers import write_table
+from ..graph.values import as_column
+from .files import draw, graph_of, id_by_text, labels_of
+from .terminal import report
+
+_POINTS_IN_PLOT = 50
+
+
+def run(options: Namespace) -> None:
+    if options.labels is None and (options.edges == "-" or options.output or options.plot):
+        raise ValueError(
+            "Without LABELS, this serves standard input: name the edges, and no output."
+        )
+    graph = graph_of(options)
+    labels = labels_of(options, options.labels, graph)
+    predictor = OnlinePredictor(
+        graph, method=options.method, tree=options.tree, rng=options.seed, n_jobs=options.jobs
+    )
+    if labels is None:
+        _serve(predictor, options.json)
+    else:
+        _replay(predictor, labels, options)
+
+
+def _figures(predictor: OnlinePredictor) -> dict[str, Any]:
+    return {name: getattr(predictor, name) for name in ("mistakes", "n_answered", "mistake_bound")}
+
+
+def _replay(predictor: OnlinePredictor, labels: dict[Any, Any], options: Namespace) -> None:
+    if not labels:
+        raise ValueError(f"{options.labels} holds no label.")
+    order = as_column(labels.keys(), "nodes")
+    if options.order == "random":
+        order = Streams(options.seed).of("order").permutation(order)
+    answers, history = [], []
+    for part in np.array_split(order, _POINTS_IN_PLOT if options.plot else 1):
+        answers.append(predictor.run(part, {node: labels[node] for node in part.tolist()}))
+        history.append(_figures(predictor))
+    if options.output:
+        predictions = ["" if answer is None else answer for answer in np.concatenate(answers)]
+        truth = [labels[node] for node in order.tolist()]
+        columns = {"label": np.fromiter(truth, object), "answer": np.fromiter(predictions, object)}
+        write_table(options.output, {"node": order, **columns})
+    mistakes, rounds, bounds = zip(*(figures.values() for figures in history), strict=True)
+    bound = "This method has no bound." if bounds[-1] is None else f"The bound is {bounds[-1]:,}."
+    report(options, f"{mistakes[-1]:,} mistakes in {rounds[-1]:,} answers. {bound}", history[-1])
+    draw(options, "online", rounds, mistakes, None if None in bounds else bounds)
+
+
+def _serve(predictor: OnlinePredictor, as_json: bool) -> None:
+    """One reply to each line, at once. A bad line gets an error, and changes nothing."""
+    id_of = id_by_text(predictor.graph)
+    finish()
+    for line in filter(str.strip, sys.stdin):
+        try:
+            separator = "\t" if "\t" in line.strip() else " "
+            verb, *words = next(
+                csv.reader([line.strip()], delimiter=separator, skipinitialspace=True)
+            )
+            reply = _reply(
+                predictor, verb.lower(), [*(id_of.get(w, w) for w in words[:1]), *words[1:]]
+            )
+        except (ValueError, csv.Error) as error:
+            reply = {"error": str(error)}
+        text = " ".join(f"{name} {value}" for name, value in reply.items() if value is not None)
+        print(json.dumps(reply) if as_json else text or "none", flush=True)
+
+
+def _reply(predictor: OnlinePredictor, verb: str, words: list[Any]) -> dict[str, Any]:
+    match verb, words:
+        case "predict", [node]:
+            return {"label": predictor.predict(node)}
+        case "reveal", [node, label]:
+            predictor.reveal(node, label)
+            return {"mistakes": predictor.mistakes}
+        case "status", []:
+            return _figures(predictor)
+    raise ValueError("Expected predict NODE, reveal NODE LABEL or status.")

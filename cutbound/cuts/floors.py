@@ -1,0 +1,43 @@
+"""Proved lower bounds on the lightest cut into k parts, of a graph with N < k components.
+
+Such a cut takes at least k - N edges from every spanning forest.
+"""
+
+import math
+from collections.abc import Callable
+from fractions import Fraction
+
+import numpy as np
+
+from .._kernels.kruskal import join_in_order
+from ..trees.forests import forest_packing
+from .minor import Exact, Minor, exact
+
+
+def quick_floor(minor: Minor, k: int) -> Exact:
+    """The k - N lightest edges of a maximum spanning forest."""
+    n_components = int(minor.components().max()) + 1
+    weights = minor.weights
+    if weights.min() < weights.max():
+        order = np.argsort(weights)[::-1]
+        weights = weights[
+            join_in_order(minor.tails, minor.heads, order, minor.n, minor.n - n_components)
+        ]
+    return exact(weights[len(weights) - (k - n_components) :])
+
+
+def packing_floor(minor: Minor, k: int, spend: Callable[[int], None]) -> Exact:
+    """Give each forest of a packing the weight y, and take off what overloads any edge."""
+    n_components = int(minor.components().max()) + 1
+    uses, n_forests = forest_packing(*minor, n_components, spend)
+    used = np.flatnonzero(uses)
+    uses, weights = uses[used], minor.weights[used].astype(np.float64)
+    # The bound rises with y until the overloaded edges' uses outnumber the cut's.
+    order = np.argsort(weights / uses)
+    needed = (k - n_components) * n_forests
+    last = order[np.searchsorted(np.cumsum(uses[order]), needed)]
+    y = float(weights[last] / uses[last])
+    bound = float((np.minimum(y * uses, weights) - y * uses).sum()) + y * needed
+    # The margin covers the rounding of both terms, of which the second is the larger.
+    floor = max(Fraction(bound) - Fraction(y * needed) / 10**12 - Fraction(needed, 2**1070), 0)
+    return floor if minor.weights.dtype.kind == "f" else math.ceil(floor)

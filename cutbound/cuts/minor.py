@@ -1,0 +1,167 @@
+"""Graphs made from a user's by merging and deleting vertices, with exact arithmetic on their cuts.
+
+Parallel edges are never added up as floats. The kernels get weights rounded down to whole units,
+so whatever they prove about light cuts holds for the true weights too.
+"""
+
+import math
+from collections.abc import Iterator
+from fractions import Fraction
+from typing import NamedTuple, Self, TypeAlias
+
+import numpy as np
+
+from .._kernels import network
+from .._kernels.connectivity import scan
+from .._kernels.edges import both_ways, crossing, row_sums
+from .._kernels.light_cuts import Search
+from .._kernels.quotient import quotient
+from .._kernels.union_find import components
+from .._typing import Array
+from ..graph.container import Adjacency, Graph
+from ..graph.weights import are_unit, unit_weights
+from .solver import FREE
+
+Exact: TypeAlias = int | Fraction
+
+# A round of merging that removes less than this share of the arcs is the last.
+_LEAST_PROGRESS = 0.05
+_UNLIMITED = 2**62
+
+
+class Minor(NamedTuple):
+    """A list of finite edges without loops, in any order."""
+
+    n: int
+    tails: Array
+    heads: Array
+    weights: Array
+
+    @classmethod
+    def of(cls, graph: Graph) -> tuple[Self, Array | slice]:
+        """The graph with its infinite edges contracted, and the image of each vertex."""
+        whole = cls(graph.n, graph.tails, graph.heads, graph.weights)
+        if graph.total_weight < math.inf:
+            return whole, slice(None)
+        is_infinite = np.isinf(graph.weights)
+        groups = components(graph.tails[is_infinite], graph.heads[is_infinite], graph.n)
+        return whole.merged(groups), groups
+
+    def merged(self, groups: Array) -> Self:
+        kept = crossing(self.tails, self.heads, groups)
+        ends = groups[self.tails[kept]], groups[self.heads[kept]]
+        return type(self)(int(groups.max()) + 1, *ends, self._weights_of(kept))
+
+    def induced(self, is_kept: Array) -> Self:
+        number = np.cumsum(is_kept, dtype=np.int32) - np.int32(1)
+        kept = np.flatnonzero(is_kept[self.tails] & is_kept[self.heads])
+        ends = number[self.tails[kept]], number[self.heads[kept]]
+        return type(self)(int(number[-1]) + 1, *ends, self._weights_of(kept))
+
+    def _weights_of(self, edges: Array) -> Array:
+        return unit_weights(len(edges)) if are_unit(self.weights) else self.weights[edges]
+
+    def components(self) -> Array:
+        return components(self.tails, self.heads, self.n)
+
+    def cut(self, parts: Array) -> Exact:
+        return exact(self.weights[crossing(self.tails, self.heads, parts)])
+
+    def strengths(self) -> Array:
+        """Up to rounding."""
+        return sum(np.bincount(ends, self.weights, self.n) for ends in (self.tails, self.heads))
+
+    def rounded(self, ceiling: Exact) -> tuple[Adjacency, Exact]:
+        """Whole weights, and their unit. Only cuts up to `ceiling` keep their weight."""
+        weights, unit = self.weights, Fraction(1)
+        if weights.dtype.kind == "f":
+            weights = np.minimum(weights, 2 * float(ceiling))
+            exponent = max(math.frexp(weights.sum())[1] - 61, -1074)
+            with np.errstate(under="ignore"):
+                weights, unit = (
+                    np.ldexp(weights, -exponent).astype(np.int64),
+                    Fraction(2) ** exponent,
+                )
+        is_weighted = not are_unit(weights)
+        starts, neighbors, weights = both_ways(
+            self.tails, self.heads, weights, weights, self.n, is_weighted
+        )
+        weights = weights if is_weighted else unit_weights(len(neighbors))
+        return Adjacency(starts, neighbors, weights), unit
+
+
+def exact(weights: Array) -> Exact:
+    if weights.dtype.kind != "f":
+        return int(weights.sum(dtype=np.uint64))
+    # Each pass of fsum takes the next 53 bits of the sum.
+    terms, total = weights.tolist(), Fraction(0)
+    while part := math.fsum(terms):
+        total += Fraction(part)
+        terms.append(-part)
+    return total
+
+
+def as_weight(value: Exact, weights: Array) -> int | float:
+    """A lower bound on a cut, in the type of the weights."""
+    return float(value) if weights.dtype.kind == "f" else math.ceil(value)
+
+
+def in_units(value: Exact, unit: Exact) -> int:
+    """Any cut lighter than `value` has fewer whole units than this."""
+    return min(math.ceil(value / unit), _UNLIMITED + 1)
+
+
+def inseparable(adjacency: Adjacency, threshold: int) -> tuple[Array, Adjacency]:
+    """Groups that no cut lighter than `threshold` splits, and the graph on them."""
+    groups = np.arange(len(adjacency.starts) - 1, dtype=np.int32)
+    while n_arcs := len(adjacency.neighbors):
+        degrees = row_sums(adjacency.starts, adjacency.weights)
+        merges, n_groups, *_ = scan(*adjacency, degrees, threshold, False)
+        groups, adjacency = merges[groups], Adjacency(*quotient(*adjacency, merges, n_groups))
+        if is_stalled(n_arcs, adjacency):
+            break
+    return groups, adjacency
+
+
+def is_stalled(n_arcs_before: int, adjacency: Adjacency) -> bool:
+    return len(adjacency.neighbors) > (1 - _LEAST_PROGRESS) * n_arcs_before
+
+
+def flow_search(adjacency: Adjacency) -> tuple[Search, Array]:
+    """A search that takes the vertices as one growing blob, and the turn of each."""
+    starts, neighbors, weights = adjacency
+    n, degrees = len(starts) - 1, np.diff(starts)
+    _, _, order, *_ = scan(*adjacency, row_sums(starts, weights), _UNLIMITED + 1, False)
+    turns = np.empty(n, np.int32)
+    turns[order] = np.arange(n)
+    tails, heads = np.repeat(turns, degrees), turns[neighbors]
+    once = np.flatnonzero(tails < heads)
+    weights = weights[once]
+    residual = network.build(np.full(n, FREE, np.int8), tails[once], heads[once], weights, weights)
+    return Search(residual), turns
+
+
+def light_cuts(adjacency: Adjacency, threshold: int) -> Iterator[Array | int]:
+    """The sides of every cut lighter than `threshold` in a connected graph, each once.
+
+    Numbers come in between: the arcs looked at since the last, so that the caller can give up.
+    """
+    groups, adjacency = inseparable(adjacency, threshold)
+    search, turns = flow_search(adjacency)
+    turn_of = turns[groups]
+    turn, slack, moves = 1, threshold, list[tuple[int, int, Array, int]]()
+    while turn < len(turns) or moves:
+        if turn == len(turns):
+            turn, cost, moved, mark = moves.pop()
+            search.undo(mark)
+            search.sides[moved] ^= 1
+            turn, slack = turn + 1, slack + cost
+            continue
+        before = search.effort
+        turn, cost, moved, mark = search.advance(turn, slack, True, before + 10**6)
+        yield search.effort - before
+        if moved is not None:
+            search.sides[moved] ^= 1
+            yield search.sides[turn_of]
+            moves.append((turn, cost, moved, mark))
+            turn, slack = turn + 1, slack - cost

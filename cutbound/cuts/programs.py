@@ -1,0 +1,159 @@
+"""Multiway cuts by linear and integer programs, on SciPy's HiGHS.
+
+Each free vertex gets a point of the simplex, and an edge costs half the L1 distance between its
+ends (Călinescu, Karloff and Rabani, 2000). Vertex n_free + c is the corner of class c.
+"""
+
+import math
+from collections.abc import Callable
+from fractions import Fraction
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .._random import Streams
+from .._threads import interruptibly
+from .._typing import Array
+from ..graph.container import Graph
+from .minor import Minor
+
+MOST_VARIABLES = {"lp": 100_000, "exact": 20_000}
+
+_ROUNDINGS = 60
+# HiGHS works to about 1e-7 of these units, in which the best cut so far is measured.
+_SCALE = 1e6
+
+
+class Program(NamedTuple):
+    """Minimise offset + costs @ (x, z), where z >= x_tail - x_head, edge by edge and class by class."""
+
+    costs: Array
+    offset: float
+    differences: Any  # x_tail - x_head - z
+    sums: Any  # of each point
+    shape: tuple[int, int]  # of x
+
+
+def program_of(graph: Graph, k: int) -> Program:
+    import scipy.sparse as sp
+
+    n_free, weights = graph.n - k, graph.weights
+    is_inner = graph.heads < n_free
+    tails, heads, m = graph.tails[is_inner], graph.heads[is_inner], np.count_nonzero(is_inner)
+    # An edge to a corner costs 1 less the coordinate there.
+    pulls = np.zeros((n_free, k))
+    pulls[graph.tails[~is_inner], graph.heads[~is_inner] - n_free] = weights[~is_inner]
+    signs = np.repeat([1.0, -1.0], m), (np.tile(np.arange(m), 2), np.concatenate([tails, heads]))
+    incidence = sp.kron(sp.coo_array(signs, shape=(m, n_free)), sp.eye_array(k))
+    sums = sp.kron(sp.eye_array(n_free), np.ones((1, k)))
+    return Program(
+        np.concatenate([-pulls.ravel(), np.repeat(weights[is_inner], k)]),
+        float(pulls.sum()),
+        sp.hstack([incidence, -sp.eye_array(m * k)], format="csr"),
+        sp.hstack([sums, sp.coo_array((n_free, m * k))], format="csr"),
+        (n_free, k),
+    )
+
+
+def best_of_program(
+    reduced: Minor, codes: Array, k: int, method: str, seconds: float, streams: Streams
+) -> tuple[Array, Fraction]:
+    """Codes that cut no more than `codes` do, and a lower bound."""
+    ceiling = float(reduced.cut(codes))
+    if not ceiling:
+        return codes, Fraction(0)
+    # Lowering a weight keeps the bound true, and no good cut pays this much.
+    weights = np.minimum(reduced.weights, 2 * ceiling) / ceiling * _SCALE
+    graph = Graph.from_edges(reduced.tails, reduced.heads, weights, n=reduced.n, symmetrize="sum")
+    size = k * (graph.n - k + np.count_nonzero(graph.heads < graph.n - k))
+    if size > MOST_VARIABLES[method]:
+        other = "lp" if size <= MOST_VARIABLES["lp"] else "expansion"
+        raise ValueError(
+            f"Once reduced, this problem has {size:,} variables, but method={method!r} takes "
+            f"{MOST_VARIABLES[method]:,}. Use method={other!r}."
+        )
+    program = program_of(graph, k)
+    solver = _relaxed if method == "lp" else _integral
+    points, bound = solver(program, {"time_limit": seconds} if seconds < math.inf else {})
+    candidates = [] if points is None else [points.argmax(axis=1)]
+    if points is not None and method == "lp":
+        schemes = [shared_threshold, ball_or_corner if k == 3 else independent_or_shared]
+        rng = streams.of("rounding")
+        candidates += [sweep(points, scheme, rng) for scheme in schemes * _ROUNDINGS]
+
+    def weight(codes: Array) -> float:
+        return graph.weights[codes[graph.tails] != codes[graph.heads]].sum()
+
+    best = min([codes, *(np.append(free, codes[-k:]) for free in candidates)], key=weight)
+    return best.astype(np.int32), Fraction(max(bound, 0)) * Fraction(ceiling) / Fraction(_SCALE)
+
+
+def _relaxed(program: Program, options: dict[str, Any]) -> tuple[Array | None, float]:
+    from scipy.optimize import linprog
+
+    costs, offset, differences, sums, shape = program
+    limits = {"b_ub": np.zeros(differences.shape[0]), "b_eq": np.ones(shape[0])}
+    result = interruptibly(
+        partial(linprog, costs, A_ub=differences, A_eq=sums, options=options, **limits)
+    )
+    if not result.success:
+        return None, 0
+    # Any prices between 0 and the weights give a true bound, whatever the solver's tolerances.
+    n_x = math.prod(shape)
+    prices = np.clip(-result.ineqlin.marginals, 0, costs[n_x:])
+    reduced_costs = (costs + differences.T @ prices)[:n_x].reshape(shape)
+    bound = offset + reduced_costs.min(axis=1).sum() - 1e-12 * np.abs(costs).sum()
+    return result.x[:n_x].reshape(shape), float(bound)
+
+
+def _integral(program: Program, options: dict[str, Any]) -> tuple[Array | None, float]:
+    from scipy.optimize import LinearConstraint, milp
+
+    costs, offset, differences, sums, shape = program
+    result = interruptibly(
+        partial(
+            milp,
+            costs,
+            integrality=np.arange(len(costs)) < math.prod(shape),
+            constraints=[LinearConstraint(differences, ub=0), LinearConstraint(sums, 1, 1)],
+            options={"mip_rel_gap": 0, **options},
+        )
+    )
+    if result.x is None:
+        return None, 0
+    # This bound rests on the solver, so it gives away far more than the solver's tolerance.
+    bound = offset + result.mip_dual_bound - 1e-10 * _SCALE - 1e-12 * np.abs(costs).sum()
+    return result.x[: math.prod(shape)].reshape(shape), float(bound)
+
+
+Scheme = Callable[[int, np.random.Generator], Array]
+
+
+def sweep(points: Array, scheme: Scheme, rng: np.random.Generator) -> Array:
+    """In random order, each class takes the points at or past its threshold; the last, the rest."""
+    k = points.shape[1]
+    order = rng.permutation(k)
+    is_taken = (points >= scheme(k, rng))[:, order]
+    is_taken[:, -1] = True
+    return order[is_taken.argmax(axis=1)]
+
+
+def shared_threshold(k: int, rng: np.random.Generator) -> Array:
+    """Within 3/2 - 1/k in expectation."""
+    return np.full(k, 1 - rng.random())
+
+
+def ball_or_corner(k: int, rng: np.random.Generator) -> Array:
+    """Within 12/11, for three classes (Karger, Klein, Stein, Thorup and Young, 2004)."""
+    t = 1 - rng.random()
+    if rng.random() >= 8 / 11:
+        return np.full(k, (2 + t) / 3)
+    return np.array([2 * t, 2 - t, 1 - t] if rng.random() < 0.5 else [2 * t, 1 - t, 2 - t]) / 3
+
+
+def independent_or_shared(k: int, rng: np.random.Generator) -> Array:
+    """Within 1.3438, by the same authors."""
+    if rng.random() < 0.667186:
+        return 6 / 11 * (1 - rng.random(k))
+    return np.full(k, rng.uniform(6 / 11, 1))
