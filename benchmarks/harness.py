@@ -2,15 +2,16 @@
 
 import argparse
 import gc
-import math
 import statistics
+import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 # A contender that has used this long on one input gets no further turns.
-SECONDS_PER_CONTENDER = 1.5
+SECONDS_PER_CONTENDER = 0.5
 MOST_TURNS = 15
 
 
@@ -23,37 +24,57 @@ def arguments(description: str | None) -> argparse.ArgumentParser:
     return parser
 
 
-def race(contenders: dict[str, Callable[[], Any]]) -> tuple[dict[str, float], dict[str, Any]]:
+def race(
+    contenders: dict[str, Callable[[], Any]],
+    turns: int = MOST_TURNS,
+    seconds: float = SECONDS_PER_CONTENDER,
+) -> tuple[dict[str, float], dict[str, Any]]:
     """Each contender's best time in seconds, taking turns, and its answer."""
     times: dict[str, list[float]] = {name: [] for name in contenders}
     answers = {}
-    for _ in range(MOST_TURNS):
+    for _ in range(turns):
         for name, run in contenders.items():
-            if sum(times[name]) < SECONDS_PER_CONTENDER:
+            if sum(times[name]) < seconds:
                 gc.disable()
                 start = time.perf_counter()
                 answers[name] = run()
                 times[name].append(time.perf_counter() - start)
                 gc.enable()
-    return {name: min(turns) for name, turns in times.items()}, answers
+    return {name: min(own) for name, own in times.items()}, answers
 
 
-def print_row(*cells: object) -> None:
-    print("| " + " | ".join(map(str, cells)) + " |", flush=True)
+@dataclass(frozen=True)
+class Result:
+    """The seconds of each contender on one input. Ours come first."""
+
+    name: str
+    size: int  # edges, or whatever the job counts
+    times: dict[str, float]
+    note: str = ""
+
+    @property
+    def ratio(self) -> float:
+        ours, *peers = self.times.values()
+        return min(peers) / ours
 
 
-def print_header(*names: str) -> None:
-    print_row(*names)
-    print("|---" + "|--:" * (len(names) - 1) + "|")
+def row(*cells: object) -> str:
+    return "| " + " | ".join(map(str, cells)) + " |"
 
 
-def milliseconds(seconds: float) -> str:
-    return "-" if math.isnan(seconds) else f"{seconds * 1e3:,.{2 if seconds < 0.1 else 0}f}"
+def header(*names: str) -> str:
+    return row(*names) + "\n|---" + "|--:" * (len(names) - 1) + "|"
 
 
-def print_summary(ratios: dict[str, float]) -> None:
-    low, high = min(ratios, key=ratios.__getitem__), max(ratios, key=ratios.__getitem__)
-    print(
-        f"\nGeometric mean {statistics.geometric_mean(ratios.values()):.3g} over {len(ratios)} "
-        f"inputs; least {ratios[low]:.3g} ({low}), most {ratios[high]:.3g} ({high}).\n"
-    )
+def show(results: Iterable[Result]) -> list[Result]:
+    """Print each result as it comes, and then the geometric mean of the ratios."""
+    print(header("Input", "Size", "Milliseconds", "Ratio"))
+    done = []
+    for result in results:
+        times = ", ".join(f"{name} {1e3 * time:,.3f}" for name, time in result.times.items())
+        print(row(result.name, f"{result.size:,}", times, f"{result.ratio:,.2f}"), result.note)
+        sys.stdout.flush()
+        done.append(result)
+    if done:
+        print(f"\nGeometric mean: {statistics.geometric_mean(r.ratio for r in done):,.2f}\n")
+    return done

@@ -1,25 +1,25 @@
 """Minimum s-t cuts beside PyMaxflow, OR-Tools, SciPy and igraph, from edge arrays to the sides.
 
 The peers get the terminals merged and bulk calls. OR-Tools and SciPy take only integers, so they
-get float weights rounded beforehand, off the clock. Times are milliseconds on one thread.
+get float weights rounded beforehand, off the clock.
 """
 
 import math
-from dataclasses import dataclass
+from argparse import Namespace
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from functools import partial
 
 import igraph
 import maxflow
 import numpy as np
 import scipy.sparse as sp
-from harness import arguments, milliseconds, print_header, print_row, print_summary, race
+from harness import Result, race
 from inputs import Input, everything
 from ortools.graph.python.max_flow import SimpleMaxFlow
 from scipy.sparse.csgraph import breadth_first_order, maximum_flow
 
 import cutbound as cb
-
-ROUNDING_SCALE = 1000
 
 
 @dataclass(frozen=True)
@@ -94,46 +94,27 @@ PEERS = {"PyMaxflow": pymaxflow, "OR-Tools": ortools, "SciPy": scipy, "igraph": 
 def problem_of(graph: Input, share: float, seed: int) -> Problem:
     labeled = graph.sample(share, seed)
     is_sink = graph.halves()[labeled] == 1
-    weights = np.ones(len(graph.sources), int) if graph.weights is None else graph.weights
-    whole = np.ceil(weights * ROUNDING_SCALE).astype(int) if weights.dtype.kind == "f" else weights
-    weights = weights.astype(float if weights.dtype.kind == "f" else int)
+    whole = graph.whole_weights()
+    is_fractional = graph.weights is not None and graph.weights.dtype.kind == "f"
+    weights = graph.float_weights() if is_fractional else whole
     return Problem(graph, labeled[~is_sink], labeled[is_sink], weights, whole)
 
 
-def main() -> None:
-    options = arguments(__doc__).parse_args()
-    print_header("Input", "Edges", "cutbound", *PEERS, "Ratio")
-    ratios = {}
-    for graph in everything(options):
-        for share in 0.01, 0.1:
-            problem = problem_of(graph, share, options.seed)
-            if not len(problem.sources) or not len(problem.sinks):
-                continue
-            contenders = {"cutbound": ours} | PEERS
-            if graph.n > 10**5:
-                # Both take minutes there, far behind the others.
-                del contenders["igraph"]
-                if graph.name.startswith("power law"):
-                    del contenders["PyMaxflow"]
-            times, values = race({name: partial(run, problem) for name, run in contenders.items()})
-            rounded = cb.Graph.from_edges(
-                graph.sources, graph.targets, problem.whole_weights, n=graph.n
-            )
-            whole_value = cb.min_cut(rounded, problem.sources, problem.sinks).value
-            for name, value in values.items():
-                expected = whole_value if name in ("OR-Tools", "SciPy") else values["cutbound"]
-                assert math.isclose(value, expected, rel_tol=1e-7), (
-                    graph.name,
-                    name,
-                    value,
-                    expected,
-                )
-            name = f"{graph.name}, {share:.0%}"
-            ratios[name] = min(times[peer] for peer in PEERS if peer in times) / times["cutbound"]
-            row = (milliseconds(times.get(who, math.nan)) for who in ["cutbound", *PEERS])
-            print_row(name, f"{len(graph.sources):,}", *row, f"{ratios[name]:.1f}")
-    print_summary(ratios)
-
-
-if __name__ == "__main__":
-    main()
+def results(options: Namespace) -> Iterator[Result]:
+    for graph, share in ((graph, share) for graph in everything(options) for share in (0.01, 0.1)):
+        problem = problem_of(graph, share, options.seed)
+        if not len(problem.sources) or not len(problem.sinks):
+            continue
+        contenders = {"cutbound": ours} | PEERS
+        if len(graph.sources) > 200_000:
+            # To save time: these are far from the fastest on the smaller graphs of the same kind.
+            del contenders["igraph"]
+            if graph.name.startswith("power law"):
+                del contenders["PyMaxflow"]
+        times, values = race({name: partial(run, problem) for name, run in contenders.items()})
+        rounded = replace(graph, weights=problem.whole_weights).graph()
+        whole_value = cb.min_cut(rounded, problem.sources, problem.sinks).value
+        for name, value in values.items():
+            expected = whole_value if name in ("OR-Tools", "SciPy") else values["cutbound"]
+            assert math.isclose(value, expected, rel_tol=1e-7), (graph.name, name)
+        yield Result(f"{graph.name}, {share:.0%}", len(graph.sources), times)

@@ -1,10 +1,12 @@
-"""`bounds.r_max` beside bisection on SciPy's hypergeometric tail. Times are microseconds a value."""
+"""`bounds.r_max` beside bisection on SciPy's hypergeometric tail."""
 
 import math
+from argparse import Namespace
+from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
-from harness import print_header, print_row, print_summary, race
+from harness import Result, race
 from scipy.stats import hypergeom
 
 from cutbound import bounds
@@ -29,28 +31,17 @@ def one_by_one(bound: partial, errors: np.ndarray) -> list[np.ndarray]:
     return [bound(count) for count in errors.tolist()]
 
 
-def main() -> None:
-    for kind, call, size in (
-        ("Arrays", lambda f, errors: f(errors), 200),
-        ("Scalars", one_by_one, 20),
-    ):
-        print_header(f"{kind}: n, labelled", "cutbound", "SciPy", "Ratio")
-        ratios = {}
-        for n, n_labeled in (10**3, 100), (10**4, 500), (10**5, 10**4), (10**6, 10**5):
-            errors = np.random.default_rng(0).integers(0, n_labeled // 3, size)
-            times, rates = race(
-                {
-                    name: partial(call, partial(bound, n=n, n_labeled=n_labeled), errors)
-                    for name, bound in (("cutbound", ours), ("SciPy", bisection))
-                }
+def results(options: Namespace, as_scalars: bool = False) -> Iterator[Result]:
+    for n, n_labeled in (10**3, 100), (10**4, 500), (10**5, 10**4), (10**6, 10**5):
+        errors = np.random.default_rng(options.seed).integers(
+            n_labeled // 3, size=10 if as_scalars else 100
+        )
+        contenders = {}
+        for name, function in ("cutbound", ours), ("SciPy", bisection):
+            bound = partial(function, n=n, n_labeled=n_labeled)
+            contenders[name] = (
+                partial(one_by_one, bound, errors) if as_scalars else partial(bound, errors)
             )
-            assert np.array_equal(rates["cutbound"], rates["SciPy"])
-            name = f"{n:,}, {n_labeled:,}"
-            ratios[name] = times["SciPy"] / times["cutbound"]
-            each = (f"{seconds / size * 1e6:,.1f}" for seconds in times.values())
-            print_row(name, *each, f"{ratios[name]:,.0f}")
-        print_summary(ratios)
-
-
-if __name__ == "__main__":
-    main()
+        times, rates = race(contenders)
+        assert np.array_equal(rates["cutbound"], rates["SciPy"])
+        yield Result(f"{n_labeled:,} of {n:,}", len(errors), times)

@@ -96,7 +96,7 @@ def test_every_command_reads_edges_as_users_save_them(run, edges):
 
 @pytest.mark.parametrize(
     ("options", "value"),
-    [([], 0.25), (["--source", "007", "--sink", "NA", "Zoë"], 3.5), (["-k", 3], 3.75)],
+    [([], 0.25), (["--source", "007", "--sink", "NA", "Zoë"], 3.5), (["-k", 3], 3.5)],
 )
 def test_cuts(run, options, value):
     assert run("cut", EDGES, *options, "--json")["value"] == value

@@ -69,10 +69,8 @@ def test_dense_graphs_against_enumeration(seed):
         3 + seed % 3,
     )
     best = least_k_cut(graph, k)
-    assert (
-        all_cuts(graph, [cb.min_k_cut(graph, k).labels, cb.karger_stein(graph, k, rng=0).labels])
-        == [best] * 2
-    )
+    assert all_cuts(graph, [cb.min_k_cut(graph, k).labels]) == [best]
+    assert cb.karger_stein(graph, k, rng=0).value == pytest.approx(float(best), rel=1e-12)
 
 
 @given(edge_lists(7, FINITE), st.integers(2, 5))

@@ -1,0 +1,41 @@
+"""Reading five million rows, beside pandas' `read_csv` and `factorize`, which build no graph."""
+
+import tempfile
+from argparse import Namespace
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from harness import Result, race
+
+import cutbound as cb
+from cutbound.files.writers import write_table
+
+
+def with_pandas(path: Path) -> int:
+    """Ids are read as text, as they must be to stay as typed."""
+    table = pd.read_csv(path, dtype={"source": str, "target": str})
+    return len(pd.factorize(pd.concat([table["source"], table["target"]]))[1])
+
+
+def results(options: Namespace) -> Iterator[Result]:
+    rng, n_rows = np.random.default_rng(options.seed), 5 * options.largest
+    ends = rng.integers(options.largest, size=(2, n_rows))
+    names = np.array([f"user{i}" for i in range(options.largest)], object)
+    tables = {
+        "numbers": {"source": ends[0], "target": ends[1]},
+        "names": {"source": names[ends[0]], "target": names[ends[1]]},
+        "weights": {"source": ends[0], "target": ends[1], "weight": rng.random(n_rows).round(4)},
+    }
+    with tempfile.TemporaryDirectory() as folder:
+        for name, columns in tables.items():
+            write_table(path := Path(folder, "edges.csv"), columns)
+            contenders = {
+                "cutbound": partial(cb.read_graph, path),
+                "pandas": partial(with_pandas, path),
+            }
+            times, answers = race(contenders, seconds=3)
+            assert answers["cutbound"].n == answers["pandas"]
+            yield Result(name, n_rows, times)

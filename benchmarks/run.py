@@ -1,0 +1,104 @@
+"""Time cutbound beside its peers. With --publish, write the summary and its chart into the docs."""
+
+import os
+
+# Every contender gets one thread, and the libraries read this as they load.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+import platform
+import re
+import statistics
+from functools import partial
+from importlib.metadata import version
+from pathlib import Path
+
+import certificates
+import forests
+import global_cut
+import max_flow
+import min_cut
+import multiway
+import r_max
+import reading
+import threads
+from harness import Result, arguments, header, row, show
+from matplotlib.figure import Figure
+
+DOCS = Path(__file__).parent.parent / "docs"
+PEERS = (
+    "numpy scipy PyMaxflow ortools igraph chszlablib gco-wrapper scikit-learn scikit-network pandas"
+)
+JOBS = {
+    "min_cut": (min_cut.results, "PyMaxflow, OR-Tools, SciPy, igraph"),
+    "max_flow": (max_flow.results, "OR-Tools, SciPy"),
+    "global_min_cut": (global_cut.results, "VieCut, igraph"),
+    "multiway_cut": (multiway.results, "gco"),
+    "r_max": (r_max.results, "bisection on SciPy"),
+    "r_max_scalar": (partial(r_max.results, as_scalars=True), "bisection on SciPy"),
+    "contract": (forests.contraction, "SciPy's spanning tree"),
+    "certify": (certificates.holdout, "LabelSpreading"),
+    "certify_tree": (certificates.tree, "Paris"),
+    "online": (forests.online, "8 of SciPy's spanning trees"),
+    "online_steps": (forests.online_steps, "our batch `run`"),
+    "read_graph": (reading.results, "pandas"),
+    "threads": (threads.results, "ourselves on one thread"),
+}
+
+
+def summary(results: dict[str, list[Result]]) -> str:
+    lines = [header("Job", "Against the fastest of", "Inputs", "Geometric mean", "Least", "On")]
+    losses = []
+    for job, rows in results.items():
+        worst = min(rows, key=lambda result: result.ratio)
+        mean = statistics.geometric_mean(result.ratio for result in rows)
+        figures = (f"{ratio:,.{2 if ratio < 100 else 0}f}" for ratio in (mean, worst.ratio))
+        lines.append(row(f"`{job}`", JOBS[job][1], len(rows), *figures, worst.name))
+        lost = [f"{result.name} ({result.ratio:.2f})" for result in rows if result.ratio < 1]
+        if lost and job != "online_steps":
+            losses.append(f"- `{job}`: {'; '.join(lost)}.")
+    lines += ["", "Inputs on which cutbound loses:", "", *(losses or ["- None."]), ""]
+    versions = ", ".join(f"{name} {version(name)}" for name in PEERS.split())
+    return "\n".join([*lines, f"Machine: {machine()}. Versions: {versions}."])
+
+
+def machine() -> str:
+    info = Path("/proc/cpuinfo")
+    model = re.search(r"model name\s*: (.*)", info.read_text()) if info.exists() else None
+    processor = model[1] if model else platform.processor()
+    return f"{processor}, {os.cpu_count()} cores, {platform.system()}, Python {platform.python_version()}"
+
+
+def chart(results: dict[str, list[Result]]) -> Figure:
+    figure = Figure(figsize=(8, 4.5), layout="constrained")
+    ax = figure.add_subplot(
+        xscale="log", xlabel="Times as fast as the fastest peer; a dot is an input"
+    )
+    for job, rows in reversed(results.items()):
+        if job not in ("online_steps", "threads"):
+            ax.plot(
+                [result.ratio for result in rows], [job] * len(rows), "o", alpha=0.4, color="C0"
+            )
+    ax.axvline(1, color="black", linewidth=1)
+    return figure
+
+
+def main() -> None:
+    parser = arguments(__doc__)
+    parser.add_argument("--jobs", nargs="+", choices=JOBS, default=list(JOBS))
+    parser.add_argument("--publish", action="store_true")
+    options = parser.parse_args()
+    results = {}
+    for job in options.jobs:
+        print(f"## {job}\n")
+        if rows := show(JOBS[job][0](options)):
+            results[job] = rows
+    print(text := summary(results))
+    if options.publish:
+        before, _, after = (DOCS / "benchmarks.md").read_text().split(marker := "<!-- speed -->")
+        (DOCS / "benchmarks.md").write_text(f"{before}{marker}\n{text}\n{marker}{after}")
+        chart(results).savefig(DOCS / "speed.png", dpi=100)
+
+
+if __name__ == "__main__":
+    main()
