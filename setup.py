@@ -1,4 +1,4 @@
-"""Compile the Cython modules. CUTBOUND_CHECKED=1 turns Cython's bounds checks on."""
+"""Compile the Cython modules. CUTBOUND_CHECKED=1 adds bounds checks and the sanitizers."""
 
 import os
 import sys
@@ -12,6 +12,9 @@ CHECKED = os.environ.get("CUTBOUND_CHECKED") == "1"
 SHARED_UTILITIES = "cutbound._cyutility"
 # Contracting a * b + c into one instruction would make bounds differ between processors.
 FLAGS = [] if sys.platform == "win32" else ["-O3", "-g0", "-ffp-contract=off"]
+if CHECKED:
+    # Python's own flags make signed overflow legal, which would hide it.
+    FLAGS += ["-O1", "-fno-wrapv", "-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
 
 
 def extension(name: str, sources: list[str]) -> Extension:
@@ -21,6 +24,7 @@ def extension(name: str, sources: list[str]) -> Extension:
         include_dirs=[numpy.get_include()],
         define_macros=[("NPY_NO_DEPRECATED_API", "NPY_2_0_API_VERSION")],
         extra_compile_args=FLAGS,
+        extra_link_args=FLAGS,
     )
 
 

@@ -1,4 +1,4 @@
-"""Whole flows beside OR-Tools and SciPy, the peers that return one, from arcs to the flow on each."""
+"""Whole flows beside OR-Tools and SciPy, the peers that return one."""
 
 from argparse import Namespace
 from collections.abc import Iterator

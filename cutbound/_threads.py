@@ -50,7 +50,12 @@ class Team:
         self, function: Callable[[Task], Result], tasks: Iterable[Task]
     ) -> Iterator[Result]:
         """In task order."""
-        return map(function, tasks) if self._pool is None else self._pool.map(function, tasks)
+        if self._pool is None:
+            return map(function, tasks)
+        try:
+            return self._pool.map(function, tasks)
+        except RuntimeError as error:
+            raise MemoryError(f"No thread could start ({error}). Try n_jobs=1.") from None
 
     def run(self, function: Callable[[Task], Result], tasks: Iterable[Task]) -> list[Result]:
         return list(self.results(function, tasks))

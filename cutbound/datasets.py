@@ -65,7 +65,8 @@ def point_clouds(
     steps = rng.standard_normal((n_classes, whole_number("dimensions", dimensions, least=1)))
     centres = np.cumsum(separation * steps / np.linalg.norm(steps, axis=1, keepdims=True), axis=0)
     points = centres[truth] + rng.standard_normal((n, dimensions))
-    lengths, neighbors = KDTree(points).query(points, k=list(range(2, n_neighbors + 2)))
+    ranks = list(range(2, n_neighbors + 2))
+    lengths, neighbors = map(np.asarray, KDTree(points).query(points, k=ranks))
     weights = np.exp(-((lengths / lengths[:, -1:]) ** 2))
     sources = np.repeat(np.arange(n), n_neighbors)
     return Graph.from_edges(

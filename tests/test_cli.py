@@ -103,7 +103,7 @@ def test_cuts(run, options, value):
 
 
 def test_bounds_and_figure_1(run, tmp_path):
-    graph = "--n 10000 --n-labeled 500 --min-k-cut 10 --n-edges 1000000 --delta 0.01".split()
+    graph = ["--n=10000", "--n-labeled=500", "--min-k-cut=10", "--n-edges=1000000", "--delta=0.01"]
     assert run("bound", *graph, "--cut", 0, "--json")["implicit_bound"] == 252 / 9500
     assert "(Theorem 1): 0.0266" in run("bound", *graph, "--cut", 0)
     run("bound", "--figure-1", "--plot", "figure.png")

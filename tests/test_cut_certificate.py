@@ -108,7 +108,7 @@ def test_predictions_are_bounded_by_their_own_cut_and_mistakes():
 
 def test_an_unfinished_search_gives_its_floor_and_never_its_cut(monkeypatch):
     monkeypatch.setattr(counts, "_K_CUT_EFFORT", 0)
-    graph = graph_of(two_cliques(4, 3, 1)[:-2] + [(3, 4, 1)])
+    graph = graph_of([*two_cliques(4, 3, 1)[:-2], (3, 4, 1)])
     assert cb.min_k_cut(graph, 3, time_limit=0).value > least_k_cut(graph, 3)
     result = cb.certify(graph, {0: 0, 5: 1, 6: 2}, method="cut", n_classes=3)
     assert 0 < result.details["min_k_cut"] <= least_k_cut(graph, 3)

@@ -47,7 +47,7 @@ cdef class Search:
         self.net.arc[self.net.arc[a].mate].residual += amount
 
     cdef int64_t augment(self, vertex_t origin, uint32_t last, int64_t amount) except -1 nogil:
-        """Send what fits, up to `amount`, along the search's path that ends by the mate of `last`."""
+        """Send what fits, up to `amount`, along `last` and the way back from there."""
         cdef Layout net = self.net
         cdef uint32_t a, used
         cdef int is_sending
@@ -91,7 +91,9 @@ cdef class Search:
             for a in range(net.node[v].first, net.node[v + 1].first):
                 w, mate = net.link[a] >> HEAD_SHIFT, net.arc[a].mate
                 self.effort += 1
-                if self.is_seen[w] or self.side[w] != own or not net.arc[a if own else mate].residual:
+                if self.is_seen[w] or self.side[w] != own:
+                    continue
+                if net.arc[a if own else mate].residual == 0:
                     continue
                 if w > origin:
                     self.is_seen[w], self.way_back[w], self.queue[end] = 1, mate, w
@@ -113,7 +115,7 @@ cdef class Search:
         """Find the first vertex from `turn` on that costs less than `limit` to put across.
 
         Returns it, that cost, the vertices that must go with it, and the trail's length before
-        it. Without such a vertex, or once past `most_effort`, returns the next turn and Nones.
+        it. Without such a vertex, or once past `most_effort`, returns the next turn, and None to go with it.
         """
         cdef int64_t cost = limit, sent
         cdef Py_ssize_t mark = 0
@@ -125,11 +127,12 @@ cdef class Search:
                     sent = self.search(turn - 1, limit - cost)
                     cost += sent
         if cost >= limit:
-            return turn, None, None, None
+            return turn, 0, None, 0
         return turn - 1, cost, np.array(self.queue[:self.n_seen]), mark
 
     def undo(self, Py_ssize_t mark):
         """Take back the flow that is on the trail from `mark` on."""
-        while self.trail_length > mark:
-            self.trail_length -= 1
-            self.shift(<uint32_t>self.trail[self.trail_length, 0], -self.trail[self.trail_length, 1])
+        cdef Py_ssize_t i
+        for i in reversed(range(mark, self.trail_length)):
+            self.shift(<uint32_t>self.trail[i, 0], -self.trail[i, 1])
+        self.trail_length = mark

@@ -18,7 +18,6 @@ Beamer, Asanovic and Patterson (2012) for searching from the unseen side.
 import numpy as np
 
 cimport cython
-from libc.math cimport fabs
 from libc.string cimport memset
 from libc.stdint cimport int8_t, int32_t, int64_t, uint8_t, uint32_t
 

@@ -20,8 +20,10 @@ def leaf_counts(const int32_t[:, ::1] children):
     return counts
 
 
-def restricted(const int32_t[:, ::1] children, const Py_ssize_t[::1] leaves, const double[::1] rank):
-    """The tree on `leaves` alone, and for each of its nodes the best-ranked one that it stands for."""
+def restricted(
+    const int32_t[:, ::1] children, const Py_ssize_t[::1] leaves, const double[::1] rank
+):
+    """The tree on `leaves` alone, and the best-ranked node that each of its own stands for."""
     cdef Py_ssize_t i, n = children.shape[0] + 1, kept = leaves.shape[0], count = kept
     small, stands_for = np.empty((kept - 1, 2), np.int32), np.empty(2 * kept - 1, np.int32)
     cdef int32_t[:, ::1] small_children = small

@@ -1,6 +1,7 @@
 """Steps of a random walk, applied to a few columns of float32 at once.
 
-A row of 4, 8 or 16 columns fits a cache line, so each arc costs one memory access. Rows are
+A row of 4, 8 or 16 columns fits a cache line, so each arc costs one memory access. Each vertex's
+arcs are padded to a multiple of four, with chances of 0, which saves most branches. Rows are
 independent: any split of them between threads gives the same numbers.
 
 Invariant: every mass is at least BACKGROUND and every chance 0 or at least LEAST_CHANCE, so no
@@ -10,79 +11,116 @@ product is a subnormal number, which some processors take a hundred times longer
 from libc.stdint cimport int64_t
 
 from .interrupt cimport tick
-from .typedefs cimport LOOKAHEAD, prefetch, vertex_t, weight_t
+from .typedefs cimport prefetch, vertex_t, weight_t
 
 cdef extern from *:
     """
     #if defined(__GNUC__)
-    typedef float cutbound_lanes __attribute__((vector_size(16), aligned(4)));
+    #define CUTBOUND_FLOATS(count) __attribute__((vector_size(4 * count), aligned(4)))
     #else
-    typedef float cutbound_lanes;
+    #define CUTBOUND_FLOATS(count)
     #endif
-    static const cutbound_lanes cutbound_nothing;
-    """
-    # Four floats in one register, where the compiler has such a type.
-    ctypedef float lanes "cutbound_lanes"
-    const lanes NOTHING "cutbound_nothing"
+    typedef float cutbound_four CUTBOUND_FLOATS(4);
+    typedef float cutbound_eight CUTBOUND_FLOATS(8);
 
-cdef float BACKGROUND = 1e-20
+    #if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__)
+    #pragma GCC diagnostic ignored "-Wattributes" /* Cython declares the result with it too. */
+    #define cutbound_cloned __attribute__((target_clones("avx2", "default"), flatten)) int
+    #else
+    #define cutbound_cloned int
+    #endif
+    """
+    # So many floats as one value where the compiler has such a type, and else one float.
+    ctypedef float four "cutbound_four"
+    ctypedef double eight "cutbound_eight"  # not float, which Cython could not tell from `four`
+    # As a result type, an int. It also compiles the function for AVX2, to be chosen on loading.
+    ctypedef int cloned "cutbound_cloned"
+
+ctypedef fused lanes:
+    four
+    eight
+
+cpdef enum:
+    AHEAD = 64  # arcs to prefetch, and so to add after the last row
+
+cdef float[8] BACKGROUND = [1e-20] * 8
 cdef double LEAST_CHANCE = 1e-15
 
 cdef struct Step:
     const int64_t* start
     const vertex_t* neighbor
     const float* chance
-    const lanes* before
-    lanes* after
-    lanes* band
-    int64_t n_arcs
+    const float* before
+    float* after
+    float* band
+    bint is_large  # for the nearest caches
 
 
-def fill_chances(
+def fill_arcs(
     const int64_t[::1] start,
     const vertex_t[::1] neighbor,
     const weight_t[:] weight,
     const float[::1] appeal,
     const float[::1] survival,
+    const int64_t[::1] padded_start,
+    vertex_t[::1] padded_neighbor,
     float[::1] chance,
     Py_ssize_t first,
     Py_ssize_t last,
 ):
     """Share each vertex's `survival` among its arcs, by weight times the head's `appeal`."""
     cdef Py_ssize_t v
-    cdef int64_t a, work = 0
+    cdef int64_t a, shift, work = 0
     cdef double total, share
     with nogil:
         for v in range(first, last):
-            total = 0
+            total, shift = 0, padded_start[v] - start[v]
             for a in range(start[v], start[v + 1]):
-                chance[a] = appeal[neighbor[a]]
-                total += <double>weight[a] * chance[a]
+                padded_neighbor[a + shift], chance[a + shift] = neighbor[a], appeal[neighbor[a]]
+                total += <double>weight[a] * chance[a + shift]
             for a in range(start[v], start[v + 1]):
-                share = <double>weight[a] * chance[a] / total
-                chance[a] = share * survival[v] if share > LEAST_CHANCE else 0
+                share = <double>weight[a] * chance[a + shift] / total
+                chance[a + shift] = share * survival[v] if share > LEAST_CHANCE else 0
             tick(&work, 1 + start[v + 1] - start[v])
 
 
-cdef inline void step_rows(Step step, Py_ssize_t first, Py_ssize_t last, int width) noexcept nogil:
+cdef inline void step_rows(
+    Step step, const lanes* before, Py_ssize_t first, Py_ssize_t last, int width
+) noexcept nogil:
     cdef lanes[16] total
-    cdef const lanes* row
-    cdef Py_ssize_t v
-    cdef int64_t a, stop = step.n_arcs - 2 * LOOKAHEAD
-    cdef int c
-    width //= sizeof(lanes) // sizeof(float)
+    cdef const vertex_t* head = step.neighbor + step.start[first]
+    cdef const float* chance = step.chance + step.start[first]
+    cdef Py_ssize_t v, c, j, stride = width // (sizeof(lanes) // sizeof(float))
     for v in range(first, last):
-        for c in range(width):
-            total[c] = NOTHING + BACKGROUND
-        for a in range(step.start[v], step.start[v + 1]):
-            if a < stop:
-                prefetch(step.before + <Py_ssize_t>step.neighbor[a + 2 * LOOKAHEAD] * width)
-            row = step.before + <Py_ssize_t>step.neighbor[a] * width
-            for c in range(width):
-                total[c] += step.chance[a] * row[c]
-        for c in range(width):
-            step.after[v * width + c] = total[c]
-            step.band[v * width + c] += total[c]
+        for c in range(stride):
+            total[c] = (<const lanes*>BACKGROUND)[0]
+        while head < step.neighbor + step.start[v + 1]:
+            if step.is_large:
+                for j in range(4):
+                    prefetch(before + head[AHEAD + j] * stride)
+            for c in range(stride):
+                total[c] += (
+                    chance[0] * before[head[0] * stride + c]
+                    + chance[1] * before[head[1] * stride + c]
+                ) + (
+                    chance[2] * before[head[2] * stride + c]
+                    + chance[3] * before[head[3] * stride + c]
+                )
+            head, chance = head + 4, chance + 4
+        for c in range(stride):
+            (<lanes*>step.after)[v * stride + c] = total[c]
+            (<lanes*>step.band)[v * stride + c] += total[c]
+
+
+cdef cloned step_block(Step step, Py_ssize_t first, Py_ssize_t last, int width) noexcept nogil:
+    # A constant width lets the compiler keep a row in registers.
+    if width == 4:
+        step_rows[four](step, <const four*>step.before, first, last, 4)
+    elif width == 8:
+        step_rows[eight](step, <const eight*>step.before, first, last, 8)
+    else:
+        step_rows[eight](step, <const eight*>step.before, first, last, 16)
+    return 0
 
 
 def step(
@@ -98,19 +136,13 @@ def step(
     """For these rows, set `after` to the mean of `before` one step away, and add it to `band`."""
     cdef Step data = Step(
         &start[0], &neighbor[0], &chance[0],
-        <const lanes*>&before[0, 0], <lanes*>&after[0, 0], <lanes*>&band[0, 0], chance.shape[0],
+        &before[0, 0], &after[0, 0], &band[0, 0], before.shape[0] * before.shape[1] > 1 << 18,
     )
     cdef Py_ssize_t stop
     cdef int64_t work = 0
     with nogil:
         while first < last:
             stop = min(first + 1024, last)
-            # A constant width lets the compiler keep a row in registers.
-            if before.shape[1] == 4:
-                step_rows(data, first, stop, 4)
-            elif before.shape[1] == 8:
-                step_rows(data, first, stop, 8)
-            else:
-                step_rows(data, first, stop, 16)
+            step_block(data, first, stop, before.shape[1])
             tick(&work, 1024 + start[stop] - start[first])
             first = stop

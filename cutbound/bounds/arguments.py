@@ -1,4 +1,4 @@
-"""Checks on broadcasting arguments. Python scalars skip NumPy, which would cost more than a bound."""
+"""Checks on broadcasting arguments. Python scalars skip NumPy, which costs more than a bound."""
 
 from typing import Any
 

@@ -161,7 +161,7 @@ class Certificate(Prediction):
         if self.method == "holdout":
             return f"trained on {details['n_training']:,} labels, and {missed} others"
         if self.method == "tree":
-            return f"changed class {details['switches']:,} times in the cluster tree, and {missed} labels"
+            return f"switched class at {details['switches']:,} clusters, and {missed} labels"
         if self.method == "cut":
             return f"cut a weight of {details['cut']:,.6g}, and {missed} labels"
         return f"the predictions {missed} labels"

@@ -1,4 +1,4 @@
-"""Upper bounds on the number of labelings whose cut is at most c. Each depends on the graph alone."""
+"""Upper bounds, from the graph alone, on the number of labelings whose cut is at most c."""
 
 import math
 from fractions import Fraction
@@ -34,7 +34,11 @@ def proved_floor(minor: Minor, k: int, *, as_published: bool) -> Floor:
 
 def log_paper_count(n: int, k: int, cut: Exact, floor: Floor) -> float:
     """ln B of Definition 5."""
-    return float(_core.log_count(float(min(cut / floor, n)), n, k, 1)) if floor else n * math.log(k)
+    return (
+        float(_core.log_count(float(min(cut / floor, Fraction(n))), n, k, 1))
+        if floor
+        else n * math.log(k)
+    )
 
 
 def log_forest_count(minor: Minor, n_components: int, k: int, cut: Exact) -> float:
@@ -53,11 +57,11 @@ def log_forest_count(minor: Minor, n_components: int, k: int, cut: Exact) -> flo
         ratios = np.minimum(minor.weights[used] / float(cut) / shares, 1e4)
     # Rounding the ratios down only raises the count, and leaves few distinct ones.
     levels, places = factorize(ratios.view(np.int64) >> _DROPPED_BITS, "Ratios")
-    ratios, shares = (levels << _DROPPED_BITS).view(np.float64), np.bincount(places, shares)
+    ratios, totals = (levels << _DROPPED_BITS).view(np.float64), np.bincount(places, shares)
 
     def nats(log_price: float) -> float:
         price = math.exp(log_price)  # beta c
-        return price + float((shares * np.log1p((k - 1) * np.exp(-price * ratios))).sum())
+        return price + float((totals * np.log1p((k - 1) * np.exp(-price * ratios))).sum())
 
     with np.errstate(under="ignore"):
         best = minimize_scalar(

@@ -15,8 +15,8 @@ from .sample import Evidence, Sample, count, log_risk, most_hidden_errors
 
 
 def held_out_count(n_labeled: int) -> int:
-    """The bound's width falls as v^-1/2 and the error as about n^-0.3; this power balances them."""
-    return min(n_labeled // 2, int(n_labeled**0.86))
+    """The bound's width falls as v^-1/2 and the error as about n^-0.2; this power balances them."""
+    return int(min(0.55 * n_labeled, 1.6 * n_labeled**0.8))
 
 
 def split(drawn: Labels, streams: Streams) -> Array:

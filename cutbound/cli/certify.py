@@ -56,7 +56,8 @@ def run(options: Namespace) -> None:
             else f"\nNo set of confident labels is certified at {100 * options.trusted:g}%."
         )
     if options.target is not None:
-        settings = certificate_options(options) | {"learner": options.learner or "diffusion"}
+        settings = certificate_options(options)
+        settings["learner"] = options.learner or "diffusion"
         del settings["method"], settings["count"]
         needed = labels_needed(graph, labels, options.target, known=known, **settings)
         text, figures = f"{text}\n{needed}", figures | {"labels_needed": needed.total}

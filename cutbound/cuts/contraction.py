@@ -68,7 +68,7 @@ def _samples(
     graph = as_finite_graph(data)
     if whole_number("n_parts", n_parts, least=1, most=graph.n) < graph.n_components:
         raise ValueError(
-            f"n_parts must be at least the graph's {graph.n_components:,} components, not {n_parts}."
+            f"n_parts must be at least the {graph.n_components:,} components, not {n_parts}."
         )
     most = MAX_SAMPLED_ENTRIES // graph.n
     samples = np.empty(

@@ -39,5 +39,7 @@ def packing_floor(minor: Minor, k: int, spend: Callable[[int], None]) -> Exact:
     y = float(weights[last] / uses[last])
     bound = float((np.minimum(y * uses, weights) - y * uses).sum()) + y * needed
     # The margin covers the rounding of both terms, of which the second is the larger.
-    floor = max(Fraction(bound) - Fraction(y * needed) / 10**12 - Fraction(needed, 2**1070), 0)
+    floor = max(
+        Fraction(bound) - Fraction(y * needed) / 10**12 - Fraction(needed, 2**1070), Fraction(0)
+    )
     return floor if minor.weights.dtype.kind == "f" else math.ceil(floor)

@@ -75,8 +75,8 @@ def lightest_split(minor: Minor) -> Split:
     if components.any():
         return Split((components > 0).view(np.int8), 0, 0)
     if minor.weights.dtype.kind != "f":
-        value, sides = _whole_minimum(minor.rounded(0)[0])
-        return Split(sides, value, value)
+        least, sides = _whole_minimum(minor.rounded(0)[0])
+        return Split(sides, least, least)
 
     sides = (np.arange(minor.n) == minor.strengths().argmin()).view(np.int8)
     value = minor.cut(sides)

@@ -1,4 +1,4 @@
-"""The lightest cut into k parts: bound it from both sides, reduce the graph, and search the rest."""
+"""The lightest cut into k parts: bound it from both sides, reduce the graph, search the rest."""
 
 import heapq
 import math
@@ -160,10 +160,10 @@ def _peelings(
 def _completions(
     minor: Minor, is_first: Array, first_k: int, other_k: int, limit: Exact, allowance: Allowance
 ) -> Iterator[tuple[Array, Exact]]:
-    """The best cut, if below `limit`, with `first_k` parts on one side and `other_k` on the other."""
+    """The best cut, if below `limit`, with so many parts on either side of `is_first`."""
     parts, value = np.zeros(minor.n, np.int32), minor.cut(is_first.view(np.int8))
     for side, k, offset in (is_first, first_k, 0), (~is_first, other_k, first_k):
-        best = [(parts[side], 0)] if k == 1 and value < limit else []
+        best: list[tuple[Array, Exact]] = [(parts[side], 0)] if k == 1 and value < limit else []
         if k > 1:
             best = list(_improvements(minor.induced(side), k, limit - value, allowance))
         if not best:

@@ -69,7 +69,8 @@ class Minor(NamedTuple):
 
     def strengths(self) -> Array:
         """Up to rounding."""
-        return sum(np.bincount(ends, self.weights, self.n) for ends in (self.tails, self.heads))
+        n, tails, heads, weights = self
+        return np.bincount(tails, weights, n) + np.bincount(heads, weights, n)
 
     def rounded(self, ceiling: Exact) -> tuple[Adjacency, Exact]:
         """Whole weights, and their unit. Only cuts up to `ceiling` keep their weight."""
@@ -152,9 +153,9 @@ def light_cuts(adjacency: Adjacency, threshold: int) -> Iterator[Array | int]:
     turn, slack, moves = 1, threshold, list[tuple[int, int, Array, int]]()
     while turn < len(turns) or moves:
         if turn == len(turns):
-            turn, cost, moved, mark = moves.pop()
+            turn, cost, returning, mark = moves.pop()
             search.undo(mark)
-            search.sides[moved] ^= 1
+            search.sides[returning] ^= 1
             turn, slack = turn + 1, slack + cost
             continue
         before = search.effort

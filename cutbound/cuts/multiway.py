@@ -140,7 +140,7 @@ def _isolating_regions(graph: Graph, given: Labels, n_threads: int) -> Array:
 def _expand(reduced: Minor, current: Array, k: int) -> None:
     """Let each class in turn take the free vertices that lower the cut most, until none can."""
     n_free, tails, heads, weights = reduced._replace(n=reduced.n - k)
-    staying = np.repeat(np.int8([FREE, SINK]), [n_free, k])
+    staying = np.repeat(np.array([FREE, SINK], np.int8), [n_free, k])
 
     expanding = idle_classes = 0
     while idle_classes < k:

@@ -26,7 +26,7 @@ _SCALE = 1e6
 
 
 class Program(NamedTuple):
-    """Minimise offset + costs @ (x, z), where z >= x_tail - x_head, edge by edge and class by class."""
+    """Minimise offset + costs @ (x, z), where z >= x_tail - x_head for each edge and class."""
 
     costs: Array
     offset: float
@@ -40,7 +40,8 @@ def program_of(graph: Graph, k: int) -> Program:
 
     n_free, weights = graph.n - k, graph.weights
     is_inner = graph.heads < n_free
-    tails, heads, m = graph.tails[is_inner], graph.heads[is_inner], np.count_nonzero(is_inner)
+    tails, heads = graph.tails[is_inner], graph.heads[is_inner]
+    m = len(tails)
     # An edge to a corner costs 1 less the coordinate there.
     pulls = np.zeros((n_free, k))
     pulls[graph.tails[~is_inner], graph.heads[~is_inner] - n_free] = weights[~is_inner]
@@ -75,7 +76,7 @@ def best_of_program(
         )
     program = program_of(graph, k)
     solver = _relaxed if method == "lp" else _integral
-    points, bound = solver(program, {"time_limit": seconds} if seconds < math.inf else {})
+    points, bound = solver(program, seconds)
     candidates = [] if points is None else [points.argmax(axis=1)]
     if points is not None and method == "lp":
         schemes = [shared_threshold, ball_or_corner if k == 3 else independent_or_shared]
@@ -89,15 +90,16 @@ def best_of_program(
     return best.astype(np.int32), Fraction(max(bound, 0)) * Fraction(ceiling) / Fraction(_SCALE)
 
 
-def _relaxed(program: Program, options: dict[str, Any]) -> tuple[Array | None, float]:
+def _relaxed(program: Program, seconds: float) -> tuple[Array | None, float]:
     from scipy.optimize import linprog
 
     costs, offset, differences, sums, shape = program
-    limits = {"b_ub": np.zeros(differences.shape[0]), "b_eq": np.ones(shape[0])}
+    options: Any = {"time_limit": seconds}
+    limits: dict[str, Any] = {"b_ub": np.zeros(differences.shape[0]), "b_eq": np.ones(shape[0])}
     result = interruptibly(
         partial(linprog, costs, A_ub=differences, A_eq=sums, options=options, **limits)
     )
-    if not result.success:
+    if not result.success or result.x is None:
         return None, 0
     # Any prices between 0 and the weights give a true bound, whatever the solver's tolerances.
     n_x = math.prod(shape)
@@ -107,20 +109,21 @@ def _relaxed(program: Program, options: dict[str, Any]) -> tuple[Array | None, f
     return result.x[:n_x].reshape(shape), float(bound)
 
 
-def _integral(program: Program, options: dict[str, Any]) -> tuple[Array | None, float]:
+def _integral(program: Program, seconds: float) -> tuple[Array | None, float]:
     from scipy.optimize import LinearConstraint, milp
 
     costs, offset, differences, sums, shape = program
+    options: Any = {"time_limit": seconds, "mip_rel_gap": 0}
     result = interruptibly(
         partial(
             milp,
             costs,
-            integrality=np.arange(len(costs)) < math.prod(shape),
+            integrality=(np.arange(len(costs)) < math.prod(shape)).astype(int),
             constraints=[LinearConstraint(differences, ub=0), LinearConstraint(sums, 1, 1)],
-            options={"mip_rel_gap": 0, **options},
+            options=options,
         )
     )
-    if result.x is None:
+    if result.x is None or result.mip_dual_bound is None:
         return None, 0
     # This bound rests on the solver, so it gives away far more than the solver's tolerance.
     bound = offset + result.mip_dual_bound - 1e-10 * _SCALE - 1e-12 * np.abs(costs).sum()

@@ -36,14 +36,14 @@ def minimum_cut_sides(terminals: Array, edges: Pairs) -> Array:
     residual = network.build(terminals, *edges, exponent)
     sides = push_relabel.solve(residual)
     unit = math.ldexp(1, exponent)
-    slack = np.count_nonzero(_remainders(cut_capacities(edges, sides), unit))
+    slack = int(np.count_nonzero(_remainders(cut_capacities(edges, sides), unit)))
     if slack == 0:
         return sides
     settled = push_relabel.settled_sides(residual, sides, slack)
     if (settled == FREE).any():
         finer = _residual_problem(residual, edges, settled, unit, slack)
         del residual
-        sides = minimum_cut_sides(np.append(settled, np.int8([SOURCE, SINK])), finer)[:-2]
+        sides = minimum_cut_sides(np.append(settled, np.array([SOURCE, SINK], np.int8)), finer)[:-2]
     return sides
 
 

@@ -39,7 +39,7 @@ def sparsify(graph: GraphLike, eps: float, *, rng: Seed = None) -> Graph:
 
 
 def strength_floors(graph: Graph, least_ratio: float) -> Array:
-    """A lower bound on each edge's strength, where that is `least_ratio` times its weight or more."""
+    """A lower bound on each edge's strength, if that passes `least_ratio` times its weight."""
     floors = graph.weights.astype(np.float64)
     edges, level = np.arange(graph.n_edges), 0.0
     while len(edges):

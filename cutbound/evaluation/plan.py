@@ -12,10 +12,9 @@ from .. import __version__
 from .._checks import one_of, probability, whole_number
 from .._random import Streams
 from .._typing import Seed
-from ..online import predictor
 from ..certificates.certify import METHODS
-from ..graph.container import Graph
 from ..learners.predict import LEARNERS, Learner
+from ..online import predictor
 from .cases import Case, load_cases
 
 Row: TypeAlias = dict[str, Any]

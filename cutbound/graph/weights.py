@@ -14,7 +14,7 @@ from .values import as_column
 MAX_INTEGER_TOTAL = 2**62
 MAX_FLOAT_TOTAL = 4e307
 
-_ONE = np.int64(1).tobytes()
+_ONE: Any = np.int64(1).tobytes()
 
 
 def unit_weights(count: int) -> Array:

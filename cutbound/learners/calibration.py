@@ -53,8 +53,11 @@ def fit(features: Array, truth: Array, frequencies: Array) -> Model:
         slope = np.concatenate([by_shared, by_matrix.ravel()]) + ridge * shift
         return loss + 0.5 * (ridge * shift**2).sum(), scale * slope, chances
 
+    def objective(point: Array) -> Any:
+        return evaluate(point)[:2]
+
     point = minimize(
-        lambda point: evaluate(point)[:2],
+        objective,
         np.zeros(len(mean)),
         jac=True,
         method="L-BFGS-B",

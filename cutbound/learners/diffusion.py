@@ -25,7 +25,9 @@ _SEED_POWER, _APPEAL_POWER = -0.65, -0.2
 _SURVIVAL_AT_LABELS = 0.5
 # Mass below this share of the mean says little.
 _FAINT = 0.1
-_FOLDS, _ENOUGH_EXAMPLES = 6, 2000
+# Each fold costs a walk, so a large problem, in edges times classes, gets fewer.
+_MOST_FOLDS, _FEWEST_FOLDS, _FOLD_BUDGET = 6, 4, 2_000_000
+_ENOUGH_EXAMPLES = 1500
 _ROUNDS, _VOTE_WEIGHT = 4, 5.0
 # Mean-field rounds need two more tables of a score per vertex and class.
 _MOST_SCORES_TO_REFINE = 2**28
@@ -36,7 +38,7 @@ def diffusion_scores(
 ) -> Array:
     with Team(n_threads, graph.n_edges + graph.n) as team:
         diffusion = _Diffusion(graph, training, team)
-        examples, folds = _examples(training.codes, rng)
+        examples, folds = _examples(training.codes, (graph.n_edges + 1) * diffusion.k, rng)
         n_tiles = math.ceil(diffusion.k / MOST_COLUMNS)
         n_fold_tiles = math.ceil(diffusion.k * (folds.max(initial=-1) + 1) / MOST_COLUMNS)
         stage("Spreading labels", BAND_ENDS[-1] * (n_fold_tiles + n_tiles + (n_tiles > 1)))
@@ -55,13 +57,14 @@ def diffusion_scores(
     return scores
 
 
-def _examples(codes: Array, rng: np.random.Generator) -> tuple[Array, Array]:
+def _examples(codes: Array, cost: int, rng: np.random.Generator) -> tuple[Array, Array]:
     """The labels to fit on, and the fold of each. Every fold has the classes in proportion."""
     order = rng.permutation(len(codes))
     order = order[np.argsort(codes[order], kind="stable")]
     # Left out, the only label of a class would teach that the class never occurs.
     order = order[np.bincount(codes)[codes[order]] > 1]
-    n_folds = max(_FOLDS, len(order) // (2 * _ENOUGH_EXAMPLES))
+    affordable = min(_FOLD_BUDGET // cost, _MOST_FOLDS)
+    n_folds = max(affordable, _FEWEST_FOLDS, len(order) // (3 * _ENOUGH_EXAMPLES))
     folds = np.arange(len(order)) % n_folds
     is_used = folds * len(order) < _ENOUGH_EXAMPLES * n_folds
     return order[is_used], folds[is_used]

@@ -13,25 +13,26 @@ from .._threads import Team
 from .._typing import Array
 from ..graph.container import Graph
 
-BAND_ENDS = (1, 2, 4, 8, 16, 32)
+BAND_ENDS = (1, 2, 4, 8, 14, 24)
 MOST_COLUMNS = 16
 
 _CACHE_LINE = 64
 
 
 class Walk:
-    """Steps by weight times the `appeal` of their end. `survival` scales the steps from a vertex."""
+    """Steps by weight times the `appeal` of their end. `survival` scales a vertex's steps."""
 
     def __init__(self, graph: Graph, appeal: Array, survival: Array, team: Team) -> None:
-        starts, neighbors, weights = graph.adjacency
         self.n, self._team = graph.n, team
+        padded = np.append(0, np.cumsum(graph.degrees + 3 & ~3))
         # Parts of equal work, counting a vertex as two arcs.
-        work = starts + 2 * np.arange(graph.n + 1)
+        work = padded + 2 * np.arange(graph.n + 1)
         cuts = np.searchsorted(work, np.linspace(0, work[-1], team.size + 1)).tolist()
         self._parts = list(pairwise(cuts))
-        chances = np.empty(len(neighbors), np.float32)
-        self.over_rows(kernel.fill_chances, starts, neighbors, weights, appeal, survival, chances)
-        self.step = partial(self.over_rows, kernel.step, starts, neighbors, chances)
+        size = padded[-1] + kernel.AHEAD
+        arcs = padded, np.zeros(size, np.int32), np.zeros(size, np.float32)
+        self.over_rows(kernel.fill_arcs, *graph.adjacency, appeal, survival, *arcs)
+        self.step = partial(self.over_rows, kernel.step, *arcs)
 
     def over_rows(self, function: Callable[..., None], *arguments: Any) -> None:
         """Call a kernel whose last two arguments are a range of rows."""

@@ -23,7 +23,7 @@ class Potentials:
 
         if graph.n > (_MOST_VERTICES if graph.n_edges <= _MOST_EDGES else _MOST_DENSE_VERTICES):
             raise ValueError(
-                f"This method factors the Laplacian, so it takes {_MOST_DENSE_VERTICES:,} vertices, "
+                f"This method factors the Laplacian. It takes {_MOST_DENSE_VERTICES:,} vertices, "
                 f"or {_MOST_VERTICES:,} with at most {_MOST_EDGES:,} edges, not {graph.n:,} with "
                 f'{graph.n_edges:,}. Use "committee".'
             )

@@ -19,7 +19,7 @@ from ..trees.forests import forest_edges, one_per_component, urn_of
 
 
 class RootedForest(NamedTuple):
-    """Per vertex: its place on the spine, its parent, and the lightest edge from the place before."""
+    """Per vertex: its place on the spine, its parent, and the lightest edge from the last place."""
 
     places: Array
     parents: Array
@@ -79,7 +79,7 @@ def committee_of(
 
 
 class Spines:
-    """An `Engine` of one spine, with or without `distances`, or of a committee and the neighbours."""
+    """An `Engine`: one spine, perhaps with `distances`, or a committee and the neighbours."""
 
     batch = 1 << 15
 

@@ -15,7 +15,7 @@ _MOST_VERTICES_FOR_RESISTANCES = 4000
 
 
 def most_congestion(n: int) -> int:
-    """Theorem 2: the most paths that a `TreeRouter` puts on an edge, in a component of n vertices."""
+    """Theorem 2: the most paths that a `TreeRouter` puts on an edge of a tree of n vertices."""
     return max(n - 1, 0) if n < 3 else ((n - 1) ** 2).bit_length() - 1
 
 
@@ -84,7 +84,7 @@ def _resistance_radii(graph: Graph, potentials: Potentials) -> tuple[float, Arra
 
 
 def path_adversary(predictor: Any, path: Any) -> dict[Any, str]:
-    """Force floor(log2(n - 1)) mistakes on a path of n vertices, with a labeling that cuts one edge.
+    """Force floor(log2(n - 1)) mistakes on a path of n vertices, by labels that cut one edge.
 
     `predictor` is anything with `predict` and `reveal` that has seen none of `path`, the ids in
     order. Returns that labeling, in the classes "A" and "B".

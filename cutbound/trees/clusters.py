@@ -10,7 +10,7 @@ from .._kernels.quotient import quotient
 from .._kernels.tree_labeling import leaf_counts
 from .._progress import advance, stage
 from .._typing import Array
-from ..graph.container import Graph
+from ..graph.container import Adjacency, Graph
 from .order import descending
 
 # A cluster waits for the next round if its target has grown by more than this factor.
@@ -25,7 +25,7 @@ class ClusterTree(NamedTuple):
 
 
 def cluster_tree(graph: Graph) -> ClusterTree:
-    n, adjacency = graph.n, tuple(graph.adjacency)
+    n, adjacency = graph.n, graph.adjacency
     children, attachments = np.zeros((n - 1, 2), np.int32), np.zeros(n - 1)
     volumes, nodes = graph.strengths.astype(np.float64), np.arange(n, dtype=np.int32)
     stage("Clustering", graph.n_edges)
@@ -46,7 +46,7 @@ def cluster_tree(graph: Graph) -> ClusterTree:
             n + done,
             _MOST_GROWTH,
         )
-        adjacency = quotient(*adjacency, groups, len(nodes))
+        adjacency = Adjacency(*quotient(*adjacency, groups, len(nodes)))
         advance((n_arcs - len(adjacency[1])) // 2)
 
     # Whole components join one by one, from the smallest.

@@ -53,6 +53,7 @@ def forest_edges(graph: Graph, kind: str, rng: np.random.Generator) -> Array:
         return join_in_order(graph.tails, graph.heads, order, graph.n, n_joins)
 
     starts, neighbors, weights = graph.adjacency
+    arcs: Array | None
     if kind == "bfs":
         _, arcs, _ = breadth_first(
             starts, neighbors, one_per_component(graph, rng.permutation(graph.n))

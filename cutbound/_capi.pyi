@@ -1,0 +1,1 @@
+# This module exports C functions only; see _capi.pxd.

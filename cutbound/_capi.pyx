@@ -1,0 +1,104 @@
+"""The C interface. The tails never take the GIL; the cuts take it only between their kernels."""
+
+import numpy as np
+
+from cpython.buffer cimport PyBUF_READ, PyBUF_WRITE
+from cpython.memoryview cimport PyMemoryView_FromMemory
+from libc.math cimport INFINITY, NAN
+from libc.stdint cimport int8_t, int32_t, int64_t
+
+from ._core cimport largest_total, log_choose, log_labelings, log_tail
+
+from ._checks import whole_number
+from .cuts import global_cut, st
+from .graph.container import Graph
+
+cdef int64_t MAX_POPULATION = 1_000_000_000_000
+
+
+cdef double log_binomial(double x, double y) noexcept nogil:
+    return log_choose(x, y) if 0 <= y <= x < INFINITY else NAN
+
+
+cdef double log_count(double cut, int64_t n, int64_t k, double min_k_cut) noexcept nogil:
+    if 0 <= cut < INFINITY and 2 <= k <= n <= MAX_POPULATION and 0 < min_k_cut < INFINITY:
+        return log_labelings(cut, n, k, min_k_cut)
+    return NAN
+
+
+cdef double hypergeom_logcdf(
+    int64_t errors, int64_t n, int64_t n_labeled, int64_t total_errors
+) noexcept nogil:
+    if errors >= 0 and 0 <= n_labeled <= n <= MAX_POPULATION and 0 <= total_errors <= n:
+        return log_tail(errors, n, n_labeled, total_errors)
+    return NAN
+
+
+cdef int64_t max_total_errors(
+    int64_t errors, int64_t n, int64_t n_labeled, double log_delta
+) noexcept nogil:
+    if 0 <= errors <= n_labeled <= n <= MAX_POPULATION and log_delta < 0:
+        return <int64_t>largest_total(errors, n, n_labeled, log_delta)
+    return -1
+
+
+cdef double r_max(int64_t errors, int64_t n, int64_t n_labeled, double log_delta) noexcept nogil:
+    cdef int64_t total = max_total_errors(errors, n, n_labeled, log_delta)
+    return <double>(total - errors) / (n - n_labeled) if total >= 0 and n_labeled < n else NAN
+
+
+cdef array_at(const void* address, count, dtype, int access=PyBUF_READ):
+    if count == 0:
+        return np.empty(0, dtype)
+    if address == NULL:
+        raise ValueError("An array is NULL.")
+    size = count * np.dtype(dtype).itemsize
+    return np.frombuffer(PyMemoryView_FromMemory(<char*>address, size, access), dtype)
+
+
+cdef solve(
+    n, m, const int32_t* tails, const int32_t* heads, const void* weights, dtype, int8_t* sides,
+    bint is_global,
+):
+    whole_number("m", m, most=2**40)
+    ends = array_at(tails, m, np.int32), array_at(heads, m, np.int32)
+    graph = Graph.from_edges(*ends, array_at(weights, m, dtype), n=n, symmetrize="sum")
+    labels = array_at(sides, n, np.int8, PyBUF_WRITE)
+    if is_global:
+        cut = global_cut.global_min_cut(graph, progress=False)
+    else:
+        cut = st.min_cut(graph, np.flatnonzero(labels == 0), np.flatnonzero(labels == 1))
+    labels[:] = cut.labels
+    return cut.value
+
+
+cdef int64_t min_cut(
+    int64_t n, int64_t m, const int32_t* tails, const int32_t* heads, const int64_t* weights,
+    int8_t* sides,
+) except -1 nogil:
+    with gil:
+        return solve(n, m, tails, heads, weights, np.int64, sides, is_global=False)
+
+
+cdef double min_cut_double(
+    int64_t n, int64_t m, const int32_t* tails, const int32_t* heads, const double* weights,
+    int8_t* sides,
+) except -1 nogil:
+    with gil:
+        return solve(n, m, tails, heads, weights, np.float64, sides, is_global=False)
+
+
+cdef int64_t global_min_cut(
+    int64_t n, int64_t m, const int32_t* tails, const int32_t* heads, const int64_t* weights,
+    int8_t* sides,
+) except -1 nogil:
+    with gil:
+        return solve(n, m, tails, heads, weights, np.int64, sides, is_global=True)
+
+
+cdef double global_min_cut_double(
+    int64_t n, int64_t m, const int32_t* tails, const int32_t* heads, const double* weights,
+    int8_t* sides,
+) except -1 nogil:
+    with gil:
+        return solve(n, m, tails, heads, weights, np.float64, sides, is_global=True)

@@ -1,0 +1,15 @@
+from typing import Self, final
+
+from .._typing import Array
+from .network import Network
+
+@final
+class Search:
+    sides: Array
+    trail_length: int
+    effort: int
+    def __new__(cls, network: Network) -> Self: ...
+    def advance(
+        self, turn: int, limit: int, keeps_trail: bool, most_effort: int
+    ) -> tuple[int, int, Array | None, int]: ...
+    def undo(self, mark: int) -> None: ...

@@ -1,0 +1,3 @@
+from .._typing import Array
+
+def components(tail: Array, head: Array, n: int) -> Array: ...
