@@ -1,6 +1,6 @@
 """Fit the diffusion learner's softmax on labelled vertices that their own label did not reach."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
