@@ -12,7 +12,9 @@ try:
     from matplotlib.figure import Figure
     from matplotlib.ticker import MaxNLocator, PercentFormatter, StrMethodFormatter
 except ImportError as error:
-    raise ImportError('Plots need Matplotlib: pip install "cutbound[plot]".') from error
+    raise ImportError(
+        "Plots need Matplotlib: install the extra "cutbound[plot]"."
+    ) from error
 
 from ._typing import Array, PathLike
 from .bounds import binary_bound, explicit_bound, implicit_bound
@@ -60,7 +62,7 @@ def learning_curve(needed: LabelsNeeded, *, ax: Axes | None = None) -> Figure:
     if needed.total is None:
         ax.set_title("Estimate: the target is out of reach")
     else:
-        ax.axvline(needed.total, color=_MARK, linestyle=":")
+        ax.plot(needed.total, needed.target, "D", color=_MARK, label="Labels needed")
         ax.set_title(f"Estimate: the target takes about {needed.total:,} labels")
     ax.set_xscale("log")
     ax.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
@@ -161,8 +163,10 @@ def suite(evaluation: Any) -> Figure:
     means.plot(error, places, "o", color=_ERROR, label="Mean true error", clip_on=False)
     means.set_yticks(places, map(_setting_name, summary), parse_math=False, usetex=False)
     means.set_ylim(len(summary) - 0.5, -0.5)
-    failures.hlines(places, low, high, color=_MARK, linewidth=4)
-    for ax, name in (means, "Share wrong"), (failures, "Failure rate of the bound (interval)"):
+    failures.hlines(places, low, high, color=_MARK, linewidth=1)
+    rates = [row["failures"] / max(row["trials"] - row["crashed"], 1) for row in summary]
+    failures.plot(np.where(np.isnan(low), np.nan, rates), places, "o", color=_MARK, clip_on=False)
+    for ax, name in (means, "Share wrong"), (failures, "Failures, 95% interval"):
         ax.set_xlabel(name)
         ax.set_xlim(left=0)
         ax.xaxis.set_major_formatter(PercentFormatter(1))

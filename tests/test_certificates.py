@@ -1,3 +1,4 @@
+import enum
 import json
 import math
 import pickle
@@ -206,3 +207,32 @@ def test_too_few_labels_get_a_reason(graph, known, method):
     result = cb.certify(graph, {0: "a"}, known=known, method=method)
     assert (result.bound, set(result.labels)) == (1, {"a"})
     assert result.reason
+
+
+def test_held_out_labels_do_not_order_classes_that_cannot_be_sorted():
+    a, b = enum.Enum("Class", "A B")
+    graph, labels = cb.Graph.from_edges([], [], n=10), {0: a, 1: a, 2: b, 3: b}
+    for seed in range(12):
+        training = training_set(graph, labels, rng=seed)
+        variants = ({v: training.get(v, held) for v in labels} for held in (a, b))
+        assert len({cb.certify(graph, variant, rng=seed).labels[9] for variant in variants}) == 1
+
+
+def test_minus_one_cannot_be_a_class_here_and_unknown_there():
+    labels, predictions = [0, 1, -1, -1], [0, 1, -1, 0]
+    for call in (
+        lambda: cb.audit(predictions, labels),
+        lambda: cb.certify(path(4), labels, predictions=predictions),
+        lambda: cb.certify(path(4), labels, known={3: -1}),
+    ):
+        with pytest.raises(ValueError, match="-1 is a class in"):
+            call()
+
+
+def test_a_prediction_remembers_the_labels_that_it_saw():
+    prediction = cb.predict(GRAPH, LABELS)
+    with pytest.raises(ValueError, match="was given the held-out labels"):
+        cb.certify(GRAPH, LABELS, learner=lambda *_: prediction)
+    others = {v: TRUTH[v] for v in cb.sample_vertices(GRAPH, 99, exclude=LABELS, rng=0).tolist()}
+    with pytest.raises(ValueError, match="was given to these predictions"):
+        cb.audit(cb.certify(GRAPH, others, predictions=prediction), LABELS)

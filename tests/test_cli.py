@@ -132,6 +132,7 @@ def test_another_program_can_drive_the_stream():
                 "reveal 007 blue",
                 "error Vertex '007' was revealed as 'red', so it cannot be 'blue'.",
             ),
+            ("", "error Expected predict NODE, reveal NODE LABEL or status."),
             ("status", "mistakes 1 n_answered 1 mistake_bound 1"),
         ]:
             print(request, file=server.stdin, flush=True)
@@ -148,6 +149,8 @@ def test_another_program_can_drive_the_stream():
         (["certify", EDGES, LABELS, "-o", "no/folder.csv"], "folder that exists"),
         (["certify", EDGES, LABELS, "--plot", "p.doc"], ".png"),
         (["certify", FILES / "ambiguous_header.csv", LABELS], "--header yes or --header no"),
+        (["certify", EDGES, LABELS, "-o", "-"], "cannot be written"),
+        (["certify", EDGES, LABELS, "--seed", -1], "--seed must be"),
         (["certify", "-", "-"], "Only one table"),
         (["cut", EDGES, "--source", "7", "--sink", "7"], "both a source and a sink"),
         (["cut", EDGES, "--source", "\x1b[2J", "--sink", "7"], r"'\x1b[2J' is not in the graph"),
@@ -180,3 +183,17 @@ def test_help_loads_no_library():
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert "argparse" in loaded
     assert not {"numpy", "scipy", "duckdb", "tqdm"} & set(loaded)
+
+
+def test_labels_are_neither_erased_nor_skipped(run, truth):
+    for _ in range(2):
+        run("sample", "e.csv", 300, "-o", "s.csv")
+    nodes = np.array([int(row["node"]) for row in rows("s.csv")])
+    for is_blank, is_skipped in (np.arange(300) >= 200, False), (truth[nodes] == 2, True):
+        write_table(
+            "s.csv", {"node": nodes, "label": np.where(is_blank, "", truth[nodes].astype(str))}
+        )
+        write_table("p.csv", {"node": np.arange(2000), "label": truth})
+        for arguments in ["certify", "e.csv"], ["audit", "p.csv"]:
+            assert ("left unlabelled" in run(*arguments, "s.csv")) == is_skipped
+    assert "holds labels" in run("sample", "e.csv", 300, "-o", "s.csv", status=2)

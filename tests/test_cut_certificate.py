@@ -90,7 +90,7 @@ def test_a_weak_vertex_spoils_only_the_papers_count():
     )
     assert (best.details["count"], paper.bound) == ("forest", 1)
     assert best.bound < 0.3
-    assert f"a weight of {paper.details['cut']}, while 1 may split" in paper.reason
+    assert f"a weight of {paper.details['cut']}, against 1 in the place" in paper.reason
     assert "holdout" in paper.reason
 
 

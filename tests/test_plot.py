@@ -63,6 +63,7 @@ def test_online_draws_into_given_axes():
 def test_a_suite_keeps_names_as_text(tmp_path):
     row = {"graph": r"$\nonsense$", "method": "tree", "learner": None, "share": 0.1, "crashed": 0}
     row |= {"mean_bound": 0.3, "mean_error": 0.1, "failure_low": 0, "failure_high": 0.2}
+    row |= {"failures": 0, "trials": 3}
     crashed = row | {"graph": "b", "crashed": 3, "mean_bound": math.nan, "mean_error": math.nan}
     figure = plot.suite(SimpleNamespace(summary=[row, crashed]))
     plot.save(figure, tmp_path / "suite.svg")

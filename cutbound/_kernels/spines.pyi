@@ -6,7 +6,7 @@ from .._typing import Array
 class Committee:
     member_mistakes: int
     changes: int
-    cut_edges: int
+    contested: int
     def __new__(
         cls,
         place: Array,

@@ -108,7 +108,7 @@ cdef class Committee:
     cdef int32_t answer, n_backed, left_code, right_code
     cdef readonly int64_t member_mistakes  # of all spines together
     cdef readonly int64_t changes          # of code, along the last spine's revealed places
-    cdef readonly int64_t cut_edges        # between revealed vertices
+    cdef readonly int64_t contested        # vertices revealed after a neighbour of another code
 
     def __cinit__(self, place, component, bounds, distance, start, neighbor, weight):
         self.place, self.component, self.bounds, self.distance = place, component, bounds, distance
@@ -180,7 +180,8 @@ cdef class Committee:
         cdef Py_ssize_t t, n_trees = self.place.shape[1]
         cdef int32_t c, answer = self.answer if self.asked == v else self.vote(v)
         cdef int32_t left = self.left_code, right = self.right_code
-        cdef int64_t a, cut_edges = 0
+        cdef int64_t a
+        cdef bint is_contested = False
         if answer >= 0:
             self.member_mistakes += n_trees - (<Tally*>&self.tallies[1, 0])[truth].votes
         self.changes += (left >= 0 and left != truth) + (right >= 0 and right != truth)
@@ -188,11 +189,11 @@ cdef class Committee:
         if self.has_neighbors:
             for a in range(self.start[v], self.start[v + 1]):
                 c = self.code[self.neighbor[a]]
-                cut_edges += (c >= 0) & (c != truth)
+                is_contested |= (c >= 0) & (c != truth)
         for t in range(n_trees):
             insert(&self.bits[t, 0], self.offset, self.place[v, t])
             self.code_at[t, self.place[v, t]] = truth
-        self.code[v], self.asked, self.cut_edges = truth, -1, self.cut_edges + cut_edges
+        self.code[v], self.asked, self.contested = truth, -1, self.contested + is_contested
         return answer
 
     def predict(self, vertex_t v):

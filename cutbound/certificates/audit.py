@@ -9,11 +9,19 @@ from .. import _core
 from .._checks import probability
 from .._typing import Array, LabelsLike
 from ..graph.container import Graph
-from ..graph.labels import Labels, full_labels, is_mapping, mapping_columns, some_labels
+from ..graph.labels import (
+    Labels,
+    check_minus_one,
+    full_labels,
+    is_mapping,
+    mapping_columns,
+    some_labels,
+)
 from ..graph.values import as_column, shown
 from ..learners.prediction import Labeling, Prediction
 from .certificate import Certificate
 from .sample import Evidence, Sample, count, log_risk, most_hidden_errors
+from .screen import reason_to_withhold
 
 _WORDS_FOR_NO = ["false", "0", "0.0", "no", "n", "f", "", "none", "nan", "<na>"]
 
@@ -44,13 +52,15 @@ def audit(
     delta = probability("delta", delta)
     vertices, predicted, was_given = _population(predictions)
     drawn = some_labels(vertices, labels)
-    if (seen := was_given[drawn.vertices]).any():
+    check_minus_one(labels, predicted.classes, "predictions")
+    was_seen = predictions._seen if isinstance(predictions, Prediction) else was_given
+    if (seen := was_seen[drawn.vertices]).any():
         raise ValueError(
             f"The label of vertex {shown(vertices.ids, drawn.vertices[seen.argmax()])} was given "
             "to these predictions, so it cannot check them. Audit fresh labels, or use "
             "certify(predictions=...)."
         )
-    known = predicted.subset(was_given)
+    known = predicted.subset(was_seen)
     sample = Sample(vertices.n, drawn, known, drawn.joined(known))
     if not sample.n_unlabeled:
         raise ValueError("Every vertex has a label, so there is nothing to certify.")
@@ -65,7 +75,9 @@ def audit(
         most -= errors
     else:
         most = most_hidden_errors(errors, len(drawn), sample.n_unlabeled, log_risk(delta))
-    evidence = Evidence(labeling, len(drawn), errors, int(most), {"anytime": bool(anytime)})
+    reason = reason_to_withhold(labels)
+    most = sample.n_unlabeled if reason else int(most)
+    evidence = Evidence(labeling, len(drawn), errors, most, {"anytime": bool(anytime)}, reason)
     return Certificate._of(vertices.ids, sample, evidence, "audit", delta)
 
 

@@ -12,6 +12,7 @@ from ..learners.prediction import Labeling, Prediction, written_back
 from .sample import Evidence, Sample, count
 from .trusted import Ranking, Trusted
 
+_CLASSES_SHOWN = 12
 _FIGURES = (
     "bound delta method reason max_errors n_unlabeled n_labeled n_known n_checked errors "
     "disagreements"
@@ -132,6 +133,9 @@ class Certificate(Prediction):
         else:
             lines = [f"No bound holds for the {self.n_unlabeled:,} predicted labels. {self.reason}"]
         lines.append(f"Method: {self.method}; {self._basis()}.")
+        names = ", ".join(map(repr, self.classes[:_CLASSES_SHOWN].tolist()))
+        more = len(self.classes) - _CLASSES_SHOWN
+        lines.append(f"Classes: {names}{f' and {more:,} more' if more > 0 else ''}.")
         if self.disagreements:
             lines.append(
                 f"The labels differ from those checked at {self.disagreements:,} vertices, "
@@ -173,7 +177,9 @@ def _why_nothing_holds(evidence: Evidence, disagreements: int, n_unlabeled: int)
             f"They differ from the certified labeling at {disagreements:,} vertices. Audit them on "
             "fresh labels instead."
         )
-    if evidence.errors == evidence.n_checked > 0:
+    if not evidence.n_checked:
+        return "No random label was left to check them with. Draw and label more vertices."
+    if evidence.errors == evidence.n_checked > 5:
         return (
             f"All {evidence.n_checked:,} labels checked were missed. Are the classes spelt alike?"
         )

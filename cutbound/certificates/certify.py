@@ -10,12 +10,13 @@ from .._random import Streams
 from .._threads import thread_count
 from .._typing import GraphLike, LabelsLike, Seed
 from ..graph.container import as_finite_graph
+from ..graph.labels import check_minus_one
 from ..learners.predict import Learner, learn, outside_labeling
 from .certificate import Certificate
 from .cut import COUNTS, cut_evidence, within_seen_classes
 from .holdout import holdout_evidence
 from .sample import Sample
-from .screen import sign_of_bias
+from .screen import reason_to_withhold, sign_of_bias
 from .tree import tree_evidence
 from .trusted import Ranking
 
@@ -90,6 +91,7 @@ def certify(
         returned, ranking = None, None
         if predictions is not None:
             returned = outside_labeling(graph, predictions, sample.given, "predictions")
+            check_minus_one(labels, returned.classes, "predictions")
         elif refit or method == "cut" or (method == "tree" and learner is not None):
             returned = learn(graph, sample.given, chosen, streams, n_threads)
 
@@ -105,11 +107,7 @@ def certify(
             missed = held.vertices[checked.mistakes(held)]
             ranking = Ranking(checked.confidence, held.vertices, missed, changed, streams)
 
-        if sign := sign_of_bias(graph, sample, streams):
-            reason = (
-                f"The labelled vertices are not a uniform random sample: {sign}. Pass such labels "
-                "as known, and draw fresh vertices with sample_vertices or cutbound sample."
-            )
+        if reason := reason_to_withhold(labels, sign_of_bias(graph, sample, streams)):
             evidence = replace(evidence, max_errors=sample.n_unlabeled, reason=reason)
             ranking = None
         return Certificate._of(graph.ids, sample, evidence, method, delta, returned, ranking)

@@ -148,9 +148,7 @@ def _by_components(
 def _why_vacuous(graph: Graph, checked: _Checked, details: dict[str, Any], log_delta: float) -> str:
     facts = f"The labeling cuts a weight of {details['cut']:,.6g}"
     if "min_k_cut" in details:
-        facts += (
-            f", while {details['min_k_cut']:,.6g} may split the graph into {details['n_classes']}"
-        )
+        facts += f", against {details['min_k_cut']:,.6g} in the place of the lightest k-cut"
     elif graph.n_components > 1:
         facts += f" in a graph of {graph.n_components:,} components"
     if "log_count" in details:

@@ -38,5 +38,11 @@ def holdout_evidence(
     labeling = learn(graph, training, learner, streams, n_threads)
     held = sample.drawn.subset(is_held)
     errors = count(labeling.mistakes(held))
+    seen = labeling.seen
+    if seen is not None and len(held) > 5 and seen[held.vertices].all() and not errors:
+        raise ValueError(
+            "The learner's result was given the held-out labels. A learner may use only those that "
+            "it is passed; for a labeling that has seen all, use certify(predictions=...)."
+        )
     most = most_hidden_errors(errors, len(held), sample.n_unlabeled, log_risk(delta))
     return Evidence(labeling, len(held), errors, int(most), {"n_training": len(training)}), held

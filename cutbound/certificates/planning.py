@@ -78,8 +78,8 @@ class LabelsNeeded:
                 f"The least to expect is about {self.bounds.min():.1%}."
             )
         return (
-            f"Estimate: a bound of {self.target:.1%} takes about {self.total:,} labels in all, "
-            f"{self.more:,} more than now."
+            f"Estimate: a bound of {self.target:.1%} takes roughly {self.total:,} labels in all, "
+            f"{self.more:,} more than now. It can be off by a factor of two or more."
         )
 
 

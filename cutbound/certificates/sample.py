@@ -10,7 +10,7 @@ from .. import _core
 from .._checks import whole_number
 from .._typing import Array, LabelsLike
 from ..graph.container import Graph
-from ..graph.labels import Labels, merged_classes, partial_labels, some_labels
+from ..graph.labels import Labels, check_minus_one, merged_classes, partial_labels, some_labels
 from ..graph.values import shown
 from ..learners.prediction import Labeling
 
@@ -28,6 +28,7 @@ class Sample(NamedTuple):
         drawn = some_labels(graph, labels)
         chosen = partial_labels(graph, {} if known is None else known, "known")
         if len(chosen):
+            check_minus_one(labels, chosen.classes, "known")
             _, drawn_codes, known_codes = merged_classes(drawn.classes, chosen.classes)
             as_known = chosen.per_vertex(graph.n)[drawn.vertices]
             differs = (as_known >= 0) & (known_codes[as_known] != drawn_codes[drawn.codes])

@@ -9,8 +9,9 @@ import numpy as np
 
 from .. import _core
 from .._random import Streams
-from .._typing import Array
+from .._typing import Array, LabelsLike
 from ..graph.container import Graph
+from ..graph.labels import LabelsWithGaps
 from .sample import Sample
 
 FALSE_ALARMS = 1e-4
@@ -22,7 +23,7 @@ def sign_of_bias(graph: Graph, sample: Sample, streams: Streams) -> str | None:
     """What is wrong with the sample, as a clause, or None."""
     drawn = sample.drawn.vertices
     if not len(drawn):
-        return "every label is also among the known ones"
+        return None
     degrees, outside = graph.degrees, sample.known.vertices
     if excess := _excess(degrees, outside, drawn):
         return "{1:,} of the {2:,} labelled vertices have more than {0:,} neighbours, {3}".format(
@@ -71,3 +72,15 @@ def _equal_counts(counts: Array, population: int) -> str | None:
     if each == 1 or log_chance >= math.log(_CHANCE_OF_EQUAL_COUNTS):
         return None
     return f"each of the {k} classes has exactly {each:,} labels"
+
+
+def reason_to_withhold(labels: LabelsLike, sign: str | None = None) -> str | None:
+    if isinstance(labels, LabelsWithGaps):
+        return (
+            f"Drawn vertices were left unlabelled ({labels.skipped}), and skipping the hard ones "
+            "makes a bound false. Label them, or delete those rows if they were never drawn."
+        )
+    return sign and (
+        f"The labelled vertices are not a uniform random sample: {sign}. Pass such labels as "
+        "known, and draw fresh vertices with sample_vertices or cutbound sample."
+    )

@@ -14,6 +14,6 @@ def run(options: Namespace) -> None:
     vertices = Graph.from_edges([], [], ids=table.columns["node"])
     labels = read_labels(options.labels, vertices, **table_options(options, "labels_"))
     # One file may hold numbers where the other holds text.
-    labels = {node: str(label) for node, label in labels.items()}
+    labels.update({node: str(label) for node, label in labels.items()})
     result = audit(table, labels, delta=options.delta, anytime=options.anytime)
     report(options, str(result), result.to_dict())

@@ -11,6 +11,11 @@ from .terminal import report
 
 
 def certificate_options(options: Namespace) -> dict[str, Any]:
+    extras = (getattr(options, name, None) for name in ("trusted", "target", "plot"))
+    if options.method != "holdout" and any(extras):
+        raise ValueError("--trusted, --target and --plot are for --method holdout.")
+    if options.method != "cut" and options.count != "best":
+        raise ValueError("--count is for --method cut.")
     return {
         "delta": options.delta,
         "method": options.method,
@@ -25,8 +30,7 @@ def run(options: Namespace) -> None:
     for name in "delta", "target", "trusted":
         if getattr(options, name) is not None:
             probability(f"--{name}", getattr(options, name))
-    if options.method != "holdout" and (options.trusted or options.plot or options.target):
-        raise ValueError("--trusted, --target and --plot are for the holdout method.")
+    settings = certificate_options(options)
     graph = graph_of(options)
     labels, known = (labels_of(options, path, graph) for path in (options.labels, options.known))
     result = certify(
@@ -36,7 +40,7 @@ def run(options: Namespace) -> None:
         predictions=labels_of(options, options.predictions, graph),
         refit=options.refit,
         n_classes=options.n_classes,
-        **certificate_options(options),
+        **settings,
     )
     text, figures = str(result), result.to_dict() | {"symmetrize": graph.symmetrize}
     columns = {
@@ -53,16 +57,15 @@ def run(options: Namespace) -> None:
             f"\nSeparately, with the same confidence: at most {100 * options.trusted:g}% of the "
             f"{trusted.mask.sum():,} most confident labels are wrong."
             if trusted.share
-            else f"\nNo set of confident labels is certified at {100 * options.trusted:g}%."
+            else f"\nNo subset of confident labels gets a bound of its own at {100 * options.trusted:g}%."
         )
+    if options.output:
+        write_table(options.output, columns)
     if options.target is not None:
-        settings = certificate_options(options)
         settings["learner"] = options.learner or "diffusion"
         del settings["method"], settings["count"]
         needed = labels_needed(graph, labels, options.target, known=known, **settings)
         text, figures = f"{text}\n{needed}", figures | {"labels_needed": needed.total}
-    if options.output:
-        write_table(options.output, columns)
     report(options, text, figures)
     if options.target is None:
         draw(options, "trusted", result)

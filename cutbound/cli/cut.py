@@ -13,6 +13,8 @@ def run(options: Namespace) -> None:
     has_terminals = bool(options.source or options.sink)
     if has_terminals + (options.labels is not None) + (options.k is not None) > 1:
         raise ValueError("Pass one of --source with --sink, a table of labels, or -k.")
+    if options.method != "auto" and options.labels is None:
+        raise ValueError("--method is for a cut between the classes of LABELS.")
     graph = graph_of(options)
     cut = _solve(options, graph)
     if options.output:
@@ -21,7 +23,7 @@ def run(options: Namespace) -> None:
     if cut.lower_bound != cut.value:
         status = f"No cut weighs less than {cut.lower_bound:,}."
     figures = {"value": cut.value, "lower_bound": cut.lower_bound, "n_edges": len(cut.edges)}
-    report(options, f"The cut weighs {cut.value:,}, on {len(cut.edges):,} edges. {status}", figures)
+    report(options, f"Cut weight: {cut.value:,}. Edges cut: {len(cut.edges):,}. {status}", figures)
 
 
 def _solve(options: Namespace, graph: Graph) -> Cut:

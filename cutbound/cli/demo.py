@@ -10,11 +10,12 @@ from .terminal import report
 
 def run(options: Namespace) -> None:
     check_outputs(options)
+    settings = certificate_options(options)
     graph, truth = datasets.power_law(
         options.vertices, options.classes, mixing=0.2, rng=options.seed
     )
     labels = datasets.hide_labels(truth, options.labeled, rng=options.seed)
-    result = certify(graph, labels, n_classes=options.classes, **certificate_options(options))
+    result = certify(graph, labels, n_classes=options.classes, **settings)
     true_error = float((result.labels != truth)[~result.given].mean())
     text = (
         f"A generated graph: {graph.n:,} vertices, {graph.n_edges:,} edges, {options.classes} "

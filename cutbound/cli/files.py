@@ -11,7 +11,11 @@ from .terminal import tell
 
 _INPUTS = ("edges", "labels", "known", "predictions", "exclude")
 _OUTPUTS = ("output", "plot")
-_READINGS = {"sum": "repeated edges add up", "max": "an edge and its mirror count once"}
+_NOT_WRITTEN = (".bz2", ".xz", ".zip", ".xls", ".xlsx", ".json", ".npz", ".mtx", ".cbg")
+_READINGS = {
+    "sum": "edges count as listed, and any repeats add up",
+    "max": "an edge and its mirror count once",
+}
 
 
 def check_outputs(options: Namespace) -> None:
@@ -22,6 +26,10 @@ def check_outputs(options: Namespace) -> None:
     if getattr(options, "plot", None):
         import_module("..plot", __package__).file_format(options.plot)
     for output in (Path(path) for name in _OUTPUTS if (path := getattr(options, name, None))):
+        if output == Path("-") or output.suffix.lower() in _NOT_WRITTEN:
+            raise ValueError(
+                f"{output} cannot be written: name a .csv, .tsv, .gz or .parquet file."
+            )
         if output.is_dir() or not output.absolute().parent.is_dir():
             raise ValueError(f"{output} cannot be written: name a file in a folder that exists.")
         if output.is_file() and any(

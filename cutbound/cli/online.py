@@ -56,7 +56,7 @@ def _replay(predictor: OnlinePredictor, labels: dict[Any, Any], options: Namespa
         write_table(options.output, {"node": order, **columns})
     mistakes, rounds, bounds = zip(*(figures.values() for figures in history), strict=True)
     bound = "This method has no bound." if bounds[-1] is None else f"The bound is {bounds[-1]:,}."
-    report(options, f"{mistakes[-1]:,} mistakes in {rounds[-1]:,} answers. {bound}", history[-1])
+    report(options, f"Mistakes: {mistakes[-1]:,} of {rounds[-1]:,} answers. {bound}", history[-1])
     draw(options, "online", rounds, mistakes, None if None in bounds else bounds)
 
 
@@ -64,11 +64,11 @@ def _serve(predictor: OnlinePredictor, as_json: bool) -> None:
     """One reply to each line, at once. A bad line gets an error, and changes nothing."""
     id_of = id_by_text(predictor.graph)
     finish()
-    for line in filter(str.strip, sys.stdin):
+    for line in sys.stdin:
         try:
             separator = "\t" if "\t" in line.strip() else " "
             verb, *words = next(
-                csv.reader([line.strip()], delimiter=separator, skipinitialspace=True)
+                csv.reader([line.strip() or "?"], delimiter=separator, skipinitialspace=True)
             )
             reply = _reply(
                 predictor, verb.lower(), [*(id_of.get(w, w) for w in words[:1]), *words[1:]]

@@ -1,10 +1,13 @@
 """cutbound sample"""
 
 from argparse import Namespace
+from pathlib import Path
 
 import numpy as np
 
 from .. import sample_vertices
+from ..files.layout import LABELS
+from ..files.tables import open_table
 from ..files.writers import print_table, write_table
 from .files import graph_of, labels_of
 from .terminal import report
@@ -12,6 +15,8 @@ from .terminal import report
 
 def run(options: Namespace) -> None:
     graph = graph_of(options)
+    if options.output and _holds_labels(options.output):
+        raise ValueError(f"{options.output} holds labels, which this would erase. Name a new file.")
     exclude = labels_of(options, options.exclude, graph)
     nodes = sample_vertices(graph, options.count, exclude=exclude, rng=options.seed)
     columns = {"node": nodes, "label": np.full(len(nodes), "")}
@@ -22,3 +27,13 @@ def run(options: Namespace) -> None:
         report(options, text, {"nodes": nodes.tolist()})
     else:
         print_table(columns)
+
+
+def _holds_labels(path: str) -> bool:
+    if not Path(path).is_file():
+        return False
+    try:
+        with open_table(Path(path), LABELS, None, None, ()) as table:
+            return table.find("label IS NOT NULL") is not None
+    except ValueError:
+        return False

@@ -10,6 +10,14 @@ from .._progress import cleared
 
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 _OPTION = re.compile(r"(?:(?<=Pass )|(?<= or ))(sep|columns|header)(?:=(\w+))?\b")
+_NAMES = {
+    r"^rng must be a whole number from 0, a Generator or None": "--seed must be at least 0",
+    r"^n_jobs\b": "--jobs",
+    r"^labeled_share\b": "--labeled",
+    r"\bn_classes\b": "--n-classes",
+    r"\bmethod='(\w+)'": r"--method \1",
+    r"certify\(predictions=\.\.\.\)": "cutbound certify --predictions",
+}
 
 
 def tell(message: str) -> None:
@@ -35,4 +43,8 @@ def in_option_terms(message: str, options: Namespace) -> str:
         value = {"True": "yes", "False": "no"}.get(match[2], match[2])
         return f"--{prefix}{match[1]}" + (f" {value}" if value else "")
 
+    for in_python, in_shell in _NAMES.items():
+        message = re.sub(in_python, in_shell, message)
+    if options.command == "evaluate" and _OPTION.search(message):
+        return f"{message} That is for read_graph: here, tidy the file or save it as .npz."
     return _OPTION.sub(option, message)

@@ -10,7 +10,7 @@ from fractions import Fraction
 import numpy as np
 
 from .._checks import seconds, whole_number
-from .._progress import reporting
+from .._progress import reporting, stage
 from .._typing import Array, GraphLike
 from ..graph.container import as_graph
 from .cut import Cut
@@ -73,6 +73,7 @@ def lightest_k_split(minor: Minor, k: int, allowance: Allowance) -> Split:
         if floor < value:
             floor = max(floor, packing_floor(minor, k, allowance.spend))
         if floor < value and k <= _MOST_PARTS_TO_SEARCH:
+            stage("Searching")
             for better in _improvements(minor, k, value, allowance):
                 parts, value = better
                 if value <= floor:

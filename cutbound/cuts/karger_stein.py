@@ -30,6 +30,7 @@ from .minor import Exact, Minor, in_units, inseparable
 
 _MOST_STEPS = 1e10
 _MOST_RUNS, _MOST_DENSE, _MOST_AT_LEAF = 1000, 2000, 16
+_MOST_CUTS = 100_000
 _ROUNDING = 1 + 1e-9
 
 
@@ -77,15 +78,15 @@ def karger_stein(
 
     The work grows as n^(2k - 2) in the vertices that no safe merge removes. It stops at about ten
     seconds, and the result's `miss_probability` is then larger than the one asked for. The value
-    is an upper bound on the optimum: `min_k_cut` proves a lower one, and is mostly faster. Float
-    cuts that differ only by rounding count as equal.
+    is an upper bound on the optimum: `min_k_cut` proves a lower one, and is mostly faster. Cuts
+    that agree to about 15 digits count as equal.
 
     >>> karger_stein([[0, 3, 1], [3, 0, 1], [1, 1, 0]], rng=0).value
     2
     """
     graph, streams, n_threads = as_graph(graph), Streams(rng), thread_count(n_jobs)
     log_wanted = math.log(probability("miss_probability", miss_probability))
-    minor, images = splittable(graph, whole_number("k", k, least=2))
+    minor, images = splittable(graph, whole_number("k", k, least=2, most=_MOST_DENSE))
     components, miss = minor.components(), 0.0
     if components.max() + 1 >= k:
         split = Split(np.minimum(components, k - 1), 0, 0)
@@ -118,8 +119,8 @@ def near_min_cuts(
 ) -> NearMinCuts:
     """Every cut of a connected graph into two sides that weighs at most `ratio` times the least.
 
-    There can be about n^(2 ratio) of them. If finding them would take more than about ten
-    seconds, this raises at once.
+    There can be about n^(2 ratio) of them. This raises if finding them would pass a fixed budget
+    of work, or once it has found 100,000.
 
     >>> near_min_cuts([[0, 3, 1], [3, 0, 1], [1, 1, 0]], 2, rng=0)[1]
     Cut(value 4 on 2 edges, at least 2)
@@ -167,7 +168,7 @@ def _plan(minor: Minor, k: int, a: float, log_wanted: float) -> _Plan:
 
     leaf = min(minor.n, max(k, min(max(math.floor(a) + 2, 8), _MOST_AT_LEAF - k // 2)))
     sizes, branches, success = [leaf], [0], 1.0
-    steps = 20.0 * leaf * leaf * k + leaf * 2**leaf
+    steps = 20.0 * leaf * leaf * k + leaf * 2 ** min(leaf, _MOST_AT_LEAF)
     best = None
     while True:
         run_steps = steps + 20_000 + 100 * len(minor.tails)
@@ -223,4 +224,6 @@ def _search(
     found: dict[int, Array] = {}
     for cuts in each_result(run, range(plan.n_runs), n_threads, plan.n_runs * size**3):
         found |= cuts
+        if len(found) > _MOST_CUTS:
+            raise ValueError(f"Over {_MOST_CUTS:,} cuts are within the ratio. Lower the ratio.")
     return list(found.values())

@@ -25,7 +25,9 @@ def sparsify(graph: GraphLike, eps: float, *, rng: Seed = None) -> Graph:
     graphs shrink. Never take a certificate's cut from the result.
     """
     graph = as_finite_graph(graph)
-    oversampling = 15 * math.log(max(graph.n, 2)) / probability("eps", eps) ** 2
+    oversampling = 15 * math.log(max(graph.n, 2)) / probability("eps", eps) / eps
+    if oversampling > graph.n_edges:
+        return graph
     # Weaker edges are kept for certain, so their strength need not be known.
     strengths = strength_floors(graph, oversampling)
     with np.errstate(under="ignore"):

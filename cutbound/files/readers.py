@@ -13,12 +13,14 @@ import numpy as np
 
 from .._typing import Array, GraphLike, PathLike
 from ..graph.container import Graph, as_graph
+from ..graph.labels import LabelsWithGaps
 from .archives import archived_graph, archived_labels
 from .layout import EDGES, LABELS, NUMBER, PREDICTIONS, Columns, Schema
 from .market import market_matrix
 from .streams import STANDARD_INPUT, text_ending
 from .tables import Table, open_table
 
+_LEAST_SAMPLE = 20
 _WORDS_FOR_UNKNOWN = {"na", "n/a", "#n/a", "nan", "null", "none", "?", "-"}
 
 
@@ -141,8 +143,16 @@ def _labels_in(table: Table, id_of: dict[str, Any] | None, file: Path) -> dict[A
         )
         if len(strangers) > len(labels):
             raise ValueError(f"{fact} Ids must be spelt alike in both files.")
-        warnings.warn(f"{file}: {fact} Going on without.", stacklevel=3)
+        warnings.warn(
+            f"{file}: {fact} Going on without; if misspelt, they may bias a bound.", stacklevel=3
+        )
     _warn_of_odd_classes(set(labels.values()), file)
+    # A table of most vertices has blanks as a matter of course. In a sample they were skipped.
+    if id_of is not None and len(labels) >= _LEAST_SAMPLE and 2 * len(rows) < len(id_of):
+        last = max(rowid for rowid, _, label in rows if label not in (None, ""))
+        if gaps := [rowid for rowid, _, label in rows if rowid < last and label in (None, "")]:
+            labels = LabelsWithGaps(labels)
+            labels.skipped = f"{len(gaps):,} between filled rows, from {table.place(gaps[0])}"
     return labels
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from .._typing import Array, LabelsLike
 from .container import Graph
-from .values import as_column, factorize, is_missing, joined, shown
+from .values import as_column, factorize, first_turns, is_missing, joined, shown
 
 
 @dataclass(frozen=True)
@@ -35,9 +35,12 @@ class Labels:
 
     def subset(self, chosen: Array) -> Self:
         """The labels under a mask, coded afresh, so that no trace of the others remains."""
-        kept, codes = factorize(self.codes[chosen], "Classes")
-        used = self.of(kept, self.classes[kept])
-        return type(self)(self.vertices[chosen], used.codes[codes], used.classes)
+        codes = self.codes[chosen]
+        # Classes that cannot be sorted stand in order of appearance, which must be among these.
+        kept = codes[first_turns(codes, len(self.classes))]
+        used, recoded = self.of(kept, self.classes[kept]), np.zeros(len(self.classes), np.int32)
+        recoded[kept] = used.codes
+        return type(self)(self.vertices[chosen], recoded[codes], used.classes)
 
     def joined(self, other: "Labels") -> Self:
         """The labels of both, which share no vertex."""
@@ -58,6 +61,12 @@ class Labels:
         codes = np.full(n, -1, np.int32)
         codes[self.vertices] = self.codes
         return codes
+
+
+class LabelsWithGaps(dict[Any, Any]):
+    """Labels from a list of drawn vertices, of which `skipped` says which were passed over."""
+
+    skipped: str
 
 
 def merged_classes(first: Array, second: Array) -> tuple[Array, Array, Array]:
@@ -104,6 +113,19 @@ def partial_labels(graph: Graph, labels: LabelsLike, name: str = "labels") -> La
     return given
 
 
+def check_minus_one(labels: LabelsLike, classes: Array, owner: str) -> None:
+    """Refuse an array in which -1 would mean unknown, if `owner` has -1 as a class."""
+    if (
+        not is_mapping(labels)
+        and -1 in classes.tolist()
+        and -1 in list(as_column(labels, "labels"))
+    ):
+        raise ValueError(
+            f"-1 is a class in {owner}, so in labels it cannot mean unknown. "
+            "Pass a mapping from each labelled vertex to its class."
+        )
+
+
 def some_labels(graph: Graph, labels: LabelsLike) -> Labels:
     """Labels for at least one vertex."""
     given = partial_labels(graph, labels)
@@ -135,6 +157,8 @@ def full_labels(
 
 
 def _per_vertex_column(graph: Graph, labels: LabelsLike, name: str) -> Array:
+    if hasattr(labels, "columns"):
+        raise TypeError(f"{name} is a table. Pass a mapping, such as dict(zip(nodes, classes)).")
     values = as_column(labels, name)
     if len(values) != graph.n:
         raise ValueError(

@@ -101,3 +101,13 @@ def _sorted(values: Iterable[Any]) -> list[Any]:
 def shown(column: Array, index: Any) -> str:
     """One value, as a message shows it."""
     return repr(column.item(int(index)))
+
+
+def first_turns(values: Array, limit: int) -> Array:
+    """Where each value first occurs, in ascending order. The values lie in 0..limit-1."""
+    if 32 * len(values) < limit:
+        return np.sort(np.unique(values, return_index=True)[1])
+    turns = np.arange(len(values))
+    first = np.full(limit, len(values))
+    np.minimum.at(first, values, turns)
+    return np.sort(first[first < len(values)])

@@ -36,7 +36,8 @@ def harmonic_scores(
     arrivals = (steps @ sp.csr_array(one_hot, shape=scores.shape)).tocsc()
     # The trace of leakage keeps the system regular when rounding hides a way out.
     system = (1 + 1e-15) * sp.eye_array(len(free)) - steps[:, free]
-    root = np.sqrt(degrees) / np.sqrt(degrees.max())
+    # The floor prevents overflow. If it ever matters, the check below notices.
+    root = np.maximum(np.sqrt(degrees) / np.sqrt(degrees.max()), 1e-100)
     symmetric = (sp.diags_array(root) @ system @ sp.diags_array(1 / root)).tocsr()
 
     def solve(code: int) -> bool:

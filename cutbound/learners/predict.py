@@ -103,4 +103,5 @@ def outside_labeling(graph: Graph, predictions: Any, given: Labels, name: str) -
         return Labeling.of_codes(graph, everyone.codes, everyone.classes, reached)
     if not np.array_equal(predictions.ids, graph.ids):
         raise ValueError(f"{name} belongs to a graph with other vertices.")
-    return Labeling(predictions._codes, predictions.classes, predictions.confidence, reached)
+    fields = predictions._codes, predictions.classes, predictions.confidence
+    return Labeling(*fields, reached, seen=predictions._seen)

@@ -21,6 +21,7 @@ class Labeling(NamedTuple):
     confidence: Array
     reached: Array
     table: Array | None = None  # scores in proportion, if the learner has them
+    seen: Array | None = None  # for a `Prediction` from elsewhere, the labels that it was given
 
     @classmethod
     def of_scores(cls, scores: Array, classes: Array, reached: Array) -> Self:
@@ -89,6 +90,7 @@ class Prediction:
     reached: Array
     given: Array
     _codes: Array = field(kw_only=True)
+    _seen: Array = field(kw_only=True)  # given, here or to the predictions that these came from
     _table: tuple[Array, Array] | None = field(kw_only=True)  # the learner's columns and scores
 
     @cached_property
@@ -130,5 +132,6 @@ def written_back(ids: Array, labeling: Labeling, given: Labels) -> dict[str, Any
         "reached": labeling.reached | is_given,
         "given": is_given,
         "_codes": codes,
+        "_seen": is_given if labeling.seen is None else is_given | labeling.seen,
         "_table": None if labeling.table is None else (own, labeling.table),
     }

@@ -11,8 +11,7 @@ from .._threads import thread_count
 from .._typing import Array, GraphLike, LabelsLike, Seed
 from ..graph.container import Graph, as_finite_graph
 from ..graph.labels import stated_labels
-from ..graph.values import is_missing
-from ..trees.order import first_turns
+from ..graph.values import first_turns, is_missing
 from .baselines import NeighborVote, Projection
 from .engine import NO_ANSWER, Engine
 from .router import Routed

@@ -8,7 +8,7 @@ from .._kernels.traversal import climb
 from .._random import Streams
 from .._typing import Array, GraphLike, Seed
 from ..graph.container import Graph, as_finite_graph
-from ..trees.order import first_turns
+from ..graph.values import first_turns
 from .engine import NO_ANSWER, Engine, consistent_cut
 from .spines import Spines, committee_of, rooted_forest
 

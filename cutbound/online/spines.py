@@ -95,6 +95,6 @@ class Spines:
     def bound(self, codes: Array) -> float:
         kernel = self._kernel
         if self._is_committee:
-            return kernel.cut_edges + 2 * kernel.member_mistakes / self._n_trees
+            return kernel.contested + 2 * kernel.member_mistakes / self._n_trees
         changes = kernel.changes
         return changes * math.log2(self._stretch * self._n_links / changes) if changes else 0

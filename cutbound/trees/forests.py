@@ -11,8 +11,9 @@ from .._progress import advance, stage
 from .._random import Streams
 from .._typing import Array, GraphLike, Seed
 from ..graph.container import Graph, as_finite_graph
+from ..graph.values import first_turns
 from ..graph.weights import are_unit
-from .order import descending, first_turns
+from .order import descending
 
 KINDS = ("random", "maximum", "bfs", "wilson")
 

@@ -1,4 +1,4 @@
-"""Orders that NumPy would find only by a slow argsort."""
+"""A fast, rough argsort."""
 
 import numpy as np
 
@@ -15,13 +15,3 @@ def descending(values: Array) -> Array:
     keys = values.view(np.int64) >> _INDEX_BITS << _INDEX_BITS | np.arange(len(values))
     keys.sort()
     return keys[::-1] & (2**_INDEX_BITS - 1)
-
-
-def first_turns(values: Array, limit: int) -> Array:
-    """Where each value first occurs, in ascending order. The values lie in 0..limit-1."""
-    if 32 * len(values) < limit:
-        return np.sort(np.unique(values, return_index=True)[1])
-    turns = np.arange(len(values))
-    first = np.full(limit, len(values))
-    np.minimum.at(first, values, turns)
-    return np.sort(first[first < len(values)])

@@ -1,0 +1,81 @@
+"""Time and peak memory as a graph grows: a planted partition with ten edges to a vertex.
+
+Each job runs in a fresh process, from int32 edge arrays in random order. The peak includes those
+arrays and the interpreter. Linux only.
+"""
+
+import argparse
+import multiprocessing
+import resource
+import tempfile
+import time
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+
+import numpy as np
+from harness import header, row
+
+import cutbound as cb
+
+CLASSES = 4
+
+
+def halves(labels: np.ndarray) -> list[np.ndarray]:
+    return [np.flatnonzero((labels >= 0) & (labels % 2 == side)) for side in (0, 1)]
+
+
+def online_pass(graph: cb.Graph, _: np.ndarray) -> None:
+    order = np.random.default_rng(0).permutation(graph.n)
+    cb.OnlinePredictor(graph, rng=0).run(order, np.arange(graph.n) % CLASSES)
+
+
+JOBS = {
+    "certify": cb.certify,
+    "tree": lambda graph, labels: cb.certify(graph, labels, method="tree"),
+    "cut": lambda graph, labels: cb.certify(graph, labels, method="cut"),
+    "min_cut": lambda graph, labels: cb.min_cut(graph, *halves(labels)),
+    "global_min_cut": lambda graph, _: cb.global_min_cut(graph),
+    "online": online_pass,
+}
+
+
+def generate(path: Path, n_edges: int) -> None:
+    """Vertex v has the class v mod 4, and a tenth of the edges ignore the classes."""
+    rng, n = np.random.default_rng(0), n_edges // 10
+    sources, targets = ends = rng.integers(n, size=(2, n_edges), dtype=np.int32)
+    targets += (sources % CLASSES - targets % CLASSES) * (rng.random(n_edges, np.float32) > 0.1)
+    np.save(path, ends)
+
+
+def measure(path: Path, job: str) -> tuple[float, int]:
+    ends = np.load(path)
+    n = ends.shape[1] // 10
+    labels = np.where(np.random.default_rng(1).random(n) < 0.1, np.arange(n) % CLASSES, -1)
+    # A small run first, so that no import is timed.
+    JOBS[job](cb.Graph(np.ones((8, 8))), np.array([0, 1, 0, 1, 0, 1, -1, -1]))
+    start = time.perf_counter()
+    JOBS[job](cb.Graph.from_edges(*ends, n=n), labels)
+    return time.perf_counter() - start, 1024 * resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--powers", type=int, nargs="+", default=[6, 7, 8], help="of ten, in edges")
+    parser.add_argument("--jobs", nargs="+", choices=JOBS, default=list(JOBS))
+    options = parser.parse_args()
+    context = multiprocessing.get_context("spawn")
+    print(header("Job", *(f"10^{power} edges" for power in options.powers)))
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        ProcessPoolExecutor(1, context, max_tasks_per_child=1) as pool,
+    ):
+        paths = [Path(folder, f"{power}.npy") for power in options.powers]
+        list(pool.map(generate, paths, [10**power for power in options.powers]))
+        for job in options.jobs:
+            figures = pool.map(measure, paths, [job] * len(paths))
+            cells = (f"{seconds:,.2f} s, {peak / 1e9:.2f} GB" for seconds, peak in figures)
+            print(row(f"`{job}`", *cells), flush=True)
+
+
+if __name__ == "__main__":
+    main()
