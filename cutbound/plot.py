@@ -12,9 +12,7 @@ try:
     from matplotlib.figure import Figure
     from matplotlib.ticker import MaxNLocator, PercentFormatter, StrMethodFormatter
 except ImportError as error:
-    raise ImportError(
-        "Plots need Matplotlib: install the extra "cutbound[plot]"."
-    ) from error
+    raise ImportError('Plots need Matplotlib: install the extra "cutbound[plot]".') from error
 
 from ._typing import Array, PathLike
 from .bounds import binary_bound, explicit_bound, implicit_bound

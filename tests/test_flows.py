@@ -18,6 +18,16 @@ from oracles import (
 )
 
 import cutbound as cb
+from cutbound._kernels import search_trees
+
+
+@pytest.fixture(autouse=True, scope="module", params=[0, 9, 3000, 2**60], ids="budget {}".format)
+def each_engine(request):
+    """Push-relabel alone, the search trees alone, and a hand-over from one to the other."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(search_trees, "suitable_budget", lambda _: request.param)
+        yield
+
 
 GENERATORS = [
     lambda rng: cb.datasets.planted_partition(200, degree=6, mixing=0.2, rng=rng),

@@ -1,7 +1,7 @@
 cimport cython
 from libc.stdint cimport int8_t, int64_t, uint32_t
 
-from .typedefs cimport vertex_t
+from .typedefs cimport LOOKAHEAD, prefetch, vertex_t
 
 cdef enum:
     # Where a vertex lies. Terminals start at SOURCE or SINK.
@@ -50,3 +50,15 @@ cdef inline void push(
     net.link[mate] = <uint32_t>tail << HEAD_SHIFT | OUT | (left > 0) * IN
     net.node[tail].excess -= amount
     net.node[head].excess += amount
+
+
+cdef inline void fetch_ahead(
+    const Layout* net, const vertex_t* queue, Py_ssize_t i, Py_ssize_t end, bint with_arcs
+) noexcept nogil:
+    cdef uint32_t a
+    if i + LOOKAHEAD < end:
+        prefetch(net.node + queue[i + LOOKAHEAD])
+        a = net.node[queue[i + LOOKAHEAD // 2]].current
+        prefetch(net.link + a)
+        if with_arcs:
+            prefetch(net.arc + a)

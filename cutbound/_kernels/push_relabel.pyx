@@ -22,8 +22,10 @@ from libc.string cimport memset
 from libc.stdint cimport int8_t, int32_t, int64_t, uint8_t, uint32_t
 
 from .interrupt cimport tick
-from .network cimport FREE, HEAD_SHIFT, IN, OUT, SINK, SOURCE, Layout, Network, Node, push
-from .typedefs cimport LOOKAHEAD, prefetch, vertex_t
+from .network cimport (
+    FREE, HEAD_SHIFT, IN, OUT, SINK, SOURCE, Layout, Network, Node, fetch_ahead, push,
+)
+from .typedefs cimport vertex_t
 
 cdef enum:
     UNSEEN = 1 << 30     # the height of a live vertex with no known way to a target
@@ -332,18 +334,6 @@ cdef class Solver:
             n_active = self.activate(self.queue, sign)
             if n_active == 0 or not (self.discharge_all(sign, n_active) or exact):
                 return 0
-
-
-cdef inline void fetch_ahead(
-    const Layout* net, const vertex_t* queue, Py_ssize_t i, Py_ssize_t end, bint with_arcs
-) noexcept nogil:
-    cdef uint32_t a
-    if i + LOOKAHEAD < end:
-        prefetch(net.node + queue[i + LOOKAHEAD])
-        a = net.node[queue[i + LOOKAHEAD // 2]].current
-        prefetch(net.link + a)
-        if with_arcs:
-            prefetch(net.arc + a)
 
 
 cdef inline uint32_t first_way_down(

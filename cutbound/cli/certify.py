@@ -57,7 +57,7 @@ def run(options: Namespace) -> None:
             f"\nSeparately, with the same confidence: at most {100 * options.trusted:g}% of the "
             f"{trusted.mask.sum():,} most confident labels are wrong."
             if trusted.share
-            else f"\nNo subset of confident labels gets a bound of its own at {100 * options.trusted:g}%."
+            else f"\nNo subset of confident labels is certified at {100 * options.trusted:g}%."
         )
     if options.output:
         write_table(options.output, columns)

@@ -13,7 +13,16 @@ from .._kernels.edges import both_ways
 from .._typing import Array
 from ..graph.edges import Pairs, directed, matrix_entries
 from ..graph.weights import exact_sum
-from .solver import FREE, SINK, SOURCE, capped, cut_capacities, minimum_cut_sides, unit_exponent
+from .solver import (
+    FREE,
+    SINK,
+    SOURCE,
+    capped,
+    cut_capacities,
+    minimum_cut_sides,
+    solve,
+    unit_exponent,
+)
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -81,7 +90,7 @@ def max_flow(capacities: Any, source: int, sink: int) -> Flow:
 def _integer_flows(terminals: Array, arcs: Pairs) -> tuple[Array, Array]:
     """The sides of the cut, and the net flow from tail to head of each pair."""
     residual = network.build(terminals, *arcs)
-    sides = push_relabel.solve(residual)
+    sides = solve(residual)
 
     # The network took every arc at a terminal as full. Each surplus now goes back to one.
     outer = np.flatnonzero((terminals[arcs.tails] & terminals[arcs.heads]) != FREE)

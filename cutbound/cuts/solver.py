@@ -1,4 +1,4 @@
-"""Exact minimum s-t cuts for integer and float capacities, on one integer kernel.
+"""Exact minimum s-t cuts for integer and float capacities, on integer kernels.
 
 Floats are rounded down to whole units of a power of two. If the cut found loses nothing by
 that, it is exact. Otherwise it is within `slack` units of the best, which settles the side of
@@ -10,7 +10,7 @@ import sys
 
 import numpy as np
 
-from .._kernels import network, push_relabel
+from .._kernels import network, push_relabel, search_trees
 from .._kernels.edges import crossing
 from .._typing import Array
 from ..graph.edges import Pairs
@@ -20,13 +20,20 @@ FREE, SOURCE, SINK = -1, 0, 1
 _LEAST_EXPONENT = -1074  # every float is a whole number of these units
 
 
+def solve(residual: network.Network) -> Array:
+    """The sides of a network's minimum cut. Leaves a flow in it that proves them."""
+    budget = search_trees.suitable_budget(residual)
+    sides = search_trees.solve(residual, budget) if budget else None
+    return push_relabel.solve(residual) if sides is None else sides
+
+
 def minimum_cut_sides(terminals: Array, edges: Pairs) -> Array:
     """SOURCE or SINK for each vertex, with the smallest source side of all minimum cuts.
 
     `terminals` is int8. The edges may repeat and come in any order, but hold no loop.
     """
     if edges.forward.dtype.kind != "f":
-        return push_relabel.solve(network.build(terminals, *edges))
+        return solve(network.build(terminals, *edges))
     largest = _largest(edges)
     if largest == math.inf:
         with np.errstate(over="ignore"):
@@ -34,7 +41,7 @@ def minimum_cut_sides(terminals: Array, edges: Pairs) -> Array:
         edges, largest = capped(edges, finite_total)
     exponent = unit_exponent(edges, largest)
     residual = network.build(terminals, *edges, exponent)
-    sides = push_relabel.solve(residual)
+    sides = solve(residual)
     unit = math.ldexp(1, exponent)
     slack = int(np.count_nonzero(_remainders(cut_capacities(edges, sides), unit)))
     if slack == 0:

@@ -115,11 +115,10 @@ def partial_labels(graph: Graph, labels: LabelsLike, name: str = "labels") -> La
 
 def check_minus_one(labels: LabelsLike, classes: Array, owner: str) -> None:
     """Refuse an array in which -1 would mean unknown, if `owner` has -1 as a class."""
-    if (
-        not is_mapping(labels)
-        and -1 in classes.tolist()
-        and -1 in list(as_column(labels, "labels"))
-    ):
+    if is_mapping(labels) or -1 not in classes.tolist():
+        return
+    values = as_column(labels, "labels")
+    if -1 in values[~is_missing(values)].tolist():
         raise ValueError(
             f"-1 is a class in {owner}, so in labels it cannot mean unknown. "
             "Pass a mapping from each labelled vertex to its class."
