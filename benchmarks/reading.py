@@ -14,13 +14,13 @@ import cutbound as cb
 from cutbound.files.writers import write_table
 
 
-def with_pandas(path: Path) -> int:
-    """Ids are read as text, as they must be to stay as typed."""
-    table = pd.read_csv(path, dtype={"source": str, "target": str})
+def with_pandas(path: Path, as_text: bool) -> int:
+    """Ids stay as typed only if read as text: by default, pandas takes 007 for 7."""
+    table = pd.read_csv(path, dtype={"source": str, "target": str} if as_text else None)
     return len(pd.factorize(pd.concat([table["source"], table["target"]]))[1])
 
 
-def results(options: Namespace) -> Iterator[Result]:
+def results(options: Namespace, as_text: bool = True) -> Iterator[Result]:
     rng, n_rows = np.random.default_rng(options.seed), 5 * options.largest
     ends = rng.integers(options.largest, size=(2, n_rows))
     names = np.array([f"user{i}" for i in range(options.largest)], object)
@@ -34,7 +34,7 @@ def results(options: Namespace) -> Iterator[Result]:
             write_table(path := Path(folder, "edges.csv"), columns)
             contenders = {
                 "cutbound": partial(cb.read_graph, path),
-                "pandas": partial(with_pandas, path),
+                "pandas": partial(with_pandas, path, as_text),
             }
             times, answers = race(contenders, seconds=3)
             assert answers["cutbound"].n == answers["pandas"]

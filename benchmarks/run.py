@@ -41,7 +41,8 @@ JOBS = {
     "certify_tree": (certificates.tree, "Paris"),
     "online": (forests.online, "8 of SciPy's spanning trees"),
     "online_steps": (forests.online_steps, "our batch `run`"),
-    "read_graph": (reading.results, "pandas"),
+    "read_graph": (reading.results, "pandas, ids as text"),
+    "read_graph_typed": (partial(reading.results, as_text=False), "pandas, default types"),
     "threads": (threads.results, "ourselves on one thread"),
 }
 

@@ -309,3 +309,18 @@ def test_matrix_market_counts_from_one_and_ids_from_zero(saved):
 def test_bad_matrix_market_files(saved, text, message):
     with pytest.raises(ValueError, match=f"t.mtx: .*{message}"):
         cb.read_graph(saved(text, "t.mtx"))
+
+
+@pytest.mark.parametrize("late", ["3", "03", "+3", "3.0", "3e0", "-3", str(2**63), str(2**63 - 1)])
+@pytest.mark.parametrize("weight", ["2", "2.5"])
+def test_columns_that_start_as_numbers_stay_as_typed(saved, late, weight):
+    rows = [(str(v), str(10 * v + 1), "2") for v in range(300)] + [
+        ("3", late, weight),
+        (late, "0", "1"),
+    ]
+    graph = cb.read_graph(saved("\n".join(map(",".join, rows))))
+    sources, targets, weights = zip(*rows, strict=True)
+    expected = cb.Graph.from_edges(sources, targets, [float(w) for w in weights])
+    assert graph.ids.tolist() == expected.ids.tolist()
+    assert (graph.to_scipy() != expected.to_scipy()).nnz == 0
+    assert graph.weights.dtype.kind == ("f" if "." in weight else "i")

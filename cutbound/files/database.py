@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
 # A cell that a spreadsheet would run gets one more leading apostrophe, which reading removes.
+# The last two are casts that fail rather than lose anything.
 _MACROS = r"""
     CREATE MACRO defused(cell) AS CASE
         WHEN regexp_matches(cell, '^''*[-=+@\t\r]')
@@ -18,6 +19,10 @@ _MACROS = r"""
     CREATE MACRO restored(cell) AS CASE
         WHEN starts_with(cell, '''') AND regexp_matches(cell, '^''+[-=+@\t\r]')
         THEN cell[2:] ELSE cell END;
+    CREATE MACRO whole(cell) AS
+        if(cell::UBIGINT::VARCHAR != cell, error('not as typed'), cell::UBIGINT::BIGINT);
+    CREATE MACRO finite(cell) AS
+        if(NOT isfinite(cell::DOUBLE), error('not finite'), cell::DOUBLE);
 """
 
 

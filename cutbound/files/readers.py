@@ -14,6 +14,7 @@ import numpy as np
 from .._typing import Array, GraphLike, PathLike
 from ..graph.container import Graph, as_graph
 from ..graph.labels import LabelsWithGaps
+from ..graph.values import factorize, joined
 from .archives import archived_graph, archived_labels
 from .layout import EDGES, LABELS, NUMBER, PREDICTIONS, Columns, Schema
 from .market import market_matrix
@@ -53,7 +54,7 @@ def read_graph(
                 _require_filled(table, role, "true")
             _check_first_edge(table)
             ids, edges = _numbered_edges(table)
-        return Graph.from_edges(*edges, ids=ids, symmetrize=symmetrize)
+        return Graph.of_positions(ids, *edges, symmetrize=symmetrize)
 
 
 def read_labels(
@@ -193,10 +194,10 @@ def _header_or_row(table: Table, schema: Schema) -> ValueError:
 
 def _check_first_edge(table: Table) -> None:
     """The first row is an edge if it has a weight, if an end recurs, or if all ids are numbers."""
-    if table.layout is None or table.layout.is_sure:
+    if table.layout is None or table.layout.is_sure or table.is_integer("source"):
         return
     rowid, source, target, *weight = table.find("true") or ()
-    if weight and NUMBER.fullmatch(weight[0]):
+    if weight and NUMBER.fullmatch(str(weight[0])):
         return
     recurs = "rowid > $1 AND (source IN ($2, $3) OR target IN ($2, $3))"
     has_words = "NOT regexp_full_match(source || target, '\\d+')"
@@ -206,21 +207,39 @@ def _check_first_edge(table: Table) -> None:
 
 def _numbered_edges(table: Table) -> tuple[Array, list[Array]]:
     """The sorted ids, and the columns of the edges with positions in place of ids."""
-    kind = "" if table.is_integer("source") and table.is_integer("target") else "::VARCHAR"
     weight = f", {_weight_expression(table)} AS weight" if "weight" in table.roles else ""
+    if table.is_integer("source") and table.is_integer("target"):
+        columns = table.sql.execute(f"SELECT source, target{weight} FROM cells").fetchnumpy()
+        sources, targets, *weights = map(np.asarray, columns.values())
+        ids, places = factorize(joined(sources, targets), "Vertex ids")
+        if table.layout is not None:
+            ids, ranks = _as_sorted_text(ids)
+            places = ranks.take(places)
+        return ids, [*places.reshape(2, -1), *weights]
     table.sql.execute(
         f"""CREATE TABLE ids AS SELECT id, (row_number() OVER (ORDER BY id) - 1)::INTEGER AS place
-        FROM (SELECT source{kind} AS id FROM cells UNION SELECT target{kind} FROM cells)"""
+        FROM (SELECT source::VARCHAR AS id FROM cells UNION SELECT target::VARCHAR FROM cells)"""
     )
     ids = table.sql.execute("SELECT id FROM ids ORDER BY place").fetchnumpy()["id"]
-    # Parallel floats must add up in one order, or results could differ from run to run.
-    order = "ORDER BY cells.rowid" if "DOUBLE" in weight else ""
-    edges = table.sql.execute(
-        f"""SELECT tail.place AS tail, head.place AS head{weight} FROM cells
-        JOIN ids AS tail ON tail.id = source{kind} JOIN ids AS head ON head.id = target{kind}
-        {order}"""
+    turn = ", cells.rowid AS turn" if weight else ""
+    columns = table.sql.execute(
+        f"""SELECT tail.place AS tail, head.place AS head{weight}{turn} FROM cells
+        JOIN ids AS tail ON tail.id = source::VARCHAR
+        JOIN ids AS head ON head.id = target::VARCHAR"""
     ).fetchnumpy()
-    return np.asarray(ids), [np.asarray(column) for column in edges.values()]
+    # Parallel floats must add up in one order, or results could differ from run to run.
+    order = np.argsort(columns.pop("turn"), kind="stable") if weight else slice(None)
+    return np.asarray(ids), [np.asarray(column)[order] for column in columns.values()]
+
+
+def _as_sorted_text(numbers: Array) -> tuple[Array, Array]:
+    """Ascending whole numbers from 0 as text, in the order of text; and the rank there of each."""
+    powers = 10 ** np.arange(19, dtype=np.uint64)
+    unsigned = numbers.astype(np.uint64)
+    padded = unsigned * powers[18 - np.searchsorted(powers[1:], unsigned, side="right")]
+    order, ranks = np.argsort(padded, kind="stable"), np.empty(len(numbers), np.int32)
+    ranks[order] = np.arange(len(numbers))
+    return np.fromiter(map(str, numbers[order].tolist()), object, len(numbers)), ranks
 
 
 def _weight_expression(table: Table) -> str:

@@ -10,12 +10,14 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
 from .._checks import whole_number
 from .database import database, first_line
 from .layout import (
+    EDGES,
     Columns,
     Layout,
     Line,
@@ -33,6 +35,7 @@ if TYPE_CHECKING:
 
 _COMMENT = re.compile(r"^[ \t]*[#%](?: .*)?$", re.MULTILINE)
 _EMPTY = re.compile(r'[\s,;|"]*')
+_PADDING = " \t\u00a0\ufeff"
 _HEAD_ROWS = 200
 _LONGEST_LINE = 1 << 17
 # The cells of an added last row. DuckDB drops all that follows a quote left open, without a word.
@@ -80,8 +83,8 @@ def open_table(
             table = _load_parquet(sql, path, schema, columns)
         else:
             body = folder / "body.csv"
-            layout, has_quotes = _copy_body(path, body, schema, sep, header, columns)
-            table = _load_text(sql, body, schema, layout, has_quotes)
+            layout, marks = _copy_body(path, body, schema, sep, header, columns)
+            table = _load_text(sql, body, schema, layout, marks)
         if table.find("true") is None:
             raise ValueError("The table has no rows.")
         yield table
@@ -114,9 +117,9 @@ def _copy_body(
     sep: str | None,
     header: bool | int | None,
     columns: Columns,
-) -> tuple[Layout, bool]:
-    """Copy the data, line for line. Returns its layout, and whether it holds a quote."""
-    has_quotes = False
+) -> tuple[Layout, set[str]]:
+    """Copy the data, line for line. Returns its layout, and which quotes and padding it holds."""
+    marks: set[str] = set()
     with open_text(path) as text, body.open("w", encoding="utf-8", newline="\n") as copy:
         lines, head = _read_head(text, header or 0)
         layout = find_layout(head, schema, sep, header, columns)
@@ -125,10 +128,10 @@ def _copy_body(
             if "#" in block or "%" in block:
                 block = _COMMENT.sub("", block)
             copy.write(single_spaced(block) if layout.sep == " " else block)
-            has_quotes |= '"' in block
+            marks |= {mark for mark in "\"'" + _PADDING if mark in block}
             block = next_lines(text)
-        copy.write("\n" + layout.sep.join([_END] * layout.width) + "\n")
-    return layout, has_quotes
+        copy.write("\n" + layout.sep.join([_END] * layout.width) + "\n" if '"' in marks else "\n")
+    return layout, marks
 
 
 def _read_head(text: IO[str], skipped: int) -> tuple[list[str], list[Line]]:
@@ -151,28 +154,36 @@ def _read_head(text: IO[str], skipped: int) -> tuple[list[str], list[Line]]:
 
 
 def _load_text(
-    sql: "DuckDBPyConnection", body: Path, schema: Schema, layout: Layout, has_quotes: bool
+    sql: "DuckDBPyConnection", body: Path, schema: Schema, layout: Layout, marks: set[str]
 ) -> Table:
     import duckdb
 
-    roles = list(schema.roles)[: len(layout.positions)]
-    cells = ", ".join(
-        f"nullif(restored(trim(c{position}, ' \t\u00a0\ufeff')), '') AS {role}"
-        for position, role in zip(layout.positions, roles, strict=True)
-    )
+    roles, has_quotes = list(schema.roles)[: len(layout.positions)], '"' in marks
+    cells = [f"c{position}" for position in layout.positions]
+    if marks - {layout.sep}:
+        cells = [f"nullif(restored(trim({cell}, '{_PADDING}')), '')" for cell in cells]
     types = ", ".join(f"c{position}: 'VARCHAR'" for position in range(layout.width))
-    try:
-        # DuckDB cannot pad short rows in parallel if a quoted cell may span lines.
-        sql.execute(
-            f"""CREATE TABLE cells AS SELECT {cells} FROM read_csv(
-                $1, delim = $2, columns = {{{types}}}, header = false, auto_detect = false,
-                quote = '"', escape = '"', comment = '', new_line = '\\n', null_padding = true,
-                strict_mode = true, hive_partitioning = false, parallel = {not has_quotes})""",
-            [glob.escape(str(body)), layout.sep],
-        )
-        is_whole = sql.execute(f"DELETE FROM cells WHERE {roles[0]} = ?", [_END]).fetchone() == (1,)
-    except duckdb.InvalidInputException:
-        is_whole = False
+
+    def load(cells: list[str]) -> bool:
+        named = ", ".join(f"{cell} AS {role}" for cell, role in zip(cells, roles, strict=True))
+        try:
+            # DuckDB cannot pad short rows in parallel if a quoted cell may span lines.
+            sql.execute(
+                f"""CREATE TABLE cells AS SELECT {named} FROM read_csv(
+                    $1, delim = $2, columns = {{{types}}}, header = false, auto_detect = false,
+                    quote = '"', escape = '"', comment = '', new_line = '\\n', null_padding = true,
+                    strict_mode = true, hive_partitioning = false, parallel = {not has_quotes})""",
+                [glob.escape(str(body)), layout.sep],
+            )
+        except (duckdb.InvalidInputException, duckdb.ConversionException):
+            return False
+        return True
+
+    if schema is EDGES and not has_quotes and load(_as_numbers(cells, body, layout)):
+        is_whole = True
+    elif is_whole := load(cells):
+        last_row = sql.execute(f"DELETE FROM cells WHERE {roles[0]} = ?", [_END]).fetchone()
+        is_whole = last_row == (int(has_quotes),)
     if not is_whole:
         for line, record in _records(body, layout):
             if (width := len(trimmed(record))) > layout.width:
@@ -180,12 +191,28 @@ def _load_text(
                 raise ValueError(uneven(top, layout.width, line, width))
         raise ValueError("A line is too long, or its quotes do not pair up.")
 
-    sql.execute(f"DELETE FROM cells WHERE coalesce({', '.join(roles)}) IS NULL")
-    if layout.header is not None:
+    sql.execute(f"DELETE FROM cells WHERE {' AND '.join(f'{r} IS NULL' for r in roles)}")
+    table = Table(sql, roles, layout.header or [], layout, body)
+    if layout.header is not None and all(table.type_of(role) == "VARCHAR" for role in roles):
         # Files that were joined end to end repeat their header.
         names = [layout.header[position] for position in layout.positions]
         sql.execute(f"DELETE FROM cells WHERE {' AND '.join(f'{r} = ?' for r in roles)}", names)
-    return Table(sql, roles, layout.header or [], layout, body)
+    return table
+
+
+def _as_numbers(cells: list[str], body: Path, layout: Layout) -> list[str]:
+    """Casts for an edge list's columns that start as numbers, which are much faster than text.
+
+    Each cast fails on any cell that it would change.
+    """
+    records = [record for _, record in islice(_records(body, layout), _HEAD_ROWS)]
+    columns = [[row[p] for row in records if p < len(row)] for p in layout.positions]
+    are_whole = [all(map(str.isdecimal, column)) for column in columns]
+    ends = [f"whole({cell})" for cell in cells[:2]] if all(are_whole[:2]) else cells[:2]
+    if len(cells) == 2 or layout.sep == ";":
+        return ends + cells[2:]
+    has_points = any("." in weight for weight in columns[2])
+    return [*ends, f"{'finite' if has_points else 'whole'}({cells[2]})"]
 
 
 def _records(body: Path, layout: Layout) -> Iterator[tuple[int, list[str]]]:

@@ -119,6 +119,15 @@ class Graph:
         graph._build(whole_number("n", n), sources, targets, weights, ids, symmetrize)
         return graph
 
+    @classmethod
+    def of_positions(
+        cls, ids: Array, sources: Array, targets: Array, weights: Any = None, *, symmetrize: str
+    ) -> Self:
+        """`from_edges`, for `ids` that are known to be distinct, and not copied."""
+        graph = cls.__new__(cls)
+        graph._build(len(ids), sources, targets, weights, ids, symmetrize)
+        return graph
+
     def _build(
         self, n: int, sources: Array, targets: Array, weights: Any, ids: Array | None, reading: str
     ) -> None:
