@@ -82,7 +82,7 @@ def test_either_side_of_a_tree_edge_is_one_stretch_of_a_committees_spine():
     tree = nx.random_labeled_tree(40, seed=0)
     graph = cb.Graph(tree)
     for places in committee_places(graph, "random", 5, Streams(0), 1).T:
-        assert sorted(places) == list(range(40))
+        assert sorted(places) == list(range(1, 41))
         for edge in tree.edges:
             side = nx.node_connected_component(nx.restricted_view(tree, [], [edge]), edge[0])
             along = np.isin(graph.ids[np.argsort(places)], list(side))

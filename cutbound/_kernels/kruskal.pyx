@@ -2,7 +2,8 @@
 
 Drawing edges by weight with replacement, and passing over those inside a part, merges exactly
 as sorting on keys Exp(1) / w would, with no keys and no sort. When too many draws are wasted,
-the edges inside parts are dropped. Draws are from Walker's alias table, as built by Vose (1991).
+the edges inside parts are dropped. Similar weights are drawn by rejection, and others from
+Walker's alias table, as built by Vose (1991).
 
 Source: Karger (1993); Hanneke (2006), Appendix B.
 """
@@ -25,6 +26,7 @@ cdef enum:
 cdef struct Edge:
     vertex_t tail, head  # or the roots of their parts
     int32_t index
+    float share          # its weight over the graph's largest
 
 cdef struct Slot:
     float chance  # of its own edge
@@ -64,10 +66,11 @@ cdef class Urn:
     cdef Slot* slot
     cdef Py_ssize_t count
     cdef const double* weight  # by index
+    cdef float ceiling         # on the shares if draws are by rejection, or else 0
     cdef object memory
 
     def __cinit__(self, Py_ssize_t capacity, const double[::1] weight):
-        cdef int32_t[:, ::1] edges = np.empty((capacity + 1, 3), np.int32)
+        cdef int32_t[:, ::1] edges = np.empty((capacity + 1, 4), np.int32)
         cdef double[::1] slots = np.empty(1 if weight is None else 2 * capacity + 1)
         self.edge, self.slot, self.count = <Edge*>&edges[0, 0], <Slot*>&slots[0], 0
         if weight is not None and capacity:
@@ -78,9 +81,12 @@ cdef class Urn:
     def of(const vertex_t[::1] tail, const vertex_t[::1] head, const double[::1] weight):
         cdef Urn urn = Urn(tail.shape[0], weight)
         cdef Py_ssize_t e
+        cdef double largest = 1 if weight is None else np.max(weight, initial=0)
         with nogil:
             for e in range(tail.shape[0]):
-                urn.edge[e] = Edge(tail[e], head[e], <int32_t>e)
+                urn.edge[e] = Edge(tail[e], head[e], <int32_t>e, 1)
+                if urn.weight != NULL:
+                    urn.edge[e].share = urn.weight[e] / largest
             urn.count = tail.shape[0]
             urn.tabulate()
         return urn
@@ -94,6 +100,13 @@ cdef class Urn:
         cdef Py_ssize_t i, n_short = 0, rich = self.count - 1
         cdef double total = 0, spare = 0
         cdef bint is_short
+        cdef float largest = 0
+        for i in range(self.count):
+            largest, total = max(largest, self.edge[i].share), total + self.edge[i].share
+        self.ceiling = largest if largest > 1e-20 and 5 * total > largest * self.count else 0
+        if self.ceiling:
+            return
+        total = 0
         for i in range(self.count):
             total += self.weight[self.edge[i].index]
         for i in range(self.count):
@@ -112,20 +125,28 @@ cdef class Urn:
                 rich += 1
                 spare += self.weight[self.edge[queue[rich]].index] / total * self.count - 1
 
-    cdef inline void draw(self, bitgen_t* bits, Edge* drawn, int size) noexcept nogil:
+    cdef inline int draw(self, bitgen_t* bits, Edge* drawn, int size) noexcept nogil:
+        """Up to `size` edges. Returns how many."""
         cdef double[BATCH] point
         cdef int32_t[BATCH] place
         cdef Slot slot
-        cdef int i
+        cdef int i, count = 0
         for i in range(size):
             point[i] = uniform(bits) * self.count
             place[i] = <int32_t>point[i]
-        if self.weight != NULL:
+            prefetch(self.edge + place[i])
+        if self.weight != NULL and not self.ceiling:
             for i in range(size):
                 slot = self.slot[place[i]]
                 place[i] += (slot.alias - place[i]) & -<int32_t>(point[i] - place[i] >= slot.chance)
+        if not self.ceiling:
+            for i in range(size):
+                drawn[i] = self.edge[place[i]]
+            return size
         for i in range(size):
-            drawn[i] = self.edge[place[i]]
+            drawn[count] = self.edge[place[i]]
+            count += (point[i] - place[i]) * self.ceiling < self.edge[place[i]].share
+        return count
 
 
 @cython.final
@@ -165,13 +186,12 @@ cdef class Contractor:
     cdef Py_ssize_t merge(self, Urn urn, bitgen_t* bits, Py_ssize_t done) except -1 nogil:
         """Draw until done, or until the draws wasted have cost as much as a fresh urn."""
         cdef Edge[BATCH] drawn
-        cdef Py_ssize_t patience = 8 + urn.count // (8 if urn.weight == NULL else 3)
+        cdef Py_ssize_t patience = 30 + urn.count // (3 if urn.weight and not urn.ceiling else 6)
         cdef vertex_t* parent = self.parent
         cdef bint were_apart
         cdef int i, size
         while done < self.n_joins and patience > 0:
-            size = <int>min(<Py_ssize_t>BATCH, self.n_joins - done)
-            urn.draw(bits, drawn, size)
+            size = urn.draw(bits, drawn, <int>min(<Py_ssize_t>BATCH, self.n_joins - done))
             for i in range(size):
                 prefetch(parent + drawn[i].tail)
                 prefetch(parent + drawn[i].head)

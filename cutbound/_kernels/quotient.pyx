@@ -22,13 +22,16 @@ def quotient(
     cdef int64_t[::1] new_start = starts
     cdef vertex_t[::1] new_neighbor = neighbors
     cdef weight_t[::1] new_weight = weights
-    cdef vertex_t[::1] member = np.empty(n, np.int32)
+    cdef vertex_t[::1] image = np.empty(n_arcs + 1, np.int32), member = np.empty(n, np.int32)
     cdef vertex_t[::1] members_end = np.zeros(n_groups + 1, np.int32)
     # Where the arc to each group was last written. It is of this row if not before `row`.
     cdef vertex_t[::1] slot = np.full(n_groups, -1, np.int32)
     cdef int64_t a, work = 0
     cdef vertex_t head, place, row, is_new, end = 0, spill = <vertex_t>n_arcs + 1
     with nogil:
+        for a in range(n_arcs):
+            image[a] = group[neighbor[a]]
+            tick(&work, 1)
         for v in range(n):
             members_end[group[v] + 1] += 1
         for g in range(n_groups):
@@ -45,12 +48,14 @@ def quotient(
                 if i + LOOKAHEAD < n:
                     prefetch(&start[member[i + LOOKAHEAD]])
                     a = start[member[i + LOOKAHEAD // 2]]
-                    prefetch(&neighbor[0] + a)
+                    prefetch(&image[0] + a)
                     prefetch(<const char*>&weight[0] + a * weight.strides[0])
                 v = member[i]
                 i += 1
                 for a in range(start[v], start[v + 1]):
-                    head = group[neighbor[a]]
+                    prefetch(&slot[image[a]])
+                for a in range(start[v], start[v + 1]):
+                    head = image[a]
                     place = slot[head]
                     is_new = place < row
                     place += (end - place) & -is_new

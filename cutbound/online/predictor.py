@@ -79,7 +79,7 @@ class OnlinePredictor:
             elif method in ("router", "wta"):
                 kind = tree or ("maximum" if method == "wta" else "random")
                 forest = rooted_forest(graph, kind, streams.of("forest"))
-                places = forest.places[:, None]
+                places = forest.places[:, None] + 1
                 distances = tempered_distances(forest) if method == "wta" else None
             self._set_up(graph, method, places, distances)
 

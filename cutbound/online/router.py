@@ -41,7 +41,7 @@ class TreeRouter:
     def _set_up(self, graph: Graph, places: Array, parents: Array) -> None:
         self.graph, self._places, self._parents, self.congestion = graph, places, parents, 0
         # Each request is labelled with itself, so the nearest label is the target.
-        self._spine = committee_of(graph, places[:, None])
+        self._spine = committee_of(graph, places[:, None] + 1)
         self._loads, self._is_requested = np.zeros(graph.n, np.int32), np.zeros(graph.n, bool)
         self._requests = [np.zeros(0, np.int32)]
 

@@ -38,7 +38,7 @@ def rooted_forest(graph: Graph, kind: str, rng: np.random.Generator) -> RootedFo
 
 
 def committee_places(graph: Graph, kind: str, size: int, streams: Streams, n_threads: int) -> Array:
-    """Each vertex's place on each of `size` spines."""
+    """Each vertex's place on each of `size` spines, from 1."""
     urn = urn_of(graph) if kind == "random" else None
     roots = one_per_component(graph, np.arange(graph.n))
     places = np.empty((size, graph.n), np.int32)
@@ -53,7 +53,7 @@ def committee_places(graph: Graph, kind: str, size: int, streams: Streams, n_thr
 
     stage("Growing trees", size)
     list(each_result(lay_out, range(size), n_threads, size * graph.n_edges))
-    return places.T
+    return np.add(places.T, 1, order="C")
 
 
 def tempered_distances(forest: RootedForest) -> Array:
@@ -74,7 +74,6 @@ def committee_of(
     if with_neighbors:
         starts, neighbors, weights = graph.adjacency
         weights = None if are_unit(weights) else weights.astype(np.float64, copy=False)
-    places = np.add(places, 1, order="C", dtype=np.int32)
     return Committee(places, graph.components, bounds, distances, starts, neighbors, weights)
 
 

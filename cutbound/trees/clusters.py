@@ -13,8 +13,7 @@ from .._typing import Array
 from ..graph.container import Adjacency, Graph
 from .order import descending
 
-# A cluster waits for the next round if its target has grown by more than this factor.
-_MOST_GROWTH = 1.2
+_LARGE_ROUND = 5_000_000  # arcs
 
 
 class ClusterTree(NamedTuple):
@@ -32,7 +31,8 @@ def cluster_tree(graph: Graph) -> ClusterTree:
     while len(adjacency[1]):
         best, similarity = best_neighbors(*adjacency, volumes)
         # Small rounds make a slightly better tree, and large ones a faster one.
-        share = min(0.15 + len(adjacency[1]) / 10**7, 0.6)
+        haste = len(adjacency.neighbors) / _LARGE_ROUND
+        share, most_growth = min(0.2 + haste, 0.9), min(1.2 + haste / 2, 2.5)
         order = descending(similarity)[: math.ceil(share * np.count_nonzero(best >= 0))]
         done, n_arcs = n - len(nodes), len(adjacency[1])
         groups, volumes, nodes = merge(
@@ -44,7 +44,7 @@ def cluster_tree(graph: Graph) -> ClusterTree:
             children[done:],
             attachments[done:],
             n + done,
-            _MOST_GROWTH,
+            most_growth,
         )
         adjacency = Adjacency(*quotient(*adjacency, groups, len(nodes)))
         advance((n_arcs - len(adjacency[1])) // 2)
