@@ -146,3 +146,11 @@ def test_a_large_program_is_refused(method):
     graph, truth = cb.datasets.planted_partition(10_000, 5, mixing=0.4, rng=0)
     with pytest.raises(ValueError, match=r"has [\d,]+ variables.*Use method='expansion'"):
         cb.multiway_cut(graph, cb.datasets.hide_labels(truth, 0.05, rng=0), method=method)
+
+
+def test_threads_change_no_cut():
+    graph, truth = cb.datasets.point_clouds(30_000, 5, rng=0)
+    labels = cb.datasets.hide_labels(truth, 0.1, rng=0)
+    one, three = (cb.multiway_cut(graph, labels, method="isolating", n_jobs=j) for j in (1, 3))
+    assert np.array_equal(one.labels, three.labels)
+    assert one.lower_bound == three.lower_bound

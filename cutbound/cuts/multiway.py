@@ -131,10 +131,18 @@ def _isolating_regions(graph: Graph, given: Labels, n_threads: int) -> Array:
     heads = np.concatenate([graph.heads, np.full(len(between), graph.n, np.int32)])
     heads[between] = graph.n
     weights = np.concatenate([graph.weights, graph.weights[between]])
-    terminals = np.full(graph.n + 1, FREE, np.int8)
-    terminals[given.vertices], terminals[graph.n] = SOURCE, SINK
-    sides = minimum_cut_sides(terminals, Pairs(tails, heads, weights, weights))
-    return np.where(sides[:-1] == SOURCE, regions, np.int32(-1))
+    edges, n_shares = Pairs(tails, heads, weights, weights), n_threads if work > 10**6 else 1
+
+    def isolated_in(share: int) -> Array:
+        """The regions do not interact, so each thread takes some."""
+        terminals = np.full(graph.n + 1, FREE, np.int8)
+        terminals[given.vertices] = SOURCE
+        terminals[np.append(regions % n_shares != share, True)] = SINK
+        return minimum_cut_sides(terminals, edges)[:-1] == SOURCE
+
+    shares = range(min(n_shares, len(given.classes)))
+    is_isolated = np.any(list(each_result(isolated_in, shares, n_threads, work)), axis=0)
+    return np.where(is_isolated, regions, np.int32(-1))
 
 
 def _expand(reduced: Minor, current: Array, k: int) -> None:

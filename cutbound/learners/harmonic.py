@@ -6,7 +6,7 @@ A vertex's score for a class is the chance that a random walk from it meets that
 import numpy as np
 
 from .._progress import stage
-from .._threads import each_result
+from .._threads import each_result, interruptibly
 from .._typing import Array
 from ..graph.container import Graph
 from ..graph.labels import Labels
@@ -51,7 +51,7 @@ def harmonic_scores(
     converged = all(each_result(solve, range(k), n_threads, k * graph.n_edges))
     if not (converged and np.abs(scores.sum(axis=1, dtype=float)[free] - 1).max() <= _TOLERANCE):
         # Conjugate gradients are slow on long, thin graphs, which are the cheap ones to factor.
-        factors = splu(system.tocsc(), permc_spec="MMD_AT_PLUS_A", diag_pivot_thresh=0)
+        factors = interruptibly(lambda: splu(system.tocsc(), "MMD_AT_PLUS_A", diag_pivot_thresh=0))
         for code in range(k):
             scores[free, code] = factors.solve(arrivals[:, [code]].toarray().ravel())
     return np.clip(scores, 1e-30, 1, out=scores)

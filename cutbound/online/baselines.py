@@ -4,6 +4,7 @@ from collections import Counter
 
 import numpy as np
 
+from .._threads import interruptibly
 from .._typing import Array
 from ..graph.container import Graph
 from ..trees.forests import one_per_component
@@ -42,7 +43,8 @@ class Potentials:
         laplacian = (diags_array(degrees) - adjacency).tocsc()
         options = {"SymmetricMode": True}
         self.n = graph.n
-        self.solve = splu(laplacian, "MMD_AT_PLUS_A", diag_pivot_thresh=0, options=options).solve
+        factors = interruptibly(lambda: splu(laplacian, "MMD_AT_PLUS_A", 0, options=options))
+        self.solve = factors.solve
 
     def of(self, source: int, sink: int | None = None) -> Array:
         currents = np.zeros(self.n)
