@@ -13,6 +13,8 @@ from harness import Result, race
 import cutbound as cb
 from cutbound.files.writers import write_table
 
+_IDS = 10**6
+
 
 def with_pandas(path: Path, as_text: bool) -> int:
     """Ids stay as typed only if read as text: by default, pandas takes 007 for 7."""
@@ -21,9 +23,9 @@ def with_pandas(path: Path, as_text: bool) -> int:
 
 
 def results(options: Namespace, as_text: bool = True) -> Iterator[Result]:
-    rng, n_rows = np.random.default_rng(options.seed), 5 * options.largest
-    ends = rng.integers(options.largest, size=(2, n_rows))
-    names = np.array([f"user{i}" for i in range(options.largest)], object)
+    rng, n_rows = np.random.default_rng(options.seed), 5 * _IDS
+    ends = rng.integers(_IDS, size=(2, n_rows))
+    names = np.array([f"user{i}" for i in range(_IDS)], object)
     tables = {
         "numbers": {"source": ends[0], "target": ends[1]},
         "names": {"source": names[ends[0]], "target": names[ends[1]]},

@@ -10,7 +10,7 @@ import cutbound as cb
 
 
 def results(options: Namespace) -> Iterator[Result]:
-    graph, truth = cb.datasets.point_clouds(options.largest // 2, 4, rng=options.seed)
+    graph, truth = cb.datasets.point_clouds(500_000, 4, rng=options.seed)
     labels = cb.datasets.hide_labels(truth, 0.1, rng=options.seed)
     jobs = {
         "contract": partial(cb.contract, graph, 100, size=8),

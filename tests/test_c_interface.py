@@ -2,6 +2,7 @@
 
 import importlib.util
 import math
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -11,6 +12,7 @@ import pytest
 
 import cutbound as cb
 
+MANUAL = Path(__file__).parent.parent / "docs" / "c-interface.md"
 SOURCE = """
 from libc.stdint cimport int8_t, int32_t, int64_t
 from cutbound cimport (
@@ -32,7 +34,7 @@ ctypedef fused weight_t:
     int64_t
     double
 
-def cut(const int32_t[::1] u, const int32_t[::1] v, weight_t[::1] w, int8_t[::1] s, bint is_global):
+def any_cut(int32_t[::1] u, int32_t[::1] v, weight_t[::1] w, int8_t[::1] s, bint is_global):
     cdef weight_t value
     with nogil:
         if weight_t is double:
@@ -55,7 +57,9 @@ setup(ext_modules=cythonize(extension, include_path=[sys.argv[1]]), script_args=
 @pytest.fixture(scope="module")
 def outside(tmp_path_factory):
     folder = tmp_path_factory.mktemp("outside")
-    (folder / "outside.pyx").write_text(SOURCE)
+    (folder / "outside.pyx").write_text(
+        SOURCE + re.search("```cython(.*?)```", MANUAL.read_text(), re.DOTALL)[1]
+    )
     command = [sys.executable, "-c", BUILD, Path(cb.__file__).parent.parent]
     build = subprocess.run(command, cwd=folder, capture_output=True, text=True)
     assert build.returncode == 0, build.stderr
@@ -88,7 +92,14 @@ def test_the_tails_agree_with_python(outside):
 def test_cuts(outside, dtype):
     edges = np.int32([0, 1, 2, 3]), np.int32([1, 2, 3, 4]), np.array([5, 2, 4, 1], dtype)
     sides = np.int8([0, -1, -1, 1, -1])
-    assert (outside.cut(*edges, sides, False), sides.tolist()) == (2, [0, 0, 1, 1, 1])
-    assert (outside.cut(*edges, sides, True), sides.tolist()) == (1, [0, 0, 0, 0, 1])
+    assert (outside.any_cut(*edges, sides, False), sides.tolist()) == (2, [0, 0, 1, 1, 1])
+    assert (outside.any_cut(*edges, sides, True), sides.tolist()) == (1, [0, 0, 0, 0, 1])
     with pytest.raises(ValueError, match="Edge 3-4 has an end outside"):
-        outside.cut(*edges, sides[:4], False)
+        outside.any_cut(*edges, sides[:4], False)
+
+
+def test_the_manuals_example(outside):
+    assert (
+        outside.cut(np.int32([0, 1]), np.int32([1, 2]), np.int64([3, 2]), np.int8([0, -1, 1])) == 2
+    )
+    assert outside.bound(0, 1000, 50) == 56 / 950

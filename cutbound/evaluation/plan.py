@@ -73,7 +73,9 @@ class Plan:
             for learner in (named if named and method != "tree" else [_OWN_LEARNER[method]])
             for share in shares
         ]
-        kinds += [("online", _online_method(name), None) for name in _listed(online)]
+        kinds += [
+            ("online", one_of("online", name, predictor.METHODS), None) for name in _listed(online)
+        ]
         if not kinds:
             raise ValueError("There is nothing to run. Give methods and shares, or online.")
 
@@ -150,10 +152,6 @@ def _named_learners(learners: Any) -> dict[str, Learner]:
         if named.setdefault(name, learner) != learner:
             raise ValueError(f"Two learners are named {name}. Pass a dict from name to learner.")
     return named
-
-
-def _online_method(name: Any) -> str:
-    return one_of("online", name, predictor.METHODS)
 
 
 def _check_name(kind: str, name: Any) -> None:

@@ -9,7 +9,14 @@ from .._kernels import edges as kernel
 from .._typing import Array
 from .foreign import checked_coo
 from .values import as_column, shown
-from .weights import are_unit, as_weights, checked_total, combined_total, unit_weights
+from .weights import (
+    MAX_INTEGER_TOTAL,
+    are_unit,
+    as_weights,
+    checked_total,
+    combined_total,
+    unit_weights,
+)
 
 MAX_VERTICES = 500_000_000
 MAX_EDGES = 500_000_000
@@ -91,7 +98,8 @@ def undirected(
                 symmetrize = "max"
             combine = np.maximum if symmetrize == "max" else np.add
             weights = combine(pairs.forward, pairs.backward)
-        total = combined_total(weights)
+        if len(weights) < len(sources) or not isinstance(total, int) or total > MAX_INTEGER_TOTAL:
+            total = combined_total(weights)
     if has_zeros:
         kept = weights != 0
         tails, heads, weights = tails[kept], heads[kept], weights[kept]

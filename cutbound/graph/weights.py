@@ -87,7 +87,7 @@ def _within_limit(total: int | float, copies: int) -> int | float:
 
 def exact_sum(weights: Array) -> int | float:
     """The sum of some of a graph's weights; for floats, rounded once."""
-    return math.fsum(weights.tolist()) if weights.dtype.kind == "f" else int(weights.sum())
+    return math.fsum(weights.tolist()) if weights.dtype.kind == "f" else int(np.add.reduce(weights))
 
 
 def _too_heavy(total: int) -> ValueError:

@@ -1,0 +1,51 @@
+"""The manual's shell blocks run. Its Python blocks are doctests."""
+
+import csv
+import re
+import shlex
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import cutbound as cb
+from cutbound.cli import main
+from cutbound.files.writers import write_table
+
+ROOT = Path(__file__).parent.parent
+
+
+def commands_of(page):
+    """All but those for a Dask cluster, which has tests of its own."""
+    text = "".join(re.findall(r"```sh\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL))
+    lines = (shlex.split(line, comments=True) for line in text.replace("\\\n", "").splitlines())
+    return [
+        words[1:] for words in lines if words[:1] == ["cutbound"] and "--scheduler" not in words
+    ]
+
+
+PAGES = [page for page in [*ROOT.glob("README.md"), *ROOT.glob("docs/*.md")] if commands_of(page)]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_commands(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    graph, truth = cb.datasets.planted_partition(1000, degree=20, rng=0)
+    write_table("edges.csv", {"source": graph.tails, "target": graph.heads})
+    np.savez("cora.npz", n=graph.n, edges=np.c_[graph.tails, graph.heads], labels=truth)
+    for words in commands_of(page):
+        if words[0] == "evaluate":
+            write_table("labels.csv", {"node": graph.ids, "label": truth})
+            words += ["--trials", "1"]
+        assert main(words) == 0, words
+        if words[0] == "sample":
+            with open(path := words[words.index("-o") + 1]) as file:
+                nodes = np.array([int(row["node"]) for row in csv.DictReader(file)])
+            write_table(path, {"node": nodes, "label": truth[nodes]})
+
+
+def test_the_readme_shows_what_the_demo_prints(capsys):
+    """Its figures may differ in the last digit between processors."""
+    main(["demo"])
+    printed, readme = capsys.readouterr().out, (ROOT / "README.md").read_text(encoding="utf-8")
+    assert re.sub(r"\d+", "0", printed) in re.sub(r"\d+", "0", readme)
