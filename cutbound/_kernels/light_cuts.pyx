@@ -115,7 +115,8 @@ cdef class Search:
         """Find the first vertex from `turn` on that costs less than `limit` to put across.
 
         Returns it, that cost, the vertices that must go with it, and the trail's length before
-        it. Without such a vertex, or once past `most_effort`, returns the next turn, and None to go with it.
+        it. Without such a vertex, or once past `most_effort`, returns the next turn, and None
+        for the vertices.
         """
         cdef int64_t cost = limit, sent
         cdef Py_ssize_t mark = 0

@@ -217,10 +217,10 @@ def _numbered_edges(table: Table) -> tuple[Array, list[Array]]:
             places = ranks.take(places)
         return ids, [*places.reshape(2, -1), *weights]
     table.sql.execute(
-        f"""CREATE TABLE ids AS SELECT id, (row_number() OVER (ORDER BY id) - 1)::INTEGER AS place
+        """CREATE TABLE ids AS SELECT id, (row_number() OVER (ORDER BY id) - 1)::INTEGER AS place
         FROM (SELECT source::VARCHAR AS id FROM cells UNION SELECT target::VARCHAR FROM cells)"""
     )
-    ids = table.sql.execute("SELECT id FROM ids ORDER BY place").fetchnumpy()["id"]
+    ids = np.asarray(table.sql.execute("SELECT id FROM ids ORDER BY place").fetchnumpy()["id"])
     turn = ", cells.rowid AS turn" if weight else ""
     columns = table.sql.execute(
         f"""SELECT tail.place AS tail, head.place AS head{weight}{turn} FROM cells
@@ -229,7 +229,7 @@ def _numbered_edges(table: Table) -> tuple[Array, list[Array]]:
     ).fetchnumpy()
     # Parallel floats must add up in one order, or results could differ from run to run.
     order = np.argsort(columns.pop("turn"), kind="stable") if weight else slice(None)
-    return np.asarray(ids), [np.asarray(column)[order] for column in columns.values()]
+    return ids, [np.asarray(column)[order] for column in columns.values()]
 
 
 def _as_sorted_text(numbers: Array) -> tuple[Array, Array]:
