@@ -216,7 +216,7 @@ cdef class Committee:
                     prefetch(&self.place[v, n_trees - 1])
                     prefetch(&self.component[v])
                     v = order[i + 1]
-                    if self.has_neighbors:
+                    if self.has_neighbors and self.neighbor.shape[0]:
                         prefetch(&self.start[order[i + 4]])
                         prefetch(&self.neighbor[0] + self.start[v])
                     for t in range(n_trees):
