@@ -113,3 +113,11 @@ def test_an_unfinished_search_gives_its_floor_and_never_its_cut(monkeypatch):
     result = cb.certify(graph, {0: 0, 5: 1, 6: 2}, method="cut", n_classes=3)
     assert 0 < result.details["min_k_cut"] <= least_k_cut(graph, 3)
     assert "min_k_cut" not in inspect.signature(cb.certify).parameters
+
+
+def test_a_large_graph_takes_the_global_cut_for_its_floor(monkeypatch):
+    monkeypatch.setattr(counts, "_MOST_EDGES_TO_SEARCH", 0)
+    connected, apart = (Minor.of(graph_of(e))[0] for e in ("0-1:2 1-2:7 2-3:9", "0-1:2 2-3:9"))
+    assert counts.proved_floor(connected, 3, as_published=False) == 4
+    assert counts.proved_floor(connected, 3, as_published=True) == 9
+    assert counts.proved_floor(apart, 3, as_published=False) == 2

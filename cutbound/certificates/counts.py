@@ -19,11 +19,18 @@ Floor = NewType("Floor", Fraction)
 
 # An effort and not a time, so that the floor is fixed before the labels are, on any machine.
 _K_CUT_EFFORT = 3 * 10**7
+_MOST_EDGES_TO_SEARCH = 3 * 10**6  # one step of the search would use up that effort
 _DROPPED_BITS = 40
 
 
 def proved_floor(minor: Minor, k: int, *, as_published: bool) -> Floor:
     """For fewer than k components. `as_published` keeps to c_k itself wherever that is proved."""
+    if (
+        not as_published
+        and len(minor.tails) > _MOST_EDGES_TO_SEARCH
+        and not minor.components().any()
+    ):
+        return Floor(Fraction((k - 1) * lightest_split(minor).floor))
     split = lightest_k_split(minor, k, Allowance(effort=_K_CUT_EFFORT))
     floor = split.floor
     if k > 2 and not (as_published and floor == split.value):

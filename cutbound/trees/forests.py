@@ -17,7 +17,7 @@ from .order import descending
 
 KINDS = ("random", "maximum", "bfs", "wilson")
 
-_MOST_FORESTS, _MOST_EDGES_SORTED = 64, 5 * 10**7
+_MOST_FORESTS, _EDGES_FOR_ONE_FOREST = 64, 2 * 10**7
 
 
 def spanning_forest(graph: GraphLike, kind: str = "random", *, rng: Seed = None) -> Graph:
@@ -99,7 +99,9 @@ def forest_packing(
     depends on the graph alone.
     """
     m, n_joins = len(tails), n - n_components
-    n_forests = min(max(_MOST_EDGES_SORTED // m, 2), _MOST_FORESTS) if m > n_joins else 1
+    # A forest costs more than linear time once its keys outgrow the cache.
+    affordable = int((_EDGES_FOR_ONE_FOREST / max(m, 1)) ** 1.3)
+    n_forests = min(max(affordable, 2), _MOST_FORESTS) if m > n_joins else 1
     # Ties in the order of the vertices would make every forest a bundle of stars.
     jittered = weights * np.random.default_rng(0).uniform(1, 1.01, m)
     uses, appeal = np.zeros(m, np.int32), jittered.copy()
