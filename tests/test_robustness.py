@@ -1,6 +1,7 @@
 """Hard shapes, interrupts, threads, forks, and a lack of memory or disk."""
 
 import ast
+import gc
 import multiprocessing
 import os
 import signal
@@ -95,7 +96,18 @@ def large():
     return graph, datasets.hide_labels(truth, 0.02, rng=0)
 
 
+@pytest.fixture
+def interruptible():
+    """Python drops an exception raised in a collector's callback, and Hypothesis adds one."""
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    gc.disable()
+    yield
+    gc.enable()
+    signal.signal(signal.SIGINT, previous)
+
+
 @on_linux
+@pytest.mark.usefixtures("interruptible")
 @pytest.mark.parametrize("n_jobs", [1, 2])
 @pytest.mark.parametrize(
     "work",
@@ -110,12 +122,10 @@ def test_ctrl_c_stops_the_work_and_its_threads(large, work, n_jobs):
     """The timer's thread runs only if the kernels let go of the GIL."""
     threads = threading.active_count()
     timer = threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGINT))
-    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
     timer.start()
     with pytest.raises(KeyboardInterrupt):
         work(*large, n_jobs)
     timer.join()
-    signal.signal(signal.SIGINT, previous)
     assert threading.active_count() <= threads
 
 
