@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -16,9 +16,12 @@ except ImportError as error:
 
 from ._typing import Array, PathLike
 from .bounds import binary_bound, explicit_bound, implicit_bound
-from .certificates.certificate import Certificate
-from .certificates.planning import LabelsNeeded
 from .files.writers import replacing
+
+if TYPE_CHECKING:
+    from .certificates.certificate import Certificate
+    from .certificates.planning import LabelsNeeded
+    from .evaluation.summary import Evaluation
 
 __all__ = [
     "cut_bounds",
@@ -35,7 +38,7 @@ _BOUND, _ERROR, _THIRD, _MARK = "#0072b2", "#d55e00", "#009e73", "#555555"
 _FORMATS = ("png", "svg", "pdf")
 
 
-def trusted(certificate: Certificate, *, ax: Axes | None = None) -> Figure:
+def trusted(certificate: "Certificate", *, ax: Axes | None = None) -> Figure:
     """The bound on the error of the most confident labels, against their share."""
     subsets = certificate.trusted_subsets()
     ax = _panel(ax, "Trusted share of the predicted labels", "Share wrong, at most")
@@ -50,7 +53,7 @@ def trusted(certificate: Certificate, *, ax: Axes | None = None) -> Figure:
     return _finished(ax)
 
 
-def learning_curve(needed: LabelsNeeded, *, ax: Axes | None = None) -> Figure:
+def learning_curve(needed: "LabelsNeeded", *, ax: Axes | None = None) -> Figure:
     """The measured errors, the bound to expect from more labels, and where it meets the target."""
     ax = _panel(ax, "Labels", "Share wrong")
     ax.plot(needed.label_counts, needed.bounds, color=_BOUND, label="Bound to expect")
@@ -144,7 +147,7 @@ def online(
     return _finished(ax, in_percent=False)
 
 
-def suite(evaluation: Any) -> Figure:
+def suite(evaluation: "Evaluation") -> Figure:
     """For each setting of `evaluate`: the mean bound and error, and how often the bound failed."""
     summary = evaluation.summary
     if not summary:

@@ -178,11 +178,25 @@ def test_the_choices_are_the_librarys():
     assert set(parser.ONLINE_METHODS) == set(predictor.METHODS)
 
 
-def test_help_loads_no_library():
-    code = "import sys, cutbound.cli; cutbound.cli.parser.build_parser(); print(*sys.modules)"
-    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+@pytest.mark.parametrize(
+    ("arguments", "unused"),
+    [
+        (["--help"], {"numpy"}),
+        (["bound", "--n=9", "--n-labeled=3"], {"cutbound.graph", "cutbound.files"}),
+        (["demo", "--vertices=500", "--method=tree"], {"cutbound.files", "duckdb"}),
+        (["cut", EDGES], {"cutbound.learners"}),
+    ],
+)
+def test_a_command_loads_only_what_it_uses(arguments, unused):
+    code = (
+        "import atexit, sys, cutbound.cli;"
+        "atexit.register(lambda: print(*sys.modules)); cutbound.cli.main()"
+    )
+    loaded = set(
+        subprocess.check_output([sys.executable, "-c", code, *arguments], text=True).split()
+    )
     assert "argparse" in loaded
-    assert not {"numpy", "scipy", "duckdb", "tqdm"} & set(loaded)
+    assert not loaded & {"scipy", "pandas", "matplotlib", *unused}
 
 
 def test_labels_are_neither_erased_nor_skipped(run, truth):

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from .._progress import reporting
+from .outputs import check_outputs
 from .parser import build_parser
 from .terminal import in_option_terms, tell
 
@@ -19,6 +20,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         with warnings.catch_warnings(), reporting("Reading", progress=None):
             warnings.simplefilter("always", UserWarning)
             warnings.showwarning = lambda message, *_, **__: tell(str(message))
+            check_outputs(options)
             import_module(f".{options.command}", __name__).run(options)
         sys.stdout.flush()
     except KeyboardInterrupt:

@@ -4,12 +4,11 @@ from argparse import Namespace
 
 from .. import Graph, audit, read_labels
 from ..files.readers import read_predictions
-from .files import check_outputs, table_options
+from .inputs import table_options
 from .terminal import report
 
 
 def run(options: Namespace) -> None:
-    check_outputs(options)
     table = read_predictions(options.predictions, **table_options(options))
     vertices = Graph.from_edges([], [], ids=table.columns["node"])
     labels = read_labels(options.labels, vertices, **table_options(options, "labels_"))

@@ -4,7 +4,7 @@ import math
 from argparse import Namespace
 
 from .. import bounds
-from .files import check_outputs, draw
+from .outputs import draw
 from .terminal import report
 
 _NAMES = {
@@ -17,7 +17,6 @@ _NAMES = {
 
 
 def run(options: Namespace) -> None:
-    check_outputs(options)
     if options.figure_1:
         if not options.plot:
             raise ValueError("--figure-1 needs --plot FILE.")

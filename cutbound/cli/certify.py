@@ -1,29 +1,14 @@
 """cutbound certify"""
 
 from argparse import Namespace
-from typing import Any
 
 from .. import certify, labels_needed
 from .._checks import probability
 from ..files.writers import write_table
-from .files import draw, graph_of, labels_of
+from .inputs import graph_of, labels_of
+from .outputs import draw
+from .settings import certificate_options
 from .terminal import report
-
-
-def certificate_options(options: Namespace) -> dict[str, Any]:
-    extras = (getattr(options, name, None) for name in ("trusted", "target", "plot"))
-    if options.method != "holdout" and any(extras):
-        raise ValueError("--trusted, --target and --plot are for --method holdout.")
-    if options.method != "cut" and options.count != "best":
-        raise ValueError("--count is for --method cut.")
-    return {
-        "delta": options.delta,
-        "method": options.method,
-        "learner": options.learner,
-        "count": options.count,
-        "rng": options.seed,
-        "n_jobs": options.jobs,
-    }
 
 
 def run(options: Namespace) -> None:

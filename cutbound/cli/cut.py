@@ -4,8 +4,9 @@ from argparse import Namespace
 from typing import Any
 
 from .. import Cut, Graph, global_min_cut, min_cut, min_k_cut, multiway_cut
+from ..files.spelling import id_by_text
 from ..files.writers import write_table
-from .files import graph_of, id_by_text, labels_of
+from .inputs import graph_of, labels_of
 from .terminal import report
 
 

@@ -3,13 +3,12 @@
 from argparse import Namespace
 
 from .. import certify, datasets
-from .certify import certificate_options
-from .files import check_outputs, draw
+from .outputs import draw
+from .settings import certificate_options
 from .terminal import report
 
 
 def run(options: Namespace) -> None:
-    check_outputs(options)
     settings = certificate_options(options)
     graph, truth = datasets.power_law(
         options.vertices, options.classes, mixing=0.2, rng=options.seed

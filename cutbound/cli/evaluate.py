@@ -4,12 +4,11 @@ import logging
 from argparse import Namespace
 
 from .. import evaluate
-from .files import check_outputs, draw
+from .outputs import draw
 from .terminal import report, tell
 
 
 def run(options: Namespace) -> None:
-    check_outputs(options)
     if options.scheduler:
         # Dask logs a traceback for a lost connection, which also ends the run with one line.
         logging.disable(logging.ERROR)

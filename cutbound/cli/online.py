@@ -11,9 +11,11 @@ import numpy as np
 from .. import OnlinePredictor
 from .._progress import finish
 from .._random import Streams
+from ..files.spelling import id_by_text
 from ..files.writers import write_table
 from ..graph.values import as_column
-from .files import draw, graph_of, id_by_text, labels_of
+from .inputs import graph_of, labels_of
+from .outputs import draw
 from .terminal import report
 
 _POINTS_IN_PLOT = 50

@@ -9,7 +9,7 @@ from .. import sample_vertices
 from ..files.layout import LABELS
 from ..files.tables import open_table
 from ..files.writers import print_table, write_table
-from .files import graph_of, labels_of
+from .inputs import graph_of, labels_of
 from .terminal import report
 
 

@@ -6,7 +6,6 @@ A row counts once its line end is written, so whatever follows the last one is a
 import csv
 import io
 import os
-import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -14,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from .._typing import PathLike
+from ..files.formulas import DEFUSED, defused
 from .plan import Plan, Row, Setting
 
 FORMAT = 1
@@ -36,10 +36,6 @@ _COLUMNS: dict[str, Callable[[str], Any]] = {
     "crash": str,
 }
 _HEADER = ",".join(["format", *_COLUMNS]).encode() + b"\n"
-
-# The rule of files/database.py, which would cost a query per row there.
-_FORMULA = re.compile(r"'*[-=+@\t\r]")
-_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
 
 
 class Journal:
@@ -148,13 +144,12 @@ def _lock(file: io.FileIO) -> None:
 def _cell(value: Any) -> str:
     if isinstance(value, bool):
         return str(value).lower()
-    text = "" if value is None else str(value)
-    return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
+    return "" if value is None else defused(str(value))
 
 
 def _parsed(line: bytes) -> Row:
     version, *cells = next(csv.reader([line.decode()], strict=True))
-    cells = [cell.removeprefix("'") if _FORMULA.match(cell) else cell for cell in cells]
+    cells = [DEFUSED.sub(r"\1", cell) for cell in cells]
     row = {
         name: read(cell) if cell else None
         for (name, read), cell in zip(_COLUMNS.items(), cells, strict=True)

@@ -1,4 +1,4 @@
-"""What reading and writing tables share: a private DuckDB, and text that no spreadsheet runs."""
+"""The private DuckDB through which tables are read and written."""
 
 import tempfile
 from collections.abc import Iterator
@@ -9,22 +9,6 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
-# A cell that a spreadsheet would run gets one more leading apostrophe, which reading removes.
-# The last two are casts that fail rather than lose anything.
-_MACROS = r"""
-    CREATE MACRO defused(cell) AS CASE
-        WHEN regexp_matches(cell, '^''*[-=+@\t\r]')
-            AND NOT regexp_full_match(cell, '[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?')
-        THEN '''' || cell ELSE cell END;
-    CREATE MACRO restored(cell) AS CASE
-        WHEN starts_with(cell, '''') AND regexp_matches(cell, '^''+[-=+@\t\r]')
-        THEN cell[2:] ELSE cell END;
-    CREATE MACRO whole(cell) AS
-        if(cell::UBIGINT::VARCHAR != cell, error('not as typed'), cell::UBIGINT::BIGINT);
-    CREATE MACRO finite(cell) AS
-        if(NOT isfinite(cell::DOUBLE), error('not finite'), cell::DOUBLE);
-"""
-
 
 @contextmanager
 def database() -> Iterator[tuple["DuckDBPyConnection", Path]]:
@@ -34,7 +18,7 @@ def database() -> Iterator[tuple["DuckDBPyConnection", Path]]:
     with tempfile.TemporaryDirectory(prefix="cutbound-") as folder:
         config = {"autoinstall_known_extensions": False, "temp_directory": folder}
         with duckdb.connect(config=config) as connection:  # type: ignore[arg-type]
-            connection.execute("SET enable_progress_bar = false;" + _MACROS)
+            connection.execute("SET enable_progress_bar = false")
             try:
                 yield connection, Path(folder)
             except RuntimeError as error:

@@ -16,6 +16,7 @@ from typing import IO, TYPE_CHECKING, Any
 
 from .._checks import whole_number
 from .database import database, first_line
+from .formulas import DEFUSED
 from .layout import (
     EDGES,
     Columns,
@@ -40,6 +41,15 @@ _HEAD_ROWS = 200
 _LONGEST_LINE = 1 << 17
 # The cells of an added last row. DuckDB drops all that follows a quote left open, without a word.
 _END = "\x04end"
+# `whole` and `finite` are casts that fail rather than lose anything.
+_MACROS = f"""
+    CREATE MACRO restored(cell) AS
+        if(starts_with(cell, $$'$$), regexp_replace(cell, $${DEFUSED.pattern}$$, '\\1'), cell);
+    CREATE MACRO whole(cell) AS
+        if(cell::UBIGINT::VARCHAR != cell, error('not as typed'), cell::UBIGINT::BIGINT);
+    CREATE MACRO finite(cell) AS
+        if(NOT isfinite(cell::DOUBLE), error('not finite'), cell::DOUBLE);
+"""
 
 
 @dataclass(frozen=True)
@@ -67,6 +77,17 @@ class Table:
             return f"row {rowid + 1}"
         records = _records(self.body, self.layout)
         return f"line {next(line for i, (line, _) in enumerate(records) if i == rowid)}"
+
+    def require_filled(self, role: str, condition: str = "true") -> None:
+        if row := self.find(f"{role} IS NULL AND {condition}"):
+            raise ValueError(f"{self.place(row[0]).capitalize()} has no {role}.")
+
+    def header_or_row(self, schema: Schema) -> ValueError:
+        rowid, *cells = self.find("true") or ()
+        return ValueError(
+            f"{self.place(rowid).capitalize()} ({', '.join(filter(None, cells))}) may be a header "
+            f"or {schema.row}. Pass header=True or header=False."
+        )
 
 
 @contextmanager
@@ -158,6 +179,7 @@ def _load_text(
 ) -> Table:
     import duckdb
 
+    sql.execute(_MACROS)
     roles, has_quotes = list(schema.roles)[: len(layout.positions)], '"' in marks
     cells = [f"c{position}" for position in layout.positions]
     if marks - {layout.sep}:

@@ -13,6 +13,7 @@ import numpy as np
 from .._progress import cleared
 from .._typing import Array, PathLike
 from .database import database
+from .formulas import defused
 
 
 def write_table(path: PathLike, columns: Mapping[str, Array]) -> None:
@@ -25,9 +26,9 @@ def write_table(path: PathLike, columns: Mapping[str, Array]) -> None:
             arrays[name] = np.ascontiguousarray(column)
             fields.append(name)
         else:
-            arrays[name] = np.fromiter(map(str, column.tolist()), object, len(column))
-            text = f"nullif({name}::VARCHAR, '')"
-            fields.append(f"{text if is_parquet else f'defused({text})'} AS {name}")
+            cells = map(str, column.tolist())
+            arrays[name] = np.fromiter(cells if is_parquet else map(defused, cells), object)
+            fields.append(f"nullif({name}::VARCHAR, '') AS {name}")
     options = "FORMAT parquet"
     if not is_parquet:
         sep = "\t" if file_name.endswith((".tsv", ".tsv.gz")) else ","

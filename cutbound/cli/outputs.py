@@ -1,4 +1,4 @@
-"""The files that a command's options name."""
+"""The files that a command writes."""
 
 import os
 from argparse import Namespace
@@ -6,16 +6,9 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from .. import Graph, read_graph, read_labels
-from .terminal import tell
-
 _INPUTS = ("edges", "labels", "known", "predictions", "exclude")
 _OUTPUTS = ("output", "plot")
 _NOT_WRITTEN = (".bz2", ".xz", ".zip", ".xls", ".xlsx", ".json", ".npz", ".mtx", ".cbg")
-_READINGS = {
-    "sum": "edges count as listed, and any repeats add up",
-    "max": "an edge and its mirror count once",
-}
 
 
 def check_outputs(options: Namespace) -> None:
@@ -36,28 +29,6 @@ def check_outputs(options: Namespace) -> None:
             os.path.exists(path) and output.samefile(path) for path in inputs
         ):
             raise ValueError(f"{output} is also an input. Write to another file.")
-
-
-def table_options(options: Namespace, prefix: str = "") -> dict[str, Any]:
-    return {name: getattr(options, prefix + name) for name in ("sep", "header", "columns")}
-
-
-def graph_of(options: Namespace) -> Graph:
-    check_outputs(options)
-    graph = read_graph(options.edges, symmetrize=options.symmetrize, **table_options(options))
-    tell(
-        f"Read {graph.n:,} vertices and {graph.n_edges:,} edges; {_READINGS[graph.symmetrize]} "
-        f"(--symmetrize {graph.symmetrize})."
-    )
-    return graph
-
-
-def labels_of(options: Namespace, path: str | None, graph: Graph) -> dict[Any, Any] | None:
-    return None if path is None else read_labels(path, graph, **table_options(options, "labels_"))
-
-
-def id_by_text(graph: Graph) -> dict[str, Any]:
-    return {str(vertex): vertex for vertex in graph.ids.tolist()}
 
 
 def draw(options: Namespace, figure: str, *arguments: Any, **keywords: Any) -> None:
