@@ -1,5 +1,6 @@
 """Matplotlib figures. They need no display, and leave pyplot's state alone."""
 
+import io
 from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -16,7 +17,7 @@ except ImportError as error:
 
 from ._typing import Array, PathLike
 from .bounds import binary_bound, explicit_bound, implicit_bound
-from .files.writers import replacing
+from .files.disk import replacing
 
 if TYPE_CHECKING:
     from .certificates.certificate import Certificate
@@ -178,9 +179,11 @@ def suite(evaluation: "Evaluation") -> Figure:
 
 def save(figure: Figure, path: PathLike) -> None:
     """Write PNG, SVG or PDF, by the ending. The file appears whole or not at all."""
-    ending = file_format(path)
+    # In memory, as Matplotlib's PDF writer hides a failed write behind an error of its own.
+    picture = io.BytesIO()
+    figure.savefig(picture, format=file_format(path), dpi=150)
     with replacing(Path(path)) as draft:
-        figure.savefig(draft, format=ending, dpi=150)
+        draft.write_bytes(picture.getvalue())
 
 
 def file_format(path: PathLike) -> str:

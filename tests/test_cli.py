@@ -1,5 +1,6 @@
 import csv
 import json
+import os
 import subprocess
 import sys
 
@@ -211,3 +212,12 @@ def test_labels_are_neither_erased_nor_skipped(run, truth):
         for arguments in ["certify", "e.csv"], ["audit", "p.csv"]:
             assert ("left unlabelled" in run(*arguments, "s.csv")) == is_skipped
     assert "holds labels" in run("sample", "e.csv", 300, "-o", "s.csv", status=2)
+
+
+def test_the_streams_are_utf_8_in_any_locale():
+    replies = subprocess.check_output(
+        [sys.executable, "-m", "cutbound", "online", EDGES],
+        input="\ufeffreveal Zoë grün\r\npredict 007\r\n".encode(),
+        env=os.environ | {"PYTHONIOENCODING": "ascii"},
+    )
+    assert replies.decode().splitlines() == ["mistakes 0", "label grün"]

@@ -1,6 +1,6 @@
 """The command line. It parses, calls the public names, and prints."""
 
-import os
+import io
 import sys
 import warnings
 from collections.abc import Sequence
@@ -16,18 +16,17 @@ BAD_INPUT, INTERRUPTED, BROKEN_PIPE = 2, 130, 141
 
 def main(argv: Sequence[str] | None = None) -> int:
     options = build_parser().parse_args(argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # like every table, whatever the locale
     try:
         with warnings.catch_warnings(), reporting("Reading", progress=None):
             warnings.simplefilter("always", UserWarning)
             warnings.showwarning = lambda message, *_, **__: tell(str(message))
             check_outputs(options)
             import_module(f".{options.command}", __name__).run(options)
-        sys.stdout.flush()
     except KeyboardInterrupt:
         return INTERRUPTED
     except BrokenPipeError:
-        # Python would otherwise try the pipe again as it exits.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return BROKEN_PIPE
     except OSError as error:
         tell(f"{error.filename}: {error.strerror}." if error.filename else str(error))

@@ -2,8 +2,8 @@
 
 import csv
 import json
-import sys
 from argparse import Namespace
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -12,11 +12,12 @@ from .. import OnlinePredictor
 from .._progress import finish
 from .._random import Streams
 from ..files.spelling import id_by_text
+from ..files.streams import STANDARD_INPUT, open_text
 from ..files.writers import write_table
 from ..graph.values import as_column
 from .inputs import graph_of, labels_of
 from .outputs import draw
-from .terminal import report
+from .terminal import report, show
 
 _POINTS_IN_PLOT = 50
 
@@ -32,7 +33,8 @@ def run(options: Namespace) -> None:
         graph, method=options.method, tree=options.tree, rng=options.seed, n_jobs=options.jobs
     )
     if labels is None:
-        _serve(predictor, options.json)
+        with open_text(STANDARD_INPUT) as requests:
+            _serve(predictor, requests, options.json)
     else:
         _replay(predictor, labels, options)
 
@@ -62,11 +64,11 @@ def _replay(predictor: OnlinePredictor, labels: dict[Any, Any], options: Namespa
     draw(options, "online", rounds, mistakes, None if None in bounds else bounds)
 
 
-def _serve(predictor: OnlinePredictor, as_json: bool) -> None:
+def _serve(predictor: OnlinePredictor, requests: Iterable[str], as_json: bool) -> None:
     """One reply to each line, at once. A bad line gets an error, and changes nothing."""
     id_of = id_by_text(predictor.graph)
     finish()
-    for line in sys.stdin:
+    for line in requests:
         try:
             separator = "\t" if "\t" in line.strip() else " "
             verb, *words = next(
@@ -78,7 +80,7 @@ def _serve(predictor: OnlinePredictor, as_json: bool) -> None:
         except (ValueError, csv.Error) as error:
             reply = {"error": str(error)}
         text = " ".join(f"{name} {value}" for name, value in reply.items() if value is not None)
-        print(json.dumps(reply) if as_json else text or "none", flush=True)
+        show(json.dumps(reply) if as_json else text or "none")
 
 
 def _reply(predictor: OnlinePredictor, verb: str, words: list[Any]) -> dict[str, Any]:

@@ -8,9 +8,9 @@ import numpy as np
 from .. import sample_vertices
 from ..files.layout import LABELS
 from ..files.tables import open_table
-from ..files.writers import print_table, write_table
+from ..files.writers import as_csv, write_table
 from .inputs import graph_of, labels_of
-from .terminal import report
+from .terminal import report, show
 
 
 def run(options: Namespace) -> None:
@@ -26,7 +26,7 @@ def run(options: Namespace) -> None:
         text = f"Drew {len(nodes):,} vertices. Label them from the top, skipping none."
         report(options, text, {"nodes": nodes.tolist()})
     else:
-        print_table(columns)
+        show(as_csv(columns).removesuffix("\n"))
 
 
 def _holds_labels(path: str) -> bool:

@@ -1,6 +1,7 @@
 """Results go to standard output, and messages to standard error."""
 
 import json
+import os
 import re
 import sys
 from argparse import Namespace
@@ -27,9 +28,19 @@ def tell(message: str) -> None:
         print(f"cutbound: {line}", file=sys.stderr)
 
 
+def show(text: str) -> None:
+    try:
+        with cleared():
+            print(text, flush=True)
+    except OSError as error:
+        # Python would otherwise try to write it again as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        error.filename = "Standard output"
+        raise
+
+
 def report(options: Namespace, text: str, figures: dict[str, Any]) -> None:
-    with cleared():
-        print(json.dumps(figures, indent=2) if options.json else text)
+    show(json.dumps(figures, indent=2) if options.json else text)
 
 
 def in_option_terms(message: str, options: Namespace) -> str:

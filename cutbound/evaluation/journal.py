@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from .._typing import PathLike
+from ..files.disk import writing_to
 from ..files.formulas import DEFUSED, defused
 from .plan import Plan, Row, Setting
 
@@ -60,10 +61,8 @@ class Journal:
 
     def _append(self, data: bytes) -> None:
         while data and self._file is not None:
-            try:
+            with writing_to(self._file.name):
                 data = data[self._file.write(data) :]
-            except OSError as error:
-                raise OSError(error.errno, error.strerror, self._file.name) from None
 
     def _resume(self, file: io.FileIO) -> None:
         """Nothing is changed until the whole file is known to be this suite's."""
@@ -123,7 +122,8 @@ def open_journal(plan: Plan, output: PathLike | None) -> Iterator[Journal]:
                 f"Another run is writing {path}. Let it end, or write to another file."
             ) from None
         yield Journal(plan, file)
-        os.fsync(file.fileno())
+        with writing_to(path):
+            os.fsync(file.fileno())
 
 
 def _lock(file: io.FileIO) -> None:

@@ -1,10 +1,12 @@
 """The private DuckDB through which tables are read and written."""
 
-import tempfile
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
+
+from .disk import NO_ROOM, scratch_folder
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -15,12 +17,12 @@ def database() -> Iterator[tuple["DuckDBPyConnection", Path]]:
     """A connection that never downloads or prints, and a scratch folder that goes with it."""
     import duckdb
 
-    with tempfile.TemporaryDirectory(prefix="cutbound-") as folder:
-        config = {"autoinstall_known_extensions": False, "temp_directory": folder}
+    with scratch_folder() as folder:
+        config = {"autoinstall_known_extensions": False, "temp_directory": str(folder)}
         with duckdb.connect(config=config) as connection:  # type: ignore[arg-type]
             connection.execute("SET enable_progress_bar = false")
             try:
-                yield connection, Path(folder)
+                yield connection, folder
             except RuntimeError as error:
                 if isinstance(error.__cause__, KeyboardInterrupt):
                     raise error.__cause__ from None
@@ -28,6 +30,9 @@ def database() -> Iterator[tuple["DuckDBPyConnection", Path]]:
             except duckdb.OutOfMemoryException as error:
                 raise MemoryError(first_line(error)) from None
             except duckdb.IOException as error:
+                for code in NO_ROOM:
+                    if os.strerror(code) in str(error):
+                        raise OSError(code, os.strerror(code)) from None
                 raise OSError(first_line(error)) from None
 
 

@@ -6,10 +6,10 @@ for 1. It therefore gets a copy whose lines have been checked.
 
 import inspect
 import re
-import tempfile
 from pathlib import Path
 from typing import IO, Any
 
+from .disk import scratch_folder
 from .streams import next_lines, open_text
 
 _VALUES = {
@@ -24,8 +24,8 @@ def market_matrix(path: Path) -> Any:
     """The matrix, sparse or dense."""
     from scipy.io import mminfo, mmread
 
-    with tempfile.TemporaryDirectory(prefix="cutbound-") as folder:
-        copy = Path(folder, "matrix.mtx")
+    with scratch_folder() as folder:
+        copy = folder / "matrix.mtx"
         with open_text(path) as text, copy.open("w", encoding="utf-8", newline="\n") as output:
             n_entries = _copy_checked(text, output)
         # SciPy 1.15 added the option, and later releases warn without it.
@@ -57,7 +57,7 @@ def _copy_checked(text: IO[str], output: IO[str]) -> int:
             'Line 1 must be like "%%MatrixMarket matrix coordinate real symmetric", with the '
             "field real, integer or pattern."
         )
-    output.write(banner)
+    output.write(f"%%MatrixMarket {' '.join(words[1:])}\n")
     n_lines, n_entries = 1, 0
     for line in text:
         n_lines += 1
@@ -71,6 +71,8 @@ def _copy_checked(text: IO[str], output: IO[str]) -> int:
     entry = r"[ \t]+".join(fields)
     fault = re.compile(rf"^(?![ \t]*+(?:{entry}[ \t]*)?$).+", re.MULTILINE | re.ASCII)
     while block := next_lines(text):
+        if not block[-1].isspace():
+            raise ValueError("The last line may be cut short. If it is whole, add a line end.")
         if match := fault.search(block):
             number = n_lines + block.count("\n", 0, match.start()) + 1
             raise ValueError(

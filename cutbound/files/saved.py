@@ -15,7 +15,7 @@ import numpy as np
 from .._typing import Array
 from ..graph.edges import MAX_EDGES, MAX_VERTICES, Edges
 from ..graph.weights import are_unit, combined_total, unit_weights
-from .writers import replacing
+from .disk import replacing
 
 _MAGIC, _VERSION = b"\x89CBG\r\n\x1a\n", 1
 # Magic, version; the types of the weights and ids, the reading; vertices, edges, bytes of ids.

@@ -1,18 +1,13 @@
 """Tables to files that appear whole or not at all."""
 
-import os
-import shutil
-import sys
-import tempfile
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
 
-from .._progress import cleared
 from .._typing import Array, PathLike
 from .database import database
+from .disk import replacing, scratch_folder
 from .formulas import defused
 
 
@@ -34,37 +29,14 @@ def write_table(path: PathLike, columns: Mapping[str, Array]) -> None:
         sep = "\t" if file_name.endswith((".tsv", ".tsv.gz")) else ","
         compression = "gzip" if file_name.endswith(".gz") else "none"
         options = f"FORMAT csv, HEADER, DELIMITER '{sep}', COMPRESSION {compression}"
-    with database() as (sql, _), replacing(Path(path)) as draft:
+    with replacing(Path(path)) as draft, database() as (sql, _):
         sql.register("columns", arrays)
         sql.execute(
             f"COPY (SELECT {', '.join(fields)} FROM columns) TO ? ({options})", [str(draft)]
         )
 
 
-def print_table(columns: Mapping[str, Array]) -> None:
-    """Write CSV to standard output."""
-    with tempfile.TemporaryDirectory(prefix="cutbound-") as folder:
-        write_table(path := Path(folder, "table.csv"), columns)
-        with cleared():
-            sys.stdout.write(path.read_text(encoding="utf-8"))
-
-
-@contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """A draft to fill, which takes the place of `path` only if that succeeds."""
-    is_stream = path.exists() and not path.is_file()
-    target = path if is_stream else path.resolve()
-    with tempfile.TemporaryDirectory(
-        prefix=".cutbound-", dir=None if is_stream else target.parent
-    ) as folder:
-        draft = Path(folder, "draft")
-        yield draft
-        with draft.open("r+b") as written:
-            if is_stream:
-                with target.open("wb") as stream:
-                    shutil.copyfileobj(written, stream)
-                return
-            os.fsync(written.fileno())
-        if target.exists():
-            shutil.copymode(target, draft)
-        draft.replace(target)
+def as_csv(columns: Mapping[str, Array]) -> str:
+    with scratch_folder() as folder:
+        write_table(path := folder / "table.csv", columns)
+        return path.read_text(encoding="utf-8")
