@@ -221,3 +221,12 @@ def test_the_streams_are_utf_8_in_any_locale():
         env=os.environ | {"PYTHONIOENCODING": "ascii"},
     )
     assert replies.decode().splitlines() == ["mistakes 0", "label grün"]
+
+
+@pytest.mark.parametrize("kind", [int, float])
+def test_an_audit_reports_classes_that_are_spelt_apart(tmp_path, capsys, kind):
+    files = [str(tmp_path / name) for name in ("p.csv", "l.csv")]
+    write_table(files[0], {"node": np.arange(9), "label": np.ones(9, kind)})
+    write_table(files[1], {"node": np.arange(3), "label": np.ones(3, int)})
+    assert main(["audit", *files]) == 0
+    assert ("'1' is never predicted" in capsys.readouterr().err) == (kind is float)

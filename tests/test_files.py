@@ -198,6 +198,39 @@ def test_classes_that_look_like_slips_are_reported(saved, label, message):
         assert cb.read_labels(saved(f"7,red\n007,{label}\n"), GRAPH)["007"] == label
 
 
+def test_a_class_beside_its_float_is_reported(saved):
+    with pytest.warns(UserWarning, match=r"1 and 1\.0 differ"):
+        assert cb.read_labels(saved("7,1\n007,1.0\n"), GRAPH) == {"7": "1", "007": "1.0"}
+
+
+@pytest.mark.parametrize(
+    ("usual", "slip"),
+    [
+        ("70", "70.0"),
+        ("1004", "1.004E+03"),
+        ("1", "\uff11"),
+        ("Ann Lee", "Ann\u00a0Lee"),
+        ("O'Neil", "O\u2019Neil"),
+        ("Zo\u00eb", "Zoe\u0308"),
+    ],
+)
+def test_ids_that_look_alike_are_reported(saved, usual, slip):
+    with pytest.warns(UserWarning, match=f"{usual!r} and .* read as two vertices"):
+        graph = cb.read_graph(saved(f"source,target\n{usual},x\nx,{slip}\n"))
+    assert_edges(graph, [(usual, "x", 1), ("x", slip, 1)])
+
+
+@pytest.mark.parametrize("word", ["NA", "#DIV/0!", "about 1"])
+def test_a_word_among_numbered_vertices_is_reported(saved, word):
+    rows = "".join(f"{v},{v + 1}\n" for v in range(30))
+    with pytest.warns(UserWarning, match=f"but '{word}' is read as a vertex"):
+        assert cb.read_graph(saved(f"source,target\n{rows}3,{word}\n")).n == 32
+
+
+def test_ids_with_decimals_are_no_slips(saved):
+    assert cb.read_graph(saved("source,target\n704.1,704.10\n1e3,1000\n5.0,6.0\n")).n == 6
+
+
 def test_archives(tmp_path, saved):
     file = tmp_path / "graph.npz"
     np.savez(file, n=4, edges=[[0, 1], [1, 2]], weights=np.float32([0.5, 2]), labels=[0, -1, 1, 1])
@@ -312,6 +345,7 @@ def test_bad_matrix_market_files(saved, text, message):
         cb.read_graph(saved(text, "t.mtx"))
 
 
+@pytest.mark.filterwarnings("ignore:.*look alike")
 @pytest.mark.parametrize("late", ["3", "03", "+3", "3.0", "3e0", "-3", str(2**63), str(2**63 - 1)])
 @pytest.mark.parametrize("weight", ["2", "2.5"])
 def test_columns_that_start_as_numbers_stay_as_typed(saved, late, weight):

@@ -133,9 +133,10 @@ def column_positions(
     if not 2 <= len(names) <= 2 + ("weight" in schema.roles):
         remedy = "sep" if len(names) < 2 else "columns"
         unnamed = "" if any(names) or len(names) < 2 else " and no header with such names"
+        first, second, *_ = schema.roles
         raise ValueError(
-            f"Expected the columns {', '.join(schema.roles)}, but found {_listed(names)}"
-            f"{unnamed}. Pass {remedy}."
+            f"Expected the columns {first} and {second}, but found {_listed(names)}{unnamed}. "
+            f"Pass {remedy}."
         )
     return list(range(len(names)))
 

@@ -14,7 +14,7 @@ from .edge_tables import edges_in
 from .label_tables import labels_in
 from .layout import EDGES, LABELS, PREDICTIONS, Columns
 from .market import market_matrix
-from .spelling import id_by_text
+from .spelling import id_by_text, warn_of_odd_ids
 from .streams import STANDARD_INPUT, text_ending
 from .tables import open_table
 
@@ -45,6 +45,8 @@ def read_graph(
             return Graph(market_matrix(file), symmetrize=symmetrize)
         with open_table(file, EDGES, sep, header, columns) as table:
             ids, edges = edges_in(table)
+            if not (table.is_integer("source") and table.is_integer("target")):
+                warn_of_odd_ids(ids.tolist(), file)
         return Graph.of_positions(ids, *edges, symmetrize=symmetrize)
 
 

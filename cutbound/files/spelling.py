@@ -1,12 +1,19 @@
 """Ids and classes as text: what a spelling names, and which spellings look like slips."""
 
+import re
 import unicodedata
 import warnings
+from decimal import Decimal
+from itertools import filterfalse, islice
 from pathlib import Path
 from typing import Any
 
 from ..graph.container import Graph
+from .layout import NUMBER
 
+# A whole number, as it comes back from a column of floats.
+_AS_FLOAT = re.compile(r"-?[0-9]+(\.0+|(\.[0-9]+)?[eE]\+[0-9][0-9]?)")
+_IDS_PER_STRAY_WORD = 20
 _WORDS_FOR_UNKNOWN = {"na", "n/a", "#n/a", "nan", "null", "none", "?", "-"}
 
 
@@ -28,17 +35,38 @@ def respelt(id_of: dict[str, Any], nodes: list[str]) -> dict[str, Any]:
     return {node: vertices[0] for node, vertices in found if len(vertices) == 1}
 
 
+def warn_of_odd_ids(ids: list[str], file: Path) -> None:
+    """A slip in an id splits a vertex, and a word for "missing" joins unrelated ones."""
+    slip_for = {form: text for text in ids if (form := _usual_form(text)) != text}
+    few = len(ids) // _IDS_PER_STRAY_WORD
+    words = list(islice(filterfalse(NUMBER.fullmatch, ids), few + 1))
+    if twin := next(filter(slip_for.__contains__, ids), None):
+        note = f"The ids {twin!r} and {slip_for[twin]!r} look alike, but are read as two vertices."
+    elif 0 < len(words) <= few:
+        note = f"Nearly all ids are numbers, but {words[0]!r} is read as a vertex too."
+    else:
+        return
+    warnings.warn(f"{file}: {note}", stacklevel=3)
+
+
 def warn_of_odd_classes(classes: set[Any], file: Path) -> None:
     spelling_of: dict[str, str] = {}
     for name in sorted(name for name in classes if isinstance(name, str)):
-        bare = unicodedata.normalize("NFKC", name).casefold().rstrip(".")
+        bare = _usual_form(name).casefold().rstrip(".")
         if name.casefold() in _WORDS_FOR_UNKNOWN:
             note = f"{name} is read as a class. For an unknown label, leave the cell empty."
         elif (other := spelling_of.setdefault(bare, name)) != name and len(name) > 1:
             note = (
-                f"{other} and {name} differ only in letter case, letter forms or a full stop, and "
-                "are read as two classes."
+                f"{other} and {name} differ only in letter case, letter forms, number format or a "
+                "full stop, and are read as two classes."
             )
         else:
             continue
         warnings.warn(f"{file}: {note}", stacklevel=4)
+
+
+def _usual_form(text: str) -> str:
+    """The text without what a keyboard, a word processor or a column of floats may do to it."""
+    if not text.isascii():
+        return unicodedata.normalize("NFKC", text).replace("\u2019", "'")
+    return format(Decimal(text).normalize(), "f") if _AS_FLOAT.fullmatch(text) else text
