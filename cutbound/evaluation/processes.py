@@ -98,8 +98,10 @@ class _Worker:
                 message: Row = self.pipe.recv()
                 self._is_up = True
                 return message
-        self._process.join(_POLL_SECONDS)
-        if not self._is_up and self._process.exitcode == 1:
+        if self._is_up:
+            return None
+        self._process.join()
+        if self._process.exitcode == 1:
             # Python's own exit after an error, which is no trial's fault and would only recur.
             raise ChildProcessError(
                 "A worker could not start. Define learners at the top of a module, and call "

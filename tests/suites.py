@@ -1,0 +1,62 @@
+"""What the tests of suites share."""
+
+import csv
+import json
+import os
+import signal
+import sys
+import time
+
+import pytest
+
+import cutbound as cb
+
+SPEC = "planted_partition:n=300,n_classes=3"
+OTHER = "power_law:n=200"
+# Only a failing test waits this long.
+PATIENCE_SECONDS = 300
+on_linux = pytest.mark.skipif(sys.platform != "linux", reason="needs forked workers and /proc")
+
+
+def timeless(rows):
+    return sorted(json.dumps(row | {"seconds": None}) for row in rows)
+
+
+def table(path):
+    with open(path, newline="", encoding="utf-8") as file:
+        return list(csv.DictReader(file))
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+def line_count(path):
+    return path.read_bytes().count(b"\n") if path.exists() else 0
+
+
+def dying_learner(folder, deaths):
+    """Kills its process in its first calls. It logs each time that it is unpickled."""
+
+    def arrive():
+        with open(folder / "arrivals", "a") as log:
+            print(os.getpid(), file=log)
+        return Mortal()
+
+    class Mortal:
+        def __call__(self, graph, labels):
+            for death in range(deaths):
+                try:
+                    (folder / f"death{death}").touch(exist_ok=False)
+                except FileExistsError:
+                    continue
+                os.kill(os.getpid(), signal.SIGKILL)
+            return cb.predict(graph, labels, learner="mincut", n_jobs=1)
+
+        def __reduce__(self):
+            return arrive, ()
+
+    return {"mortal": Mortal()}
