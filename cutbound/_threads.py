@@ -1,10 +1,13 @@
-"""Run kernels side by side. The pool lives only for the call, so a forked child is safe."""
+"""Run work where Ctrl-C can stop it. A pool lives only for its call, so a forked child is safe."""
 
 import os
+import pickle
+import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import Self, TypeVar
+from contextlib import suppress
+from typing import IO, Self, TypeVar, cast
 
 from ._checks import whole_number
 from ._kernels import interrupt
@@ -15,6 +18,23 @@ Result = TypeVar("Result")
 
 # Below this many inner-loop steps, starting threads costs more than it saves.
 _LEAST_SHARED_WORK = 100_000
+
+# A sparse factorisation of this many rows is brief even if it fills in completely.
+BRIEF_ROWS = 2000
+
+# The parent decides what Ctrl-C means, and where modules come from.
+_CHILD = """
+import pickle, signal, sys
+signal.signal(signal.SIGINT, signal.SIG_IGN)
+sys.path[:] = pickle.load(sys.stdin.buffer)
+function = pickle.load(sys.stdin.buffer)
+try:
+    outcome = function(), None
+except Exception as error:
+    outcome = None, error
+pickle.dump(outcome, sys.stdout.buffer, protocol=5)
+sys.stdout.flush()
+"""
 
 
 def thread_count(n_jobs: int | None) -> int:
@@ -71,8 +91,15 @@ def each_result(
             yield result
 
 
+def heed_stop(*_: object) -> None:
+    """A callback for Python loops on a `Team`, whose threads see no signal."""
+    stop = getattr(interrupt.worker, "stop", None)
+    if stop is not None and stop.is_set():
+        raise KeyboardInterrupt
+
+
 def interruptibly(function: Callable[[], Result]) -> Result:
-    """Call foreign code that ignores Ctrl-C. After one, it runs on unheeded until it ends."""
+    """Call foreign code that releases the GIL. After Ctrl-C, it runs on unheeded until it ends."""
     outcome: Future[Result] = Future()
 
     def work() -> None:
@@ -83,3 +110,33 @@ def interruptibly(function: Callable[[], Result]) -> Result:
 
     threading.Thread(target=work, daemon=True).start()
     return outcome.result()
+
+
+def killably(function: Callable[[], Result], *, is_brief: bool) -> Result:
+    """Call a picklable function in a process that Ctrl-C kills, or here if it `is_brief`.
+
+    A thread does not serve SuperLU: it holds the GIL while it orders the rows, leaks factors that
+    leave their thread, and spoils the exit status if it is still running at the end.
+    """
+    if is_brief:
+        return function()
+    from subprocess import PIPE, Popen
+
+    child = Popen([sys.executable, "-P", "-c", _CHILD], stdin=PIPE, stdout=PIPE)
+    requests, replies = cast(IO[bytes], child.stdin), cast(IO[bytes], child.stdout)
+    try:
+        for message in sys.path, function:
+            pickle.dump(message, requests, protocol=5)
+        requests.flush()
+        result, error = pickle.load(replies)
+    except (BrokenPipeError, EOFError, pickle.UnpicklingError):
+        raise MemoryError("The solver's process died, most likely for lack of memory.") from None
+    finally:
+        child.kill()
+        child.wait()
+        replies.close()
+        with suppress(BrokenPipeError):
+            requests.close()
+    if error is not None:
+        raise error
+    return result

@@ -14,6 +14,7 @@ from oracles import DATA, edge_lists, edges_of, graph_of, path
 import cutbound as cb
 from cutbound._random import Streams
 from cutbound.online import path_adversary, published_bounds
+from cutbound.online.baselines import Potentials
 from cutbound.online.predictor import METHODS
 from cutbound.online.spines import committee_places
 from cutbound.online.theory import most_congestion
@@ -139,6 +140,18 @@ def test_every_bound_holds_at_every_moment(method, edge_list, is_adversarial, da
         assert 2 * sum(u in wrong and v in wrong for u, v, _ in edges_of(graph)) <= bounds[method]
     if method == "router":
         assert predictor.mistake_bound <= bounds["router_sharp"]
+
+
+def test_resistances_are_exact_on_a_path_that_is_solved_in_another_process():
+    graph, labels = path(2100), np.arange(2100) // 1050
+    potentials = Potentials(graph).of(7, 2000)
+    assert potentials[7] - potentials[2000] == pytest.approx(1993)
+    assert published_bounds(graph, labels)["perceptron"] == pytest.approx(4 * 2099 + 2)
+
+
+def test_wide_weights_leave_the_bounds_that_need_no_resistance():
+    bounds = published_bounds(graph_of("0-1:1 1-2:1e-12"), [0, 0, 1])
+    assert (bounds["router"], bounds["perceptron"], bounds["pounce"]) == (2, None, None)
 
 
 def test_the_bounds_stay_well_below_the_rounds_where_the_cut_is_thin():

@@ -3,10 +3,13 @@
 A vertex's score for a class is the chance that a random walk from it meets that class first.
 """
 
+from functools import partial
+from typing import Any
+
 import numpy as np
 
 from .._progress import stage
-from .._threads import each_result, interruptibly
+from .._threads import BRIEF_ROWS, each_result, heed_stop, killably
 from .._typing import Array
 from ..graph.container import Graph
 from ..graph.labels import Labels
@@ -21,7 +24,7 @@ def harmonic_scores(
     graph: Graph, training: Labels, rng: np.random.Generator, n_threads: int
 ) -> Array:
     import scipy.sparse as sp
-    from scipy.sparse.linalg import cg, splu
+    from scipy.sparse.linalg import cg
 
     k = len(training.classes)
     scores = np.zeros((graph.n, k), np.float32)
@@ -43,7 +46,9 @@ def harmonic_scores(
     def solve(code: int) -> bool:
         target = root * arrivals[:, [code]].toarray().ravel()
         with np.errstate(all="ignore"):
-            solution, failure = cg(symmetric, target, rtol=1e-11, maxiter=_MOST_ITERATIONS)
+            solution, failure = cg(
+                symmetric, target, rtol=1e-11, maxiter=_MOST_ITERATIONS, callback=heed_stop
+            )
             scores[free, code] = solution / root
         return failure == 0
 
@@ -51,7 +56,16 @@ def harmonic_scores(
     converged = all(each_result(solve, range(k), n_threads, k * graph.n_edges))
     if not (converged and np.abs(scores.sum(axis=1, dtype=float)[free] - 1).max() <= _TOLERANCE):
         # Conjugate gradients are slow on long, thin graphs, which are the cheap ones to factor.
-        factors = interruptibly(lambda: splu(system.tocsc(), "MMD_AT_PLUS_A", diag_pivot_thresh=0))
-        for code in range(k):
-            scores[free, code] = factors.solve(arrivals[:, [code]].toarray().ravel())
+        exactly = partial(_by_factoring, system.tocsc(), arrivals)
+        scores[free] = killably(exactly, is_brief=len(free) <= BRIEF_ROWS)
     return np.clip(scores, 1e-30, 1, out=scores)
+
+
+def _by_factoring(system: Any, targets: Any) -> Array:
+    from scipy.sparse.linalg import splu
+
+    factors = splu(system, "MMD_AT_PLUS_A", diag_pivot_thresh=0)
+    solutions = np.empty(targets.shape, np.float32)
+    for column in range(targets.shape[1]):
+        solutions[:, column] = factors.solve(targets[:, [column]].toarray().ravel())
+    return solutions

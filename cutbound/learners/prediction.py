@@ -118,11 +118,8 @@ class Prediction:
 def written_back(ids: Array, labeling: Labeling, given: Labels) -> dict[str, Any]:
     """The fields of a `Prediction` in which the given labels replace the learner's."""
     classes, own, other = merged_classes(labeling.classes, given.classes)
-    codes, confidence, is_given = (
-        own[labeling.codes],
-        labeling.confidence.copy(),
-        given.mask(len(ids)),
-    )
+    codes, confidence = own[labeling.codes], labeling.confidence.copy()
+    is_given = given.mask(len(ids))
     codes[given.vertices], confidence[given.vertices] = other[given.codes], 1
     return {
         "ids": ids,

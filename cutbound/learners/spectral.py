@@ -1,10 +1,12 @@
 """The spectral graph transducer (Joachims, 2003), one class against the rest in each component."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from .._progress import stage
+from .._threads import BRIEF_ROWS, killably
 from .._typing import Array
 from ..graph.container import Graph
 from ..graph.labels import Labels
@@ -12,6 +14,8 @@ from ..graph.labels import Labels
 _EIGENVECTORS, _COST = 80, 3200.0
 _MOST_DENSE = 600
 _MOST_RESTARTS = 60
+# ARPACK sees Ctrl-C only between restarts, which are brief up to this many vertices.
+_BRIEF_RESTART = 50_000
 # How sharply margins, which are near 1/2 on the labels, turn into scores.
 _SHARPNESS = 6.0
 
@@ -43,7 +47,6 @@ def spectral_scores(
 def _smooth_basis(adjacency: Any, rng: np.random.Generator) -> Array:
     """The smoothest eigenvectors of a connected graph's random walk, after the constant one."""
     from scipy.sparse import diags_array
-    from scipy.sparse.linalg import ArpackNoConvergence, eigsh
 
     n = adjacency.shape[0]
     inverse_root = 1 / np.sqrt(adjacency.sum(axis=1))
@@ -51,15 +54,27 @@ def _smooth_basis(adjacency: Any, rng: np.random.Generator) -> Array:
     if n <= _MOST_DENSE:
         values, vectors = np.linalg.eigh(symmetric.toarray())
     else:
-        options: dict[str, Any] = {"k": _EIGENVECTORS + 1, "v0": rng.random(n), "tol": 1e-4}
-        try:
-            values, vectors = eigsh(symmetric, which="LA", maxiter=_MOST_RESTARTS, **options)
-        except ArpackNoConvergence:
+        start = rng.random(n)
+        iterate = partial(_eigenpairs, symmetric, start, which="LA", maxiter=_MOST_RESTARTS)
+        pairs = killably(iterate, is_brief=n <= _BRIEF_RESTART)
+        if pairs is None:
             # The eigenvalues crowd together on long, thin graphs, which are cheap to factor.
-            values, vectors = eigsh(symmetric.tocsc(), sigma=1 + 1e-10, **options)
+            invert = partial(_eigenpairs, symmetric.tocsc(), start, sigma=1 + 1e-10)
+            pairs = killably(invert, is_brief=n <= BRIEF_ROWS)
+        values, vectors = pairs
     basis = vectors[:, np.argsort(-values)[1 : _EIGENVECTORS + 1]] * inverse_root[:, None]
     basis /= np.abs(basis).max(axis=0)
     return basis / np.linalg.norm(basis, axis=0)
+
+
+def _eigenpairs(matrix: Any, start: Array, **options: Any) -> Any:
+    """The values and the vectors, or None if they do not converge."""
+    from scipy.sparse.linalg import ArpackNoConvergence, eigsh
+
+    try:
+        return eigsh(matrix, _EIGENVECTORS + 1, v0=start, tol=1e-4, **options)
+    except ArpackNoConvergence:
+        return None
 
 
 def transduce(basis: Array, labeled: Array, is_positive: Array) -> Array:

@@ -1,10 +1,12 @@
 """The predictors that the routing paper compares with. They serve small graphs only."""
 
 from collections import Counter
+from functools import partial
+from typing import Any
 
 import numpy as np
 
-from .._threads import interruptibly
+from .._threads import BRIEF_ROWS, killably
 from .._typing import Array
 from ..graph.container import Graph
 from ..trees.forests import one_per_component
@@ -15,11 +17,38 @@ _WIDEST_WEIGHTS = 1e9
 _MOST_VOTERS = 1_000_000
 
 
+def has_narrow_weights(graph: Graph) -> bool:
+    """Whether rounding leaves the Laplacian's solutions accurate."""
+    return not graph.n_edges or graph.weights.min() >= graph.weights.max() / _WIDEST_WEIGHTS
+
+
+def grounded_laplacian(graph: Graph) -> tuple[Any, float]:
+    """The Laplacian, made regular, and its unit of weight. Resistances are in the inverse unit."""
+    from scipy.sparse import diags_array
+
+    unit = float(graph.weights.max(initial=0)) or 1.0
+    adjacency = graph.to_scipy().astype(np.float64)
+    adjacency.data /= unit
+    degrees = adjacency.sum(axis=1)
+    # One edge to the ground changes no difference of potentials within a component.
+    degrees[one_per_component(graph, np.arange(graph.n))] += 1
+    return (diags_array(degrees) - adjacency).tocsc(), unit
+
+
+def _factors(laplacian: Any) -> tuple[Any, Array, Array]:
+    """L and the diagonal D of the matrix as L D L', and each vertex's row there."""
+    from scipy.sparse.linalg import splu
+
+    factors = splu(laplacian, "MMD_AT_PLUS_A", 0, options={"SymmetricMode": True})
+    lower = factors.L
+    lower.sort_indices()
+    return lower, factors.U.diagonal(), factors.perm_c.copy()
+
+
 class Potentials:
-    """Solves the Laplacian system with one vertex of each component held at 0."""
+    """Solves the grounded Laplacian's system for a unit current."""
 
     def __init__(self, graph: Graph) -> None:
-        from scipy.sparse import diags_array
         from scipy.sparse.linalg import splu
 
         if graph.n > (_MOST_VERTICES if graph.n_edges <= _MOST_EDGES else _MOST_DENSE_VERTICES):
@@ -28,30 +57,23 @@ class Potentials:
                 f"or {_MOST_VERTICES:,} with at most {_MOST_EDGES:,} edges, not {graph.n:,} with "
                 f'{graph.n_edges:,}. Use "committee".'
             )
-        # Weights are in units of the largest, and resistances in its inverse.
-        self.unit = float(graph.weights.max(initial=0)) or 1.0
-        if graph.weights.min(initial=self.unit) < self.unit / _WIDEST_WEIGHTS:
+        if not has_narrow_weights(graph):
             raise ValueError(
                 f"This method needs weights within a factor of {_WIDEST_WEIGHTS:g} of each other. "
                 'Use "committee".'
             )
-        adjacency = graph.to_scipy().astype(np.float64)
-        adjacency.data /= self.unit
-        degrees = adjacency.sum(axis=1)
-        # An edge to the ground changes no difference of potentials within a component.
-        degrees[one_per_component(graph, np.arange(graph.n))] += 1
-        laplacian = (diags_array(degrees) - adjacency).tocsc()
-        options = {"SymmetricMode": True}
-        self.n = graph.n
-        factors = interruptibly(lambda: splu(laplacian, "MMD_AT_PLUS_A", 0, options=options))
-        self.solve = factors.solve
+        laplacian, self.unit = grounded_laplacian(graph)
+        factor = partial(_factors, laplacian)
+        lower, self.pivots, self.rows = killably(factor, is_brief=graph.n <= BRIEF_ROWS)
+        # SuperLU's solver cannot be pickled, but making one of a triangle takes a single pass.
+        self.lower: Any = splu(lower, "NATURAL", 0, relax=1, panel_size=1)
 
     def of(self, source: int, sink: int | None = None) -> Array:
-        currents = np.zeros(self.n)
-        currents[source] = 1
+        currents = np.zeros(len(self.rows))
+        currents[self.rows[source]] = 1
         if sink is not None:
-            currents[sink] = -1
-        return self.solve(currents)
+            currents[self.rows[sink]] = -1
+        return self.lower.solve(self.lower.solve(currents) / self.pivots, "T")[self.rows]
 
 
 class Projection(Engine):

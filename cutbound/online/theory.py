@@ -1,15 +1,17 @@
 """The published bounds for a known labeling, and the adversary that meets them on paths."""
 
 import math
+from functools import partial
 from typing import Any
 
 import numpy as np
 
+from .._threads import BRIEF_ROWS, killably
 from .._typing import Array, GraphLike, LabelsLike
 from ..graph.container import Graph, as_finite_graph
 from ..graph.labels import full_labels
 from ..graph.values import as_column
-from .baselines import Potentials
+from .baselines import grounded_laplacian, has_narrow_weights
 
 _MOST_VERTICES_FOR_RESISTANCES = 4000
 
@@ -33,7 +35,8 @@ def published_bounds(graph: GraphLike, labels: LabelsLike) -> dict[str, float | 
     - "neighbors": 4 Phi. On unweighted graphs this bounds twice the number of edges among the
       mistakes, and not the mistakes.
 
-    The two that need resistances are None above 4,000 vertices.
+    The two that need resistances are None above 4,000 vertices, or if weights differ by a factor
+    of over 10^9.
 
     >>> published_bounds(Graph.from_edges(range(8), range(1, 9)), list("aaaabbbbb"))["router"]
     6
@@ -50,10 +53,10 @@ def published_bounds(graph: GraphLike, labels: LabelsLike) -> dict[str, float | 
         return 2 * cut * math.log2(stretch * n_links / cut) if cut else 0
 
     perceptron = pounce = None
-    if 0 < graph.n <= _MOST_VERTICES_FOR_RESISTANCES:
-        potentials = Potentials(graph)
-        weight = float(graph.weights[is_cut].sum()) / potentials.unit
-        diameter, radii = _resistance_radii(graph, potentials)
+    if 0 < graph.n <= _MOST_VERTICES_FOR_RESISTANCES and has_narrow_weights(graph):
+        laplacian, unit = grounded_laplacian(graph)
+        weight = float((graph.weights[is_cut] / unit).sum())
+        diameter, radii = _resistance_radii(graph, laplacian)
         perceptron = 4 * weight * diameter + 2
         covers = graph.n_components + np.arange(len(radii))
         pounce = float((covers + 4 * weight * np.minimum(2 * radii, diameter) + 1).min())
@@ -68,11 +71,11 @@ def published_bounds(graph: GraphLike, labels: LabelsLike) -> dict[str, float | 
     }
 
 
-def _resistance_radii(graph: Graph, potentials: Potentials) -> tuple[float, Array]:
+def _resistance_radii(graph: Graph, laplacian: Any) -> tuple[float, Array]:
     """The largest resistance within a component, and the radius of each farthest-first cover."""
-    resistances = potentials.solve(np.eye(graph.n))
-    diagonal = resistances.diagonal().copy()
-    resistances = diagonal[:, None] + diagonal - 2 * resistances
+    invert = partial(np.linalg.inv, laplacian.toarray())
+    inverse = killably(invert, is_brief=graph.n <= BRIEF_ROWS)
+    resistances = inverse.diagonal()[:, None] + inverse.diagonal() - 2 * inverse
     is_apart = graph.components[:, None] != graph.components
     diameter = float(resistances.max(where=~is_apart, initial=0))
     resistances[is_apart] = np.inf
