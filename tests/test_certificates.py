@@ -127,6 +127,28 @@ def test_trusted_subsets():
         cb.certify(GRAPH, LABELS, method="tree").trusted(0.1)
 
 
+def test_the_ten_trusted_subsets_share_delta():
+    whole = cb.certify(GRAPH, LABELS, delta=0.005)
+    subsets = cb.certify(GRAPH, LABELS, delta=0.05).trusted_subsets()
+    assert (len(subsets), subsets[-1].share, subsets[-1].bound) == (10, 1, whole.bound)
+    assert all(0 <= float(repr(s).split()[-1][:-1]) - s.bound < 1e-4 for s in subsets)
+
+
+def test_a_tiny_delta_is_neither_certainty_nor_an_error():
+    result = cb.certify(GRAPH, LABELS, delta=1e-30)
+    assert str(result).startswith(f"With 99.{'9' * 28}% confidence")
+    assert not cb.certify(GRAPH, LABELS, delta=5e-324).trusted(0.5).mask.any()
+
+
+@pytest.mark.parametrize(
+    ("labels", "message"),
+    [({"c": 1}, "'c' is not in the predictions"), ([1], "in the predictions' order")],
+)
+def test_an_audit_speaks_of_no_graph(labels, message):
+    with pytest.raises(ValueError, match=message):
+        cb.audit({"a": 1, "b": 2}, labels)
+
+
 def test_an_audit_refuses_labels_that_were_given():
     result = cb.certify(GRAPH, LABELS)
     table = pd.DataFrame({"node": result.ids, "label": result.labels, "given": result.given})

@@ -1,7 +1,7 @@
 """Labels with a bound on their errors, and how to say it."""
 
 from dataclasses import dataclass, field
-from decimal import Decimal
+from decimal import Decimal, localcontext
 from typing import Any, Self
 
 import numpy as np
@@ -122,7 +122,8 @@ class Certificate(Prediction):
 
     def __str__(self) -> str:
         if self.reason is None:
-            confidence = format((100 - 100 * Decimal(repr(self.delta))).normalize(), "f")
+            with localcontext(prec=400):  # so that no delta rounds to 100%
+                confidence = format((100 - 100 * Decimal(repr(self.delta))).normalize(), "f")
             claim = (
                 f"With {confidence}% confidence, at most {self._percentage()} of the "
                 f"{self.n_unlabeled:,} predicted labels are wrong"

@@ -82,7 +82,7 @@ def certify(
     one_of("method", method, METHODS)
     one_of("count", count, COUNTS)
     sample = Sample.of(graph, labels, known)
-    sample.class_budget(n_classes)
+    sample.class_budget(n_classes)  # refuses a wrong n_classes before any work
     if refit and predictions is not None:
         raise ValueError("Pass predictions or refit=True, not both.")
     chosen = ("mincut" if method == "cut" else "diffusion") if learner is None else learner

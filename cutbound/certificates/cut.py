@@ -30,9 +30,18 @@ class _Checked(NamedTuple):
     errors: int
     n_checked: int
     n_hidden: int
+    delta: float
+    spent_nats: float  # on naming the classes, and on a component's share of delta
 
-    def most_errors(self, log_delta: float, nats: float) -> int:
-        risk = log_delta - nats * (1 + 1e-12)
+    @property
+    def population(self) -> int:
+        return self.n_checked + self.n_hidden
+
+    def log_delta(self, nats: float = 0.0) -> float:
+        return log_risk(self.delta, self.spent_nats + nats)
+
+    def most_errors(self, nats: float) -> int:
+        risk = self.log_delta(nats)
         return int(most_hidden_errors(self.errors, self.n_checked, self.n_hidden, risk))
 
 
@@ -53,63 +62,57 @@ def cut_evidence(
     k, naming_nats = sample.class_budget(n_classes)
     minor, _ = Minor.of(graph)
     is_missed = labeling.mistakes(sample.drawn)
-    whole = _Checked(minor, labeling.codes, count(is_missed), len(sample.drawn), sample.n_unlabeled)
-    log_delta = log_risk(delta, naming_nats)
+    tallies = count(is_missed), len(sample.drawn), sample.n_unlabeled
+    whole = _Checked(minor, labeling.codes, *tallies, delta, naming_nats)
     cut = minor.cut(labeling.codes)
     details: dict[str, Any] = {"n_classes": k, "cut": cut if isinstance(cut, int) else float(cut)}
 
     if k == 1:
-        most = whole.most_errors(log_delta, 0)
+        most = whole.most_errors(0)
     elif kind == "best":
-        most = _by_least_count(whole, graph.n_components, k, log_delta, details)
+        most = _by_least_count(whole, graph.n_components, k, details)
     elif graph.n_components < k:
-        most = _by_theorem(whole, k, log_delta, details)
+        most = _by_theorem(whole, k, details)
     else:
         details |= {"count": "paper", "components": graph.n_components}
-        most = _by_components(graph, sample, labeling.codes, is_missed, k, log_delta)
-    reason = _why_vacuous(graph, whole, details, log_delta)
+        most = _by_components(graph, sample, whole, is_missed, k)
+    reason = _why_vacuous(graph, whole, details)
     return Evidence(labeling, whole.n_checked, whole.errors, most, details, reason)
 
 
-def _by_least_count(
-    checked: _Checked, n_components: int, k: int, log_delta: float, details: dict[str, Any]
-) -> int:
+def _by_least_count(checked: _Checked, n_components: int, k: int, details: dict[str, Any]) -> int:
     minor = checked.minor
     cut = minor.cut(checked.codes)
     counts = {"all": minor.n * math.log(k), "forest": log_forest_count(minor, n_components, k, cut)}
     if n_components < k <= minor.n:
         floor = proved_floor(minor, k, as_published=False)
-        details["min_k_cut"], counts["paper"] = (
-            float(floor),
-            log_paper_count(minor.n, k, cut, floor),
-        )
+        details["min_k_cut"] = float(floor)
+        counts["paper"] = log_paper_count(minor.n, k, cut, floor)
     details["count"] = min(counts, key=counts.__getitem__)
     details["log_count"] = counts[details["count"]]
-    normaliser = log_harmonic_normaliser(checked.n_checked + checked.n_hidden, checked.n_checked)
-    return checked.most_errors(log_delta, details["log_count"] + normaliser)
+    normaliser = log_harmonic_normaliser(checked.population, checked.n_checked)
+    return checked.most_errors(details["log_count"] + normaliser)
 
 
-def _by_theorem(checked: _Checked, k: int, log_delta: float, details: dict[str, Any]) -> int:
+def _by_theorem(checked: _Checked, k: int, details: dict[str, Any]) -> int:
     """Theorem 1 or Corollary 1, for fewer than k components."""
-    minor, population = checked.minor, checked.n_checked + checked.n_hidden
+    minor = checked.minor
     if minor.n < k:
-        return checked.most_errors(log_delta, minor.n * math.log(k))
+        return checked.most_errors(minor.n * math.log(k))
     cut, floor = minor.cut(checked.codes), proved_floor(minor, k, as_published=True)
     nats = log_paper_count(minor.n, k, cut, floor)
     details |= {"count": "paper", "min_k_cut": float(floor), "log_count": nats}
     if (levels := cut_levels(minor.weights)) is None:
-        normaliser = log_harmonic_normaliser(population, checked.n_checked)
-        return checked.most_errors(log_delta, nats + normaliser)
-    step, total = levels
+        normaliser = log_harmonic_normaliser(checked.population, checked.n_checked)
+        return checked.most_errors(nats + normaliser)
+    (step, total), log_delta = levels, checked.log_delta()
     largest = _core.c_hat(minor.n, checked.n_checked, k, float(floor / step), total, log_delta)
     if cut / step > int(largest):
         return checked.n_hidden
-    return checked.most_errors(log_delta, nats + math.log1p(largest))
+    return checked.most_errors(nats + math.log1p(largest))
 
 
-def _by_components(
-    graph: Graph, sample: Sample, codes: Array, is_missed: Array, k: int, log_delta: float
-) -> int:
+def _by_components(graph: Graph, sample: Sample, whole: _Checked, is_missed: Array, k: int) -> int:
     """Footnote 3. Given how many labels each component got, they are uniform within it."""
 
     def tally(vertices: Array) -> Array:
@@ -119,12 +122,11 @@ def _by_components(
     hidden, errors = sizes - tally(sample.given.vertices), tally(sample.drawn.vertices[is_missed])
     # Shares of delta follow the counts alone.
     active = np.flatnonzero((checked > 0) & (hidden > 0))
-    log_shares = log_delta + np.log(hidden[active] / hidden[active].sum()) - 1e-12
+    spent = whole.spent_nats + np.log1p((hidden[active].sum() - hidden[active]) / hidden[active])
     # Even a cut of 0 costs this much, which rules out most small components at a glance.
     least_nats = np.minimum(sizes[active], k - 1) * math.log(k)
-    at_best = most_hidden_errors(
-        errors[active], checked[active], hidden[active], log_shares - least_nats
-    )
+    risks = log_risk(whole.delta, spent + least_nats)
+    at_best = most_hidden_errors(errors[active], checked[active], hidden[active], risks)
     is_hopeful = at_best < hidden[active]
 
     vertices = np.argsort(graph.components, kind="stable")
@@ -133,27 +135,26 @@ def _by_components(
     local = np.empty(graph.n, np.int32)
     local[vertices] = np.arange(graph.n) - np.repeat(starts[:-1], sizes)
     most = hidden.copy()
-    for c, log_share in zip(active[is_hopeful], log_shares[is_hopeful], strict=True):
+    for c, nats in zip(active[is_hopeful], spent[is_hopeful], strict=True):
         own = edges[edge_starts[c] : edge_starts[c + 1]]
         minor = Minor(
             int(sizes[c]), local[graph.tails[own]], local[graph.heads[own]], graph.weights[own]
         )
-        own_codes = codes[vertices[starts[c] : starts[c + 1]]]
-        most[c] = _by_theorem(
-            _Checked(minor, own_codes, errors[c], checked[c], hidden[c]), k, log_share, {}
-        )
+        codes = whole.codes[vertices[starts[c] : starts[c + 1]]]
+        part = _Checked(minor, codes, errors[c], checked[c], hidden[c], whole.delta, nats)
+        most[c] = _by_theorem(part, k, {})
     return int(most.sum())
 
 
-def _why_vacuous(graph: Graph, checked: _Checked, details: dict[str, Any], log_delta: float) -> str:
+def _why_vacuous(graph: Graph, checked: _Checked, details: dict[str, Any]) -> str:
     facts = f"The labeling cuts a weight of {details['cut']:,.6g}"
     if "min_k_cut" in details:
         facts += f", against {details['min_k_cut']:,.6g} in the place of the lightest k-cut"
     elif graph.n_components > 1:
         facts += f" in a graph of {graph.n_components:,} components"
     if "log_count" in details:
-        population = checked.n_checked + checked.n_hidden
-        room = max(float(_core.log_binomial(population, checked.n_checked)) + log_delta, 0)
+        log_samples = float(_core.log_binomial(checked.population, checked.n_checked))
+        room = max(log_samples + checked.log_delta(), 0)
         facts += (
             f". Up to e^{details['log_count']:,.0f} labelings cut as little, and "
             f"{checked.n_checked:,} labels can rule out at most e^{room:,.0f}"

@@ -36,9 +36,14 @@ class Sample(NamedTuple):
                 vertex = shown(graph.ids, drawn.vertices[differs.argmax()])
                 raise ValueError(f"labels and known give vertex {vertex} different classes.")
             drawn = drawn.subset(as_known < 0)
-        if len(drawn) + len(chosen) == graph.n:
+        return cls.among(graph.n, drawn, chosen)
+
+    @classmethod
+    def among(cls, n: int, drawn: Labels, known: Labels) -> Self:
+        """`drawn` and `known` share no vertex."""
+        if len(drawn) + len(known) == n:
             raise ValueError("Every vertex has a label, so there is nothing to certify.")
-        return cls(graph.n, drawn, chosen, drawn.joined(chosen))
+        return cls(n, drawn, known, drawn.joined(known))
 
     @property
     def n_unlabeled(self) -> int:
@@ -75,7 +80,7 @@ def most_hidden_errors(errors: Any, n_checked: Any, n_hidden: Any, log_delta: An
     return _core.max_total_errors(errors, n_checked + n_hidden, n_checked, log_delta) - errors
 
 
-def log_risk(delta: float, nats: float = 0.0) -> float:
+def log_risk(delta: float, nats: Any = 0.0) -> Any:
     """ln delta less a description length, which is raised to cover the rounding of its sum."""
     return math.log(delta) - nats * (1 + 1e-12)
 

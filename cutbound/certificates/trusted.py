@@ -4,6 +4,7 @@ The ranking uses the training labels only, so the held-out vertices are uniform 
 these sets. Each gets a tenth of delta, so all ten hold together.
 """
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -32,7 +33,8 @@ class Trusted:
         return iter((self.mask, self.bound))
 
     def __repr__(self) -> str:
-        return f"Trusted({count(self.mask):,} vertices, {self.share:.0%}, bound {self.bound:.4f})"
+        bound = math.ceil(round(self.bound * 1e4, 9)) / 1e4  # a bound never shows lower than it is
+        return f"Trusted({count(self.mask):,} vertices, {self.share:.0%}, bound {bound:.4f})"
 
 
 @dataclass(frozen=True)
@@ -51,11 +53,12 @@ class Ranking:
         ranked = ranked[np.argsort(-self.confidence[ranked], kind="stable")]
         level_of = np.full(len(is_given), _LEVELS, np.int8)
         level_of[ranked] = np.arange(len(ranked)) * _LEVELS // len(ranked)
+        risk = log_risk(delta, math.log(_LEVELS))
         for level in range(_LEVELS):
             inside = level_of <= level
             mask = inside & ~is_given
             if size := count(mask):
                 errors, n_checked = count(inside[self.missed]), count(inside[self.held])
-                most = most_hidden_errors(errors, n_checked, size, log_risk(delta / _LEVELS))
+                most = most_hidden_errors(errors, n_checked, size, risk)
                 bound = min(int(most) + count(mask[self.changed]), size) / size
                 yield Trusted(mask, bound, size / count(~is_given))
