@@ -145,15 +145,20 @@ def test_each_tree_prior_sums_to_one_and_its_minimiser_is_exact(k):
         assert cost == pytest.approx(costs.min())
 
 
-def test_the_tree_certificate_claims_no_more_than_its_mixture_gives():
+@pytest.mark.parametrize("k", [2, 3])
+def test_the_tree_certificate_claims_the_chance_of_one_code_under_one_prior(k):
     graph = graph_of("0-1:3 1-2:1 2-3:2 3-4:2")
     clusters = cluster_tree(graph)
-    mixture, (codes, switches) = tree.priors(clusters), tree_codes(clusters, 2)
-    chances = np.mean([code_chances(prior, switches, 2) for prior in mixture], axis=0)
-    for labels in itertools.product((0, 1), repeat=4):
-        result = cb.certify(graph, dict(enumerate(labels)), method="tree", n_classes=2)
-        chance = chances[(codes[:, :5] == result.labels).all(axis=1)].sum()
-        assert result.errors or chance / 20 < math.exp(result.details["log_prior"]) <= chance
+    mixture, (codes, switches) = tree.priors(clusters), tree_codes(clusters, k)
+    chances = np.array([code_chances(prior, switches, k) for prior in mixture]) / len(mixture)
+    n_switches = 0
+    for labels in itertools.product(range(k), repeat=4):
+        result = cb.certify(graph, dict(enumerate(labels)), method="tree", n_classes=k)
+        if not result.errors:
+            own = chances[:, (codes[:, :5] == result.labels).all(axis=1)]
+            assert np.isclose(own, math.exp(result.details["log_prior"]), rtol=1e-9, atol=0).any()
+            n_switches += result.details["switches"]
+    assert n_switches
 
 
 @pytest.mark.parametrize("n_wrong", [3, 6])

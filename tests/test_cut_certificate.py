@@ -81,6 +81,23 @@ def test_footnote_3_weighs_components_by_their_unlabelled_vertices():
     assert result.max_errors == expected < 60
 
 
+def test_the_least_count_pays_for_the_normaliser():
+    result = cb.certify(graph_of(two_cliques(60)), every_third(120, 60), method="cut", n_classes=2)
+    nats = result.details["log_count"] + math.log(1 + math.log(math.comb(120, 41)))
+    assert result.bound == bounds.r_max(0, n=120, n_labeled=41, delta=0.05 / math.exp(nats)) < 1
+
+
+@pytest.mark.parametrize("count", ["best", "paper"])
+@pytest.mark.parametrize("bridge", [0, 1])
+def test_classes_that_are_not_fixed_in_advance_are_paid_for(count, bridge):
+    graph, labels = graph_of(two_cliques(60, 1, bridge)), every_third(120, 60)
+    free, fixed = (
+        cb.certify(graph, labels, method="cut", count=count, **options)
+        for options in ({}, {"n_classes": 2, "delta": 0.05 / (6 * math.comb(120, 2))})
+    )
+    assert free.bound == fixed.bound < 1
+
+
 def test_a_weak_vertex_spoils_only_the_papers_count():
     dense, truth = datasets.planted_partition(2000, degree=150, mixing=0.001, rng=0)
     graph = cb.Graph.from_edges(np.append(dense.tails, 0), np.append(dense.heads, 2000))
