@@ -20,8 +20,8 @@ from ._typing import Array
 from .certificates.certificate import Certificate
 from .certificates.certify import METHODS, certify
 from .graph.container import Graph
-from .graph.foreign import checked_coo
 from .graph.neighbors import graph_of_search, neighbor_search, weighted_neighbors
+from .graph.sparse import checked_coo
 from .learners.predict import Learner
 
 __all__ = ["CertifiedClassifier"]

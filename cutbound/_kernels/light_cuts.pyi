@@ -6,7 +6,6 @@ from .network import Network
 @final
 class Search:
     sides: Array
-    trail_length: int
     effort: int
     def __new__(cls, network: Network) -> Self: ...
     def advance(

@@ -32,7 +32,7 @@ cdef class Search:
     cdef bint keeps_trail
     cdef Network network
     cdef readonly object sides
-    cdef readonly Py_ssize_t trail_length
+    cdef Py_ssize_t trail_length
     cdef readonly int64_t effort  # arcs looked at
 
     def __cinit__(self, Network network):
@@ -88,7 +88,7 @@ cdef class Search:
         while i < end and found < wanted and (found == 0 or self.effort < deadline):
             v = self.queue[i]
             i += 1
-            for a in range(net.node[v].first, net.node[v + 1].first):
+            for a in range(net.first[v], net.first[v + 1]):
                 w, mate = net.link[a] >> HEAD_SHIFT, net.arc[a].mate
                 self.effort += 1
                 if self.is_seen[w] or self.side[w] != own:

@@ -1,7 +1,7 @@
 """Augmenting paths between two breadth-first forests, one from the excesses, one from the deficits.
 
-This beats push-relabel where flow travels only a few steps. It gives up after a set amount of work,
-and leaves a pseudoflow for push-relabel to finish.
+This beats push-relabel where the cut runs between clusters, so that most flow never has to move. It
+gives up after a set amount of work, and leaves a pseudoflow for push-relabel to finish.
 
 A vertex's level is its depth from 1, positive in the SOURCE forest, negative in the SINK forest and
 0 in neither. Invariant: the roots are the vertices with excess or deficit, every tree arc is
@@ -11,202 +11,299 @@ So once the SOURCE forest has no top level, it is the smallest source side of a 
 Sources: Boykov and Kolmogorov (2004); Goldberg, Hed, Kaplan, Tarjan and Werneck (2011).
 """
 
-import numpy as np
-
 cimport cython
 from libc.stdint cimport int8_t, int32_t, int64_t, uint8_t, uint32_t, uint64_t
+from libc.string cimport memcpy, memmove, memset
 
 from .interrupt cimport tick
-from .network cimport FREE, HEAD_SHIFT, IN, OUT, SINK, SOURCE, Layout, Network, fetch_ahead, push
-from .typedefs cimport vertex_t
+from .memory cimport allocate
+from .network cimport (
+    BATCH, FREE, HEAD_SHIFT, IN, OUT, SINK, SOURCE, WIDEST, Layout, Network, Scan, gather, push,
+)
+from .typedefs cimport LOOKAHEAD, prefetch, vertex_t
 
 cdef enum:
-    # Values of `parent`. The arc to a real parent is the node's `current`.
+    # Values of `parent`.
     NONE = -1
     ROOT = -2
+    # A terminal's level. Seen from either forest it is neither a way up nor a way out.
+    BARRED = 1 << 30
+    # Up to here, scanning all of an orphan's arcs without a branch beats stopping early.
+    FEW_ARCS = 16
+    # The arcs between roots that a forecast looks for.
+    SAMPLE = 4096
+
+cdef struct Place:
+    int32_t level
+    vertex_t parent
 
 
 @cython.final
 cdef class Forests:
-    """Scratch space for one pass over a network, which must outlive it."""
-
     cdef Layout net
-    cdef int32_t* level
-    cdef vertex_t* parent
-    cdef uint8_t* listed         # a bit for each side whose `frontier` holds the vertex
-    cdef vertex_t* frontier[2]   # each forest's top level, and vertices that have left it
+    cdef Place* place           # entry n takes the writes that save a branch
+    cdef uint32_t* down         # the arc from each vertex's parent to it
+    cdef uint8_t* listed        # a bit for each side whose `frontier` holds the vertex
+    cdef vertex_t* frontier[2]  # each forest's top level, and vertices that have left it
     cdef vertex_t* spare
-    cdef vertex_t* orphans       # a ring of n + 1 places
+    cdef vertex_t* orphans
     cdef Py_ssize_t n_frontier[2]
-    cdef Py_ssize_t first_orphan, last_orphan
     cdef int32_t top[2]
     cdef int64_t budget, work
-    cdef object scratch
+    cdef list memory
 
     def __cinit__(self, Network network, int64_t budget):
-        self.net, self.budget = network.layout, budget
-        self.scratch = np.empty((7, self.net.n + 1), np.int32)
-        cdef int32_t[:, ::1] rows = self.scratch
-        self.level, self.parent, self.listed = &rows[0, 0], &rows[1, 0], <uint8_t*>&rows[2, 0]
-        self.frontier[SOURCE], self.frontier[SINK] = &rows[3, 0], &rows[4, 0]
-        self.spare, self.orphans = &rows[5, 0], &rows[6, 0]
+        self.net, self.budget, self.memory = network.layout, budget, []
+        cdef Py_ssize_t size = self.net.n + 1
+        self.place = <Place*>allocate(self.memory, size * sizeof(Place))
+        self.down = <uint32_t*>allocate(self.memory, size * sizeof(uint32_t))
+        self.listed = <uint8_t*>allocate(self.memory, size)
+        self.frontier[SOURCE] = <vertex_t*>allocate(self.memory, size * sizeof(vertex_t))
+        self.frontier[SINK] = <vertex_t*>allocate(self.memory, size * sizeof(vertex_t))
+        self.spare = <vertex_t*>allocate(self.memory, size * sizeof(vertex_t))
+        # Up to n that are done, n that wait, and the arcs of one.
+        size = 2 * size + network.most_arcs
+        self.orphans = <vertex_t*>allocate(self.memory, size * sizeof(vertex_t))
 
-    cdef void plant(self) noexcept nogil:
-        cdef Py_ssize_t v, sources = 0, sinks = 0
-        cdef int32_t has_excess, has_deficit
-        for v in range(self.net.n):
-            has_excess, has_deficit = self.net.node[v].excess > 0, self.net.node[v].excess < 0
-            self.level[v], self.listed[v] = has_excess - has_deficit, has_excess | has_deficit << 1
-            self.parent[v] = NONE + (ROOT - NONE) * (has_excess | has_deficit)
-            self.frontier[SOURCE][sources] = self.frontier[SINK][sinks] = <vertex_t>v
-            sources, sinks = sources + has_excess, sinks + has_deficit
-        self.n_frontier[SOURCE], self.n_frontier[SINK] = sources, sinks
-        self.top[SOURCE] = self.top[SINK] = 1
+    cdef void plant(self, Network network) noexcept nogil:
+        cdef Place* place = self.place
+        cdef const int8_t* terminal = self.net.terminal
+        cdef Py_ssize_t i, n = self.net.n
+        cdef int side
+        memset(self.listed, 0, n + 1)
+        for i in range(n):
+            place[i].level, place[i].parent = (terminal[i] != FREE) * BARRED, NONE
+        for side in range(2):
+            self.n_frontier[side], self.top[side] = network.n_roots[side], 1
+            memcpy(self.frontier[side], network.roots[side], 4 * network.n_roots[side])
+            for i in range(network.n_roots[side]):
+                place[network.roots[side][i]] = Place(1 - 2 * side, ROOT)
+                self.listed[network.roots[side][i]] = 1 << side
 
-    cdef inline void enlist(self, int side, vertex_t v) noexcept nogil:
-        self.level[v] = self.top[side] * (1 - 2 * side)
-        self.frontier[side][self.n_frontier[side]] = v
-        self.n_frontier[side] += not (self.listed[v] >> side & 1)
-        self.listed[v] |= 1 << side
-
-    cdef inline void orphan(self, vertex_t v) noexcept nogil:
-        self.parent[v], self.orphans[self.last_orphan] = NONE, v
-        self.last_orphan = self.last_orphan + 1 if self.last_orphan < self.net.n else 0
-
-    cdef inline void adopt(self, int side, vertex_t v) noexcept nogil:
-        """Hang an orphan from its shallowest neighbour, or let it go if all are at the top."""
+    cdef inline int mend(self, int side, Py_ssize_t end) except -1 nogil:
+        """Hang each orphan from its shallowest neighbour, or let it go if all are at the top."""
         cdef Layout net = self.net
+        cdef Place* place = self.place
+        cdef vertex_t* orphans = self.orphans
         cdef int32_t sign = 1 - 2 * side
-        cdef uint32_t a, first = net.node[v].first, last = net.node[v + 1].first
-        cdef uint32_t depth, flag = OUT if side else IN
-        cdef uint64_t best = <uint64_t>-1
-        for a in range(first, last):
-            # From 0; huge for a vertex outside the forest, or behind a full arc.
-            depth = <uint32_t>(sign * self.level[net.link[a] >> HEAD_SHIFT] - 1)
-            depth |= <uint32_t>(net.link[a] & flag == 0) << 31
-            best = min(best, <uint64_t>depth << 32 | a)
-        depth, self.budget = best >> 32, self.budget - (4 + last - first)
-        if depth >= <uint32_t>(sign * self.level[v] - 1):
+        cdef uint32_t a, first, last, link, own, depth, flag = OUT if side else IN
+        cdef uint32_t top = self.top[side]
+        cdef Py_ssize_t i, start = 0, listed
+        cdef int64_t work = 0
+        cdef uint64_t best
+        cdef vertex_t v, w
+        # Giving up in mid-repair is safe, as the flow is whole.
+        while start < end and work <= self.budget:
+            if start > net.n:
+                memmove(orphans, orphans + start, (end - start) * sizeof(vertex_t))
+                start, end = 0, end - start
+                tick(&self.work, 1 << 22)
+            v, start = orphans[start], start + 1
+            first, last, own = net.first[v], net.first[v + 1], sign * place[v].level - 1
+            if last - first > FEW_ARCS and own:
+                a = first = net.arc[self.down[v]].mate
+                while a < last and depth_behind(place, net.link[a], sign, flag) >= own:
+                    a += 1
+                work += 1 + a - first
+                if a < last:
+                    self.down[v], place[v].parent = net.arc[a].mate, net.link[a] >> HEAD_SHIFT
+                    continue
+                first = net.first[v]
+
+            best, listed, work = <uint64_t>-1, end, work + 4 + last - first
             for a in range(first, last):
-                if self.parent[net.link[a] >> HEAD_SHIFT] == v:
-                    self.orphan(net.link[a] >> HEAD_SHIFT)
-            if depth >= <uint32_t>(self.top[side] - 1):
-                self.level[v] = 0
-                return
-            self.level[v] = sign * <int32_t>(depth + 2)
-            if <int32_t>depth + 2 == self.top[side]:
-                self.enlist(side, v)
-        net.node[v].current, self.parent[v] = <uint32_t>best, net.link[<uint32_t>best] >> HEAD_SHIFT
+                link = net.link[a]
+                best = min(best, <uint64_t>depth_behind(place, link, sign, flag) << 32 | a)
+                orphans[listed] = w = link >> HEAD_SHIFT
+                listed += place[w].parent == v
+            depth = best >> 32
+            if depth >= own:
+                # A child behind parallel arcs is listed more than once.
+                for i in range(end, listed):
+                    orphans[end] = w = orphans[i]
+                    end += place[w].parent == v
+                    place[w].parent = NONE
+                if depth >= top - 1:
+                    place[v].level = 0
+                    continue
+                place[v].level = sign * <int32_t>(depth + 2)
+                if depth + 2 == top:
+                    self.frontier[side][self.n_frontier[side]] = v
+                    self.n_frontier[side] += ~self.listed[v] >> side & 1
+                    self.listed[v] |= 1 << side
+            a = <uint32_t>best
+            self.down[v], place[v].parent = net.arc[a].mate, net.link[a] >> HEAD_SHIFT
+        self.budget -= work
+        return 0
 
     cdef inline int64_t bottleneck(self, int side, vertex_t v, int64_t amount) noexcept nogil:
         cdef uint32_t a
-        while self.parent[v] >= 0:
-            a = self.net.node[v].current
-            amount = min(amount, self.net.arc[a if side else self.net.arc[a].mate].residual)
-            v, self.budget = self.parent[v], self.budget - 2
-        return min(amount, (1 - 2 * side) * self.net.node[v].excess)
+        while self.place[v].parent >= 0:
+            a = self.down[v]
+            amount = min(amount, self.net.arc[self.net.arc[a].mate if side else a].residual)
+            v = self.place[v].parent
+        return min(amount, (1 - 2 * side) * self.net.excess[v])
 
-    cdef inline void settle(self, int side, vertex_t v, int64_t amount) noexcept nogil:
+    cdef inline int settle(self, int side, vertex_t v, int64_t amount) except -1 nogil:
         """Carry `amount` between v and its root, and mend the forest."""
         cdef Layout net = self.net
+        cdef Place* place = self.place
+        cdef vertex_t* orphans = self.orphans
+        cdef Py_ssize_t end = 0
         cdef uint32_t up, down
-        cdef vertex_t above
-        while self.parent[v] >= 0:
-            above, up = self.parent[v], net.node[v].current
-            down = net.arc[up].mate
-            if net.arc[up if side else down].residual == amount:
-                self.orphan(v)
+        cdef vertex_t above, is_cut
+        self.budget -= 2 * (1 - 2 * side) * place[v].level
+        while place[v].parent >= 0:
+            above, down = place[v].parent, self.down[v]
+            up = net.arc[down].mate
+            is_cut = net.arc[up if side else down].residual == amount
+            orphans[end], place[v].parent, end = v, above | -is_cut, end + is_cut
             if side:
                 push(&net, v, above, up, down, amount)
             else:
                 push(&net, above, v, down, up, amount)
             v = above
-        if net.node[v].excess == 0:
-            self.orphan(v)
-        # Giving up in mid-repair is safe, as the flow is whole.
-        while self.first_orphan != self.last_orphan and self.budget >= 0:
-            v = self.orphans[self.first_orphan]
-            self.first_orphan = self.first_orphan + 1 if self.first_orphan < net.n else 0
-            self.adopt(side, v)
-        self.first_orphan = self.last_orphan = 0
+        is_cut = net.excess[v] == 0
+        orphans[end], place[v].parent, end = v, ROOT + (NONE - ROOT) * is_cut, end + is_cut
+        return self.mend(side, end)
+
+    cdef inline int augment(self, int side, vertex_t v, vertex_t w, uint32_t a) except -1 nogil:
+        """Send flow along arc `a`, from v in this forest to w in the other, while it joins them."""
+        cdef int32_t sign = 1 - 2 * side, scanned = sign * (self.top[side] - 1)
+        cdef uint32_t b = self.net.arc[a].mate
+        cdef int64_t amount, before
+        while (
+            (sign * self.place[w].level < 0)
+            & (self.place[v].level == scanned)
+            & (self.net.link[a] >> side)
+            & (self.budget >= 0)
+        ):
+            before, amount = self.budget, self.net.arc[b if side else a].residual
+            amount = self.bottleneck(1 - side, w, self.bottleneck(side, v, amount))
+            if side:
+                push(&self.net, w, v, b, a, amount)
+            else:
+                push(&self.net, v, w, a, b, amount)
+            self.settle(side, v, amount)
+            self.settle(1 - side, w, amount)
+            tick(&self.work, before - self.budget)
+        return 0
 
     cdef inline int grow(self, int side) except -1 nogil:
         """Scan a forest's top level, and augment wherever it meets the other forest."""
         cdef Layout net = self.net
-        cdef int32_t* level = self.level
-        cdef int32_t sign = 1 - 2 * side, scanned = sign * self.top[side]
-        cdef Py_ssize_t i, count = self.n_frontier[side]
+        cdef Place* place = self.place
+        cdef uint8_t* listed = self.listed
         cdef vertex_t* vertices = self.frontier[side]
-        cdef uint32_t a, b, last, flag = IN if side else OUT
-        cdef vertex_t v, w
-        cdef int64_t amount, before
-        self.frontier[side], self.spare, self.n_frontier[side] = self.spare, vertices, 0
+        cdef vertex_t* frontier = self.spare
+        cdef int32_t sign = 1 - 2 * side, scanned = sign * self.top[side], is_taken
+        cdef Py_ssize_t i, count = 0, n_exits, end
+        cdef uint32_t[BATCH + WIDEST] links
+        cdef uint64_t[BATCH + WIDEST] origins, exits
+        cdef vertex_t v, w, taken, n = <vertex_t>net.n
+        cdef uint32_t a
+        for i in range(self.n_frontier[side]):
+            vertices[count] = v = vertices[i]
+            count += place[v].level == scanned
+            listed[v] &= ~(1 << side)
+        self.frontier[side], self.spare, self.n_frontier[side] = frontier, vertices, 0
         self.top[side] += 1
-        for i in range(count):
-            self.listed[vertices[i]] &= ~(1 << side)
-        for i in range(count):
-            fetch_ahead(&net, vertices, i, count, True)
-            v, before = vertices[i], self.budget
-            a, last = net.node[v].first, net.node[v + 1].first
-            self.budget -= last - a
-            while a < last and level[v] == scanned and self.budget >= 0:
+
+        cdef Scan scan = Scan(vertices, vertices + count, 0, 0, 0)
+        while (scan.next < scan.end or scan.arc < scan.last) and self.budget >= 0:
+            count, n_exits = gather(&net, &scan, 8, links, origins), 0
+            for i in range(count):
+                exits[n_exits] = origins[i]
+                n_exits += (
+                    <uint32_t>(-sign * place[links[i] >> HEAD_SHIFT].level) < BARRED
+                ) & (links[i] >> side)
+            end = self.n_frontier[side]
+            for i in range(n_exits):
+                v, a = exits[i] >> 32, <uint32_t>exits[i]
                 w = net.link[a] >> HEAD_SHIFT
-                if (sign * level[w] > 0) | (net.link[a] & flag == 0):
-                    a += 1
-                    continue
-                b = net.arc[a].mate
-                if level[w] == 0:
-                    self.parent[w], net.node[w].current = v, b
-                    self.enlist(side, w)
-                    a += 1
-                    continue
-                amount = self.bottleneck(side, v, net.arc[b if side else a].residual)
-                amount = self.bottleneck(1 - side, w, amount)
-                if side:
-                    push(&net, w, v, b, a, amount)
-                else:
-                    push(&net, v, w, a, b, amount)
-                self.settle(side, v, amount)
-                self.settle(1 - side, w, amount)
-            tick(&self.work, before - self.budget)
+                if sign * place[w].level < 0:
+                    self.n_frontier[side] = end
+                    self.augment(side, v, w, a)
+                    end = self.n_frontier[side]
+                is_taken = (
+                    (place[w].level == 0) & (place[v].level == scanned) & (net.link[a] >> side)
+                )
+                taken = n + ((w - n) & -is_taken)
+                place[taken].level, place[taken].parent = scanned + sign, v
+                self.down[taken], frontier[end] = a, w
+                end += is_taken & ~(listed[w] >> side)
+                listed[w] |= is_taken << side
+            self.n_frontier[side], self.budget = end, self.budget - count
+            tick(&self.work, count)
         return 0
+
+
+cdef inline uint32_t depth_behind(
+    const Place* place, uint32_t link, int32_t sign, uint32_t flag
+) noexcept nogil:
+    """The depth of a link's head, from 0. Huge outside the forest, or behind a full arc."""
+    cdef uint32_t depth = sign * place[link >> HEAD_SHIFT].level - 1
+    return depth | <uint32_t>(link & flag == 0) << 31
 
 
 def suitable_budget(Network network):
     """The work worth trying here, or 0.
 
-    Flow stays local on very sparse graphs, and on sparse ones without hubs if many vertices
-    start with an excess or a deficit.
+    If the cut between the clusters looks much heavier than the one around all sources or all sinks,
+    most flow will have to move, and push-relabel carries it in bulk. Hubs and density favour it too.
     """
     cdef Layout net = network.layout
-    cdef Py_ssize_t v
-    cdef int64_t degree, largest = 0, n_joined = 0, n_roots = 0, n_arcs = net.node[net.n].first
-    with nogil:
-        for v in range(net.n):
-            degree = net.node[v + 1].first - net.node[v].first
-            largest, n_joined = max(largest, degree), n_joined + (degree > 0)
-            n_roots += net.node[v].excess != 0
-    if n_arcs <= 4.25 * n_joined and 100 * n_roots >= n_joined:
-        return 30 * (n_arcs + n_joined)
-    if n_arcs <= 16 * n_joined and largest * n_joined <= 10 * n_arcs and 4 * n_roots >= n_joined:
-        return 16 * (n_arcs + n_joined)
-    return 0
+    cdef int64_t size = net.first[net.n] + net.n
+    cdef double degree = <double>net.first[net.n] / net.n
+    cdef bint has_hubs = network.most_arcs > 10 * degree
+    if not network.n_roots[SOURCE] or not network.n_roots[SINK]:
+        return 0
+    if degree <= 4.25 and not has_hubs:
+        return 30 * size
+    cdef double allowance = 1 + (5 if has_hubs else 20) / degree
+    cdef double lesser = min(network.total[SOURCE], network.total[SINK])
+    return 16 * size if forecast(network) <= allowance * lesser else 0
+
+
+cdef double forecast(Network network) noexcept nogil:
+    """The capacity from excess roots to deficit roots, scaled up as if every vertex were a root."""
+    cdef Layout net = network.layout
+    cdef double[2] arcs_at
+    cdef double across = 0, sampled = 0
+    cdef Py_ssize_t i, side
+    cdef uint32_t a
+    cdef vertex_t v
+    for side in range(2):
+        arcs_at[side] = 0
+        for i in range(network.n_roots[side]):
+            v = network.roots[side][i]
+            arcs_at[side] += net.first[v + 1] - net.first[v]
+    cdef double share = (arcs_at[SOURCE] + arcs_at[SINK]) / net.first[net.n]
+    cdef Py_ssize_t step = 1 + <Py_ssize_t>(arcs_at[SOURCE] * share / SAMPLE)
+    for i in range((network.n_roots[SOURCE] + step - 1) // step):
+        v = network.roots[SOURCE][i * step]
+        sampled += net.first[v + 1] - net.first[v]
+        for a in range(net.first[v], net.first[v + 1]):
+            across += net.arc[a].residual & net.excess[net.link[a] >> HEAD_SHIFT] >> 63
+    return across / sampled * arcs_at[SOURCE] / (share * share)
 
 
 def solve(Network network, int64_t budget):
     """As `push_relabel.solve`, or None once about `budget` arcs have been looked at."""
     cdef Forests forests = Forests(network, budget)
     sides = network.terminals.copy()
-    cdef int8_t[::1] side = sides
-    cdef Py_ssize_t v
+    cdef int8_t[::1] side_view = sides
+    cdef int8_t* side = &side_view[0]
+    cdef const Place* place = forests.place
+    cdef Py_ssize_t v, n = network.layout.n
     with nogil:
-        forests.plant()
+        forests.plant(network)
         while forests.n_frontier[SOURCE] and forests.budget >= 0:
             forests.grow(SOURCE)
             if forests.n_frontier[SOURCE]:
                 forests.grow(SINK)
-        for v in range(forests.net.n):
-            side[v] = (forests.level[v] <= 0) if side[v] == FREE else side[v]
-            # Push-relabel expects each vertex to start at its first arc.
-            forests.net.node[v].current = forests.net.node[v].first
+        if forests.budget < 0:
+            network.list_roots()
+        for v in range(n):
+            side[v] = (side[v] == SINK) | (place[v].level <= 0)
     return sides if forests.budget >= 0 else None

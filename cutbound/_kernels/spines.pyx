@@ -15,21 +15,8 @@ import numpy as np
 cimport cython
 from libc.stdint cimport int32_t, int64_t, uint64_t
 
+from .bits cimport low_bit, top_bit
 from .typedefs cimport prefetch, vertex_t
-
-cdef extern from *:
-    """
-    #if defined(_MSC_VER)
-    #include <intrin.h>
-    static int cutbound_low_bit(uint64_t x) { unsigned long i; _BitScanForward64(&i, x); return i; }
-    static int cutbound_top_bit(uint64_t x) { unsigned long i; _BitScanReverse64(&i, x); return i; }
-    #else
-    #define cutbound_low_bit(x) __builtin_ctzll(x)
-    #define cutbound_top_bit(x) (63 - __builtin_clzll(x))
-    #endif
-    """
-    int low_bit "cutbound_low_bit"(uint64_t word) noexcept nogil
-    int top_bit "cutbound_top_bit"(uint64_t word) noexcept nogil
 
 cdef enum:
     LAYERS = 5  # enough for 2^30 places

@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .._kernels import tree_labeling as kernel
+from .._kernels.sorting import descending
 from .._progress import stage
 from .._threads import each_result
 from .._typing import Array
@@ -19,7 +20,6 @@ from ..graph.container import Graph
 from ..learners.predict import check_class_count
 from ..learners.prediction import Labeling, reached_by
 from ..trees.clusters import ClusterTree, cluster_tree
-from ..trees.order import descending
 from .sample import Evidence, Sample, count, log_risk, most_hidden_errors
 
 # The mistakes that one nat of description is worth, in the search.

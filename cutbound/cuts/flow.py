@@ -8,21 +8,11 @@ import numpy as np
 import scipy.sparse as sp
 
 from .._checks import whole_number
-from .._kernels import network, push_relabel
-from .._kernels.edges import both_ways
+from .._kernels import flows, network
 from .._typing import Array
-from ..graph.edges import Pairs, directed, matrix_entries
+from ..graph.edges import directed, matrix_entries
 from ..graph.weights import exact_sum
-from .solver import (
-    FREE,
-    SINK,
-    SOURCE,
-    capped,
-    cut_capacities,
-    minimum_cut_sides,
-    solve,
-    unit_exponent,
-)
+from .solver import FREE, SINK, SOURCE, capped, cut_capacities, minimum_cut_sides, solve
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -65,6 +55,7 @@ def max_flow(capacities: Any, source: int, sink: int) -> Flow:
     terminals = np.full(n, FREE, np.int8)
     terminals[source], terminals[sink] = SOURCE, SINK
 
+    ceiling, sides = 0.0, None
     if arcs.forward.dtype.kind == "f":
         sides = minimum_cut_sides(terminals, arcs)
         value = exact_sum(cut_capacities(arcs, sides))
@@ -72,39 +63,15 @@ def max_flow(capacities: Any, source: int, sink: int) -> Flow:
             raise ValueError("The flow is unbounded: infinite arcs lead from source to sink.")
         # Under a ceiling near the value, the units are fine enough for every arc that matters.
         arcs, ceiling = capped(arcs, value)
-        exponent = unit_exponent(arcs, ceiling)
-        with np.errstate(under="ignore"):
-            forward, backward = (np.ldexp(c, -exponent).astype(np.int64) for c in arcs[2:])
-            _, units = _integer_flows(terminals, arcs._replace(forward=forward, backward=backward))
-            flows = np.ldexp(units, exponent)
+    residual = network.build(terminals, *arcs, ceiling)
+    del arcs
+    whole_capacities = flows.capacities(residual)
+    whole_sides = solve(residual)
+    flows.balance(residual, whole_sides, source, sink)
+    amounts, heads, starts = flows.net_flows(residual, whole_capacities)
+    if sides is None:
+        sides, value = whole_sides, exact_sum(amounts[starts[source] : starts[source + 1]])
     else:
-        sides, flows = _integer_flows(terminals, arcs)
-        value = exact_sum(cut_capacities(arcs, sides))
-
-    used = np.flatnonzero(flows)
-    flows = flows[used]
-    starts, neighbors, entries = both_ways(arcs.tails[used], arcs.heads[used], flows, -flows, n)
-    return Flow(value, sp.csr_array((entries, neighbors, starts), shape=(n, n)), sides)
-
-
-def _integer_flows(terminals: Array, arcs: Pairs) -> tuple[Array, Array]:
-    """The sides of the cut, and the net flow from tail to head of each pair."""
-    residual = network.build(terminals, *arcs)
-    sides = solve(residual)
-
-    # The network took every arc at a terminal as full. Each surplus now goes back to one.
-    outer = np.flatnonzero((terminals[arcs.tails] & terminals[arcs.heads]) != FREE)
-    tails, heads, forward, backward = (column[outer] for column in arcs)
-    is_forward = (terminals[tails] == SOURCE) | (terminals[heads] == SINK)
-    outer_flows = np.where(is_forward, forward, backward)
-    vertices = np.where(terminals[tails] == FREE, tails, heads)
-    uncut = (terminals[vertices] == FREE) & (sides[tails] == sides[heads])
-    vertices = vertices[uncut]
-    toward_terminal = np.where(sides[vertices] == SOURCE, -1, 1)
-    residual.excess[vertices] += toward_terminal * outer_flows[uncut]
-    push_relabel.send_back(residual, sides)
-    outer_flows[uncut] = toward_terminal * residual.excess[vertices]
-
-    flows = arcs.forward - residual.residuals(arcs.tails, arcs.heads)[0]
-    flows[outer] = np.where(is_forward, outer_flows, -outer_flows)
-    return sides, flows
+        with np.errstate(under="ignore"):
+            amounts = np.ldexp(amounts, residual.exponent)
+    return Flow(value, sp.csr_array((amounts, heads, starts), shape=(n, n)), sides)

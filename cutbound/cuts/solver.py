@@ -17,8 +17,6 @@ from ..graph.edges import Pairs
 
 FREE, SOURCE, SINK = -1, 0, 1
 
-_LEAST_EXPONENT = -1074  # every float is a whole number of these units
-
 
 def solve(residual: network.Network) -> Array:
     """The sides of a network's minimum cut. Leaves a flow in it that proves them."""
@@ -39,10 +37,9 @@ def minimum_cut_sides(terminals: Array, edges: Pairs) -> Array:
         with np.errstate(over="ignore"):
             finite_total = sum(float(c.sum(where=c < math.inf)) for c in edges[2:])
         edges, largest = capped(edges, finite_total)
-    exponent = unit_exponent(edges, largest)
-    residual = network.build(terminals, *edges, exponent)
+    residual = network.build(terminals, *edges, largest)
     sides = solve(residual)
-    unit = math.ldexp(1, exponent)
+    unit = math.ldexp(1, residual.exponent)
     slack = int(np.count_nonzero(_remainders(cut_capacities(edges, sides), unit)))
     if slack == 0:
         return sides
@@ -68,12 +65,6 @@ def capped(edges: Pairs, finite_cut: float) -> tuple[Pairs, float]:
     ceiling = min(2 * finite_cut, sys.float_info.max) or 1.0
     forward, backward = np.minimum(edges.forward, ceiling), np.minimum(edges.backward, ceiling)
     return Pairs(edges.tails, edges.heads, forward, backward), ceiling
-
-
-def unit_exponent(edges: Pairs, largest: float) -> int:
-    """The exponent of a power of two in whose units all capacities total less than 2^62."""
-    total_exponent = math.frexp(largest)[1] + (2 * len(edges.tails)).bit_length()
-    return max(total_exponent - 62, _LEAST_EXPONENT)
 
 
 def _largest(edges: Pairs) -> float:

@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._kernels import edges as kernel
+from .._kernels import canonical as kernel
 from .._typing import Array
-from .foreign import checked_coo
+from .sparse import sparse_entries
 from .values import as_column, shown
 from .weights import (
     MAX_INTEGER_TOTAL,
@@ -49,8 +49,7 @@ def matrix_entries(matrix: Any) -> tuple[int, Array, Array, Array]:
     if not is_sparse:
         rows, columns = np.nonzero(matrix != 0)
         return len(matrix), rows, columns, matrix[rows, columns]
-    entries = checked_coo(matrix)
-    return matrix.shape[0], entries.row, entries.col, entries.data
+    return matrix.shape[0], *sparse_entries(matrix)
 
 
 class Edges(NamedTuple):
@@ -65,40 +64,37 @@ class Edges(NamedTuple):
 
 def directed(n: int, sources: Array, targets: Array, weights: Any) -> Pairs:
     """The canonical list of validated arcs, with their repeats added up."""
-    tails, heads, _ = _ordered_ends(n, sources, targets)
+    ends = _as_indices(n, sources, targets)
     edge_name = partial(_edge_name, sources, targets, None)
-    weights = as_weights(weights, len(tails), edge_name)
+    weights = as_weights(weights, len(sources), edge_name)
     checked_total(weights, edge_name)
-    origins, _ = kernel.sort_pairs(tails, heads, n)
-    tails, heads = tails[: len(origins)], heads[: len(origins)]
-    return _summed(tails, heads, weights.take(origins), (sources > targets).take(origins))
+    keys, weights, tails, heads = _sorted(n, *ends, weights)
+    return Pairs(tails, heads, *_summed(keys, weights, len(tails)))
 
 
 def undirected(
     n: int, sources: Array, targets: Array, given: Any, ids: Array | None, symmetrize: str
 ) -> Edges:
-    tails, heads, canonical = _ordered_ends(n, sources, targets)
+    ends, count = _as_indices(n, sources, targets), len(sources)
+    canonical = kernel.canonical_ends(*ends, n)
     edge_name = partial(_edge_name, sources, targets, ids)
-    count = len(tails)
     given = None if given is None else as_column(given, "weights")
     weights = unit_weights(count) if given is None else as_weights(given, count, edge_name)
     # Each edge may yet turn out to have a mirror.
     total, has_zeros = checked_total(weights, edge_name, copies=1 if canonical else 2)
     if canonical:
-        weights = weights if are_unit(weights) else weights.copy()
+        tails, heads = canonical
+        if not are_unit(weights) and np.may_share_memory(weights, given):
+            weights = weights.copy()
     else:
-        origins, repeats = kernel.sort_pairs(tails, heads, n)
-        count = len(origins)
-        tails, heads = tails[:count], heads[:count]
-        weights = unit_weights(count) if are_unit(weights) else weights.take(origins)
-        if repeats:
-            pairs = _summed(tails, heads, weights, (sources > targets).take(origins))
-            tails, heads = pairs.tails.copy(), pairs.heads.copy()
-            if symmetrize == "auto" and _are_mirrored(pairs, given):
+        keys, weights, tails, heads = _sorted(n, *ends, weights)
+        if len(tails) < len(keys):
+            forward, backward = _summed(keys, weights, len(tails))
+            del keys
+            if symmetrize == "auto" and _are_mirrored(forward, backward, given):
                 symmetrize = "max"
-            combine = np.maximum if symmetrize == "max" else np.add
-            weights = combine(pairs.forward, pairs.backward)
-        if len(weights) < len(sources) or not isinstance(total, int) or total > MAX_INTEGER_TOTAL:
+            weights = (np.maximum if symmetrize == "max" else np.add)(forward, backward)
+        if len(weights) < count or not isinstance(total, int) or total > MAX_INTEGER_TOTAL:
             total = combined_total(weights)
     if has_zeros:
         kept = weights != 0
@@ -106,46 +102,49 @@ def undirected(
     return Edges(tails, heads, weights, total, "max" if symmetrize == "max" else "sum")
 
 
-def _ordered_ends(n: int, sources: Array, targets: Array) -> tuple[Array, Array, bool]:
+def _as_indices(n: int, sources: Array, targets: Array) -> tuple[Array, Array]:
     if n > MAX_VERTICES or len(sources) > MAX_EDGES:
         raise ValueError(
             f"A graph may have {MAX_VERTICES:,} vertices and {MAX_EDGES:,} edges, "
             f"but this one has {n:,} and {len(sources):,}."
         )
     index = np.int32 if sources.dtype == targets.dtype == np.int32 else np.int64
-    tails, heads, in_range, canonical = kernel.order_ends(
+    return (
         sources.astype(index, copy=not sources.flags.aligned),
         targets.astype(index, copy=not targets.flags.aligned),
-        n,
     )
-    if not in_range:
+
+
+def _sorted(
+    n: int, sources: Array, targets: Array, weights: Array
+) -> tuple[Array, Array, Array, Array]:
+    """The kernel's sorted keys and their weights; and the tails and heads of the distinct pairs."""
+    bits = None if are_unit(weights) else weights.view(np.uint64)
+    if (result := kernel.sorted_keys(sources, targets, bits, n)) is None:
         edge = np.argmax((sources < 0) | (sources >= n) | (targets < 0) | (targets >= n))
         raise ValueError(
             f"Edge {sources[edge]}-{targets[edge]} has an end outside 0..{n - 1}, "
             f"the positions of the {n:,} vertices."
         )
-    return tails, heads, canonical
+    keys, bits = result
+    weights = unit_weights(len(keys)) if bits is None else bits.view(weights.dtype)
+    return keys, weights, *kernel.distinct_pairs(keys, n)
 
 
 def _edge_name(sources: Array, targets: Array, ids: Array | None, edge: int) -> str:
     ends = sources[edge], targets[edge]
-    return "-".join(str(end) if ids is None else shown(ids, end) for end in ends)
+    is_named = ids is not None and all(0 <= end < len(ids) for end in ends)
+    return "-".join(shown(ids, end) if is_named and ids is not None else str(end) for end in ends)
 
 
-def _summed(tails: Array, heads: Array, weights: Array, is_reversed: Array) -> Pairs:
+def _summed(keys: Array, weights: Array, n_pairs: int) -> Array:
     summands = weights.view(np.uint64) if weights.dtype.kind == "i" else weights
-    forward, backward = kernel.sum_repeats(tails, heads, summands, is_reversed.view(np.uint8))
-    count = len(forward)
-    return Pairs(
-        tails[:count], heads[:count], forward.view(weights.dtype), backward.view(weights.dtype)
-    )
+    return kernel.sum_repeats(keys, summands, n_pairs).view(weights.dtype)
 
 
-def _are_mirrored(pairs: Pairs, given: Any) -> bool:
+def _are_mirrored(forward: Array, backward: Array, given: Any) -> bool:
     """Whether both directions agree, up to the rounding of the type that the weights came in."""
-    if np.array_equal(pairs.forward, pairs.backward):
-        return True
-    if pairs.forward.dtype.kind != "f":
-        return False
-    is_narrow = given.itemsize < 8
-    return np.allclose(pairs.forward, pairs.backward, rtol=1e-4 if is_narrow else 1e-9, atol=0)
+    if forward.dtype.kind != "f":
+        return np.array_equal(forward, backward)
+    tolerance = 1e-4 if given.itemsize < 8 else 1e-9
+    return np.array_equal(forward, backward) or np.allclose(forward, backward, tolerance, atol=0)

@@ -1,11 +1,10 @@
-"""Graphs and matrices as other packages hold them. None of those packages is imported here."""
+"""Graphs as other packages hold them. None of those packages is imported here."""
 
 import sys
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._typing import Array
 from .values import as_column
 
 
@@ -81,86 +80,3 @@ def _pyg_edges(data: Any) -> EdgeList:
     if n is None:
         n = int(max(sources.max(), targets.max())) + 1 if len(sources) else 0
     return EdgeList(sources, targets, getattr(data, "edge_weight", None), n, None)
-
-
-def checked_coo(matrix: Any) -> Any:
-    """A two-dimensional SciPy sparse matrix in COO form, which may share its memory.
-
-    SciPy converts without bounds checks, and its own check both misses faults and edits the
-    matrix. So the parts are checked here, and only a twin made from them is converted.
-    """
-    try:
-        _require(matrix.ndim == 2, "it must have two dimensions")
-        return _TWINS.get(matrix.format, lambda same: same)(matrix).tocoo(copy=False)
-    except (ValueError, TypeError, OverflowError, IndexError) as error:
-        raise ValueError(
-            f"The {matrix.format.upper()} matrix is corrupt: {str(error).rstrip('.')}."
-        ) from None
-
-
-def _compressed_twin(matrix: Any) -> Any:
-    starts, values = matrix.indptr, _native(matrix.data)
-    _require(values.ndim == (3 if matrix.format == "bsr" else 1), "data has the wrong shape")
-    block = values.shape[1:] or (1, 1)
-    _require(min(block) > 0 and not np.any(np.mod(matrix.shape, block)), "its blocks do not fit")
-    major, minor = np.floor_divide(matrix.shape, block)[:: -1 if matrix.format == "csc" else 1]
-    _require(len(matrix.indices) == len(values), "indices and data differ in length")
-    _check_indices("indptr", starts, major + 1, len(values) + 1)
-    _require(starts[0] == 0 and (starts[:-1] <= starts[1:]).all(), "indptr must rise from 0")
-    _check_indices("indices", matrix.indices[: starts[-1]], starts[-1], minor)
-    return type(matrix)((values, _native(matrix.indices), _native(starts)), shape=matrix.shape)
-
-
-def _coo_twin(matrix: Any) -> Any:
-    for name, indices, size in zip(("row", "col"), matrix.coords, matrix.shape, strict=True):
-        _check_indices(name, indices, len(matrix.data), size)
-    coords = tuple(map(_native, matrix.coords))
-    return type(matrix)((_native(matrix.data), coords), shape=matrix.shape)
-
-
-def _dia_twin(matrix: Any) -> Any:
-    offsets = matrix.offsets
-    fits = matrix.data.ndim == 2 and offsets.shape == matrix.data.shape[:1]
-    _require(fits and offsets.dtype.kind == "i", "offsets must have one integer per row of data")
-    # A diagonal outside the matrix holds nothing, but its offset could overflow.
-    inside = (offsets > -matrix.shape[0]) & (offsets < matrix.shape[1])
-    return type(matrix)((_native(matrix.data[inside]), offsets[inside]), shape=matrix.shape)
-
-
-def _lil_twin(matrix: Any) -> Any:
-    from scipy.sparse import coo_array
-
-    lengths = list(map(len, matrix.rows))
-    fits = len(lengths) == matrix.shape[0] and lengths == list(map(len, matrix.data))
-    _require(fits, "rows and data differ in length")
-    columns = as_column([column for row in matrix.rows for column in row], "rows")
-    _check_indices("rows", columns, len(columns), matrix.shape[1])
-    values = np.array([value for row in matrix.data for value in row], matrix.dtype)
-    rows = np.repeat(np.arange(len(lengths)), lengths)
-    return coo_array((values, (rows, columns)), shape=matrix.shape)
-
-
-_TWINS = {
-    "csr": _compressed_twin,
-    "csc": _compressed_twin,
-    "bsr": _compressed_twin,
-    "coo": _coo_twin,
-    "dia": _dia_twin,
-    "lil": _lil_twin,
-}
-
-
-def _check_indices(name: str, indices: Array, count: int, limit: int) -> None:
-    fits = indices.shape == (count,) and indices.dtype.kind in "iu"
-    _require(fits, f"{name} must hold {count:,} integers")
-    inside = not count or (indices.min() >= 0 and indices.max() < limit)
-    _require(inside, f"{name} must lie in 0..{limit - 1}")
-
-
-def _native(array: Array) -> Array:
-    return np.asarray(array, array.dtype.newbyteorder("="))
-
-
-def _require(condition: Any, fault: str) -> None:
-    if not condition:
-        raise ValueError(fault)

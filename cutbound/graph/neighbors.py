@@ -8,7 +8,7 @@ from .._checks import whole_number
 from .._threads import thread_count
 from .._typing import Array
 from .container import Graph
-from .foreign import checked_coo
+from .sparse import checked_coo
 
 
 def knn_graph(

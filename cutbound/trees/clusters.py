@@ -7,11 +7,11 @@ import numpy as np
 
 from .._kernels.agglomeration import best_neighbors, merge
 from .._kernels.quotient import quotient
+from .._kernels.sorting import descending
 from .._kernels.tree_labeling import leaf_counts
 from .._progress import advance, stage
 from .._typing import Array
 from ..graph.container import Adjacency, Graph
-from .order import descending
 
 _LARGE_ROUND = 5_000_000  # arcs
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from .._checks import one_of
 from .._kernels.kruskal import Contractor, Urn, join_in_order
+from .._kernels.sorting import descending
 from .._kernels.traversal import breadth_first, loop_erased_walks
 from .._progress import advance, stage
 from .._random import Streams
@@ -13,7 +14,6 @@ from .._typing import Array, GraphLike, Seed
 from ..graph.container import Graph, as_finite_graph
 from ..graph.values import first_turns
 from ..graph.weights import are_unit
-from .order import descending
 
 KINDS = ("random", "maximum", "bfs", "wilson")
 

@@ -1,0 +1,1 @@
+cdef void* allocate(list owners, Py_ssize_t size) except NULL

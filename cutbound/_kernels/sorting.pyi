@@ -1,0 +1,3 @@
+from .._typing import Array
+
+def descending(value: Array) -> Array: ...
