@@ -20,13 +20,12 @@ from .memory cimport allocate
 from .network cimport (
     BATCH, FREE, HEAD_SHIFT, IN, OUT, SINK, SOURCE, WIDEST, Layout, Network, Scan, gather, push,
 )
-from .typedefs cimport LOOKAHEAD, prefetch, vertex_t
+from .typedefs cimport LOOKAHEAD, MANY_VERTICES, prefetch, vertex_t
 
 cdef enum:
     UNSEEN = 1 << 30   # the height of a vertex with no known way to a target
     RELABEL_COST = 6   # in arcs scanned, besides the vertex's own
     FEW_ARCS = 16      # up to here, scanning all arcs without a branch beats keeping a place
-    MANY_VERTICES = 1 << 18  # past this, their state outgrows the nearest caches
 
 
 @cython.final

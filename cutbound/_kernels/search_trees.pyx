@@ -12,7 +12,7 @@ Sources: Boykov and Kolmogorov (2004); Goldberg, Hed, Kaplan, Tarjan and Werneck
 """
 
 cimport cython
-from libc.stdint cimport int8_t, int32_t, int64_t, uint8_t, uint32_t, uint64_t
+from libc.stdint cimport int8_t, int16_t, int32_t, int64_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memcpy, memmove, memset
 
 from .interrupt cimport tick
@@ -20,28 +20,26 @@ from .memory cimport allocate
 from .network cimport (
     BATCH, FREE, HEAD_SHIFT, IN, OUT, SINK, SOURCE, WIDEST, Layout, Network, Scan, gather, push,
 )
-from .typedefs cimport LOOKAHEAD, prefetch, vertex_t
+from .typedefs cimport MANY_VERTICES, prefetch, vertex_t
 
 cdef enum:
     # Values of `parent`.
     NONE = -1
     ROOT = -2
     # A terminal's level. Seen from either forest it is neither a way up nor a way out.
-    BARRED = 1 << 30
+    BARRED = 1 << 14
     # Up to here, scanning all of an orphan's arcs without a branch beats stopping early.
     FEW_ARCS = 16
     # The arcs between roots that a forecast looks for.
     SAMPLE = 4096
 
-cdef struct Place:
-    int32_t level
-    vertex_t parent
-
 
 @cython.final
 cdef class Forests:
     cdef Layout net
-    cdef Place* place           # entry n takes the writes that save a branch
+    # In these three, entry n takes the writes that save a branch.
+    cdef int16_t* level         # narrow, as it is read at random for every arc
+    cdef vertex_t* parent
     cdef uint32_t* down         # the arc from each vertex's parent to it
     cdef uint8_t* listed        # a bit for each side whose `frontier` holds the vertex
     cdef vertex_t* frontier[2]  # each forest's top level, and vertices that have left it
@@ -55,7 +53,8 @@ cdef class Forests:
     def __cinit__(self, Network network, int64_t budget):
         self.net, self.budget, self.memory = network.layout, budget, []
         cdef Py_ssize_t size = self.net.n + 1
-        self.place = <Place*>allocate(self.memory, size * sizeof(Place))
+        self.level = <int16_t*>allocate(self.memory, size * sizeof(int16_t))
+        self.parent = <vertex_t*>allocate(self.memory, size * sizeof(vertex_t))
         self.down = <uint32_t*>allocate(self.memory, size * sizeof(uint32_t))
         self.listed = <uint8_t*>allocate(self.memory, size)
         self.frontier[SOURCE] = <vertex_t*>allocate(self.memory, size * sizeof(vertex_t))
@@ -66,32 +65,35 @@ cdef class Forests:
         self.orphans = <vertex_t*>allocate(self.memory, size * sizeof(vertex_t))
 
     cdef void plant(self, Network network) noexcept nogil:
-        cdef Place* place = self.place
+        cdef int16_t* level = self.level
         cdef const int8_t* terminal = self.net.terminal
         cdef Py_ssize_t i, n = self.net.n
         cdef int side
+        cdef vertex_t v
         memset(self.listed, 0, n + 1)
+        memset(self.parent, NONE, n * sizeof(vertex_t))
         for i in range(n):
-            place[i].level, place[i].parent = (terminal[i] != FREE) * BARRED, NONE
+            level[i] = (terminal[i] != FREE) * BARRED
         for side in range(2):
             self.n_frontier[side], self.top[side] = network.n_roots[side], 1
             memcpy(self.frontier[side], network.roots[side], 4 * network.n_roots[side])
             for i in range(network.n_roots[side]):
-                place[network.roots[side][i]] = Place(1 - 2 * side, ROOT)
-                self.listed[network.roots[side][i]] = 1 << side
+                v = network.roots[side][i]
+                level[v], self.parent[v], self.listed[v] = 1 - 2 * side, ROOT, 1 << side
 
     cdef inline int mend(self, int side, Py_ssize_t end) except -1 nogil:
         """Hang each orphan from its shallowest neighbour, or let it go if all are at the top."""
         cdef Layout net = self.net
-        cdef Place* place = self.place
+        cdef int16_t* level = self.level
+        cdef vertex_t* parent = self.parent
         cdef vertex_t* orphans = self.orphans
-        cdef int32_t sign = 1 - 2 * side
+        cdef int32_t below, sign = 1 - 2 * side
         cdef uint32_t a, first, last, link, own, depth, flag = OUT if side else IN
         cdef uint32_t top = self.top[side]
         cdef Py_ssize_t i, start = 0, listed
         cdef int64_t work = 0
         cdef uint64_t best
-        cdef vertex_t v, w
+        cdef vertex_t v, w, is_child
         # Giving up in mid-repair is safe, as the flow is whole.
         while start < end and work <= self.budget:
             if start > net.n:
@@ -99,72 +101,73 @@ cdef class Forests:
                 start, end = 0, end - start
                 tick(&self.work, 1 << 22)
             v, start = orphans[start], start + 1
-            first, last, own = net.first[v], net.first[v + 1], sign * place[v].level - 1
+            first, last, own = net.first[v], net.first[v + 1], sign * level[v] - 1
             if last - first > FEW_ARCS and own:
                 a = first = net.arc[self.down[v]].mate
-                while a < last and depth_behind(place, net.link[a], sign, flag) >= own:
+                while a < last and depth_behind(level, net.link[a], sign, flag) >= own:
                     a += 1
                 work += 1 + a - first
                 if a < last:
-                    self.down[v], place[v].parent = net.arc[a].mate, net.link[a] >> HEAD_SHIFT
+                    self.down[v], parent[v] = net.arc[a].mate, net.link[a] >> HEAD_SHIFT
                     continue
                 first = net.first[v]
 
+            below = level[v] + sign
             best, listed, work = <uint64_t>-1, end, work + 4 + last - first
             for a in range(first, last):
                 link = net.link[a]
-                best = min(best, <uint64_t>depth_behind(place, link, sign, flag) << 32 | a)
+                best = min(best, <uint64_t>depth_behind(level, link, sign, flag) << 32 | a)
                 orphans[listed] = w = link >> HEAD_SHIFT
-                listed += place[w].parent == v
+                listed += level[w] == below
             depth = best >> 32
             if depth >= own:
-                # A child behind parallel arcs is listed more than once.
                 for i in range(end, listed):
                     orphans[end] = w = orphans[i]
-                    end += place[w].parent == v
-                    place[w].parent = NONE
+                    is_child = parent[w] == v
+                    parent[w], end = parent[w] | -is_child, end + is_child
                 if depth >= top - 1:
-                    place[v].level = 0
+                    level[v] = 0
                     continue
-                place[v].level = sign * <int32_t>(depth + 2)
+                level[v] = sign * <int32_t>(depth + 2)
                 if depth + 2 == top:
                     self.frontier[side][self.n_frontier[side]] = v
                     self.n_frontier[side] += ~self.listed[v] >> side & 1
                     self.listed[v] |= 1 << side
             a = <uint32_t>best
-            self.down[v], place[v].parent = net.arc[a].mate, net.link[a] >> HEAD_SHIFT
+            self.down[v], parent[v] = net.arc[a].mate, net.link[a] >> HEAD_SHIFT
         self.budget -= work
         return 0
 
     cdef inline int64_t bottleneck(self, int side, vertex_t v, int64_t amount) noexcept nogil:
         cdef uint32_t a
-        while self.place[v].parent >= 0:
+        while self.parent[v] >= 0:
             a = self.down[v]
             amount = min(amount, self.net.arc[self.net.arc[a].mate if side else a].residual)
-            v = self.place[v].parent
+            v = self.parent[v]
         return min(amount, (1 - 2 * side) * self.net.excess[v])
 
     cdef inline int settle(self, int side, vertex_t v, int64_t amount) except -1 nogil:
         """Carry `amount` between v and its root, and mend the forest."""
         cdef Layout net = self.net
-        cdef Place* place = self.place
+        cdef int16_t* level = self.level
+        cdef vertex_t* parent = self.parent
         cdef vertex_t* orphans = self.orphans
         cdef Py_ssize_t end = 0
         cdef uint32_t up, down
         cdef vertex_t above, is_cut
-        self.budget -= 2 * (1 - 2 * side) * place[v].level
-        while place[v].parent >= 0:
-            above, down = place[v].parent, self.down[v]
+        self.budget -= 2 * (1 - 2 * side) * level[v]
+        while parent[v] >= 0:
+            above, down = parent[v], self.down[v]
             up = net.arc[down].mate
             is_cut = net.arc[up if side else down].residual == amount
-            orphans[end], place[v].parent, end = v, above | -is_cut, end + is_cut
+            orphans[end], parent[v], end = v, above | -is_cut, end + is_cut
             if side:
                 push(&net, v, above, up, down, amount)
             else:
                 push(&net, above, v, down, up, amount)
             v = above
         is_cut = net.excess[v] == 0
-        orphans[end], place[v].parent, end = v, ROOT + (NONE - ROOT) * is_cut, end + is_cut
+        orphans[end], parent[v], end = v, ROOT + (NONE - ROOT) * is_cut, end + is_cut
         return self.mend(side, end)
 
     cdef inline int augment(self, int side, vertex_t v, vertex_t w, uint32_t a) except -1 nogil:
@@ -173,8 +176,8 @@ cdef class Forests:
         cdef uint32_t b = self.net.arc[a].mate
         cdef int64_t amount, before
         while (
-            (sign * self.place[w].level < 0)
-            & (self.place[v].level == scanned)
+            (sign * self.level[w] < 0)
+            & (self.level[v] == scanned)
             & (self.net.link[a] >> side)
             & (self.budget >= 0)
         ):
@@ -189,10 +192,48 @@ cdef class Forests:
             tick(&self.work, before - self.budget)
         return 0
 
+    cdef void fetch_bridges(
+        self, int32_t sign, const uint64_t* exits, Py_ssize_t n_exits, uint64_t* bridges
+    ) noexcept nogil:
+        """Ask for what augmenting will read. Each pass follows what the one before has fetched."""
+        cdef Layout net = self.net
+        cdef Py_ssize_t i, count = 0
+        cdef uint32_t a, v, w
+        for i in range(n_exits):
+            bridges[count], w = exits[i], net.link[<uint32_t>exits[i]] >> HEAD_SHIFT
+            count += sign * self.level[w] < 0
+            prefetch(self.parent + w)
+            prefetch(self.down + w)
+        for i in range(count):
+            v, a = bridges[i] >> 32, <uint32_t>bridges[i]
+            w = net.link[a] >> HEAD_SHIFT
+            prefetch(net.arc + a)
+            prefetch(net.first + w)
+            prefetch(net.excess + w)
+            prefetch(net.excess + v)
+            prefetch(self.parent + v)
+            prefetch(self.down + v)
+        for i in range(count):
+            v, a = bridges[i] >> 32, <uint32_t>bridges[i]
+            w = net.link[a] >> HEAD_SHIFT
+            prefetch(net.arc + net.arc[a].mate)
+            prefetch(net.link + net.arc[a].mate)
+            prefetch(net.link + net.first[w])
+            self.fetch_parent(v)
+            self.fetch_parent(w)
+
+    cdef inline void fetch_parent(self, uint32_t v) noexcept nogil:
+        if self.parent[v] >= 0:
+            prefetch(self.net.arc + self.down[v])
+            prefetch(self.net.link + self.down[v])
+            prefetch(self.net.excess + self.parent[v])
+            prefetch(self.parent + self.parent[v])
+
     cdef inline int grow(self, int side) except -1 nogil:
         """Scan a forest's top level, and augment wherever it meets the other forest."""
         cdef Layout net = self.net
-        cdef Place* place = self.place
+        cdef int16_t* level = self.level
+        cdef vertex_t* parent = self.parent
         cdef uint8_t* listed = self.listed
         cdef vertex_t* vertices = self.frontier[side]
         cdef vertex_t* frontier = self.spare
@@ -204,10 +245,12 @@ cdef class Forests:
         cdef uint32_t a
         for i in range(self.n_frontier[side]):
             vertices[count] = v = vertices[i]
-            count += place[v].level == scanned
+            count += level[v] == scanned
             listed[v] &= ~(1 << side)
         self.frontier[side], self.spare, self.n_frontier[side] = frontier, vertices, 0
         self.top[side] += 1
+        if self.top[side] == BARRED:
+            self.budget = -1
 
         cdef Scan scan = Scan(vertices, vertices + count, 0, 0, 0)
         while (scan.next < scan.end or scan.arc < scan.last) and self.budget >= 0:
@@ -215,21 +258,23 @@ cdef class Forests:
             for i in range(count):
                 exits[n_exits] = origins[i]
                 n_exits += (
-                    <uint32_t>(-sign * place[links[i] >> HEAD_SHIFT].level) < BARRED
+                    <uint32_t>(-sign * level[links[i] >> HEAD_SHIFT]) < BARRED
                 ) & (links[i] >> side)
+            if net.n > MANY_VERTICES:
+                self.fetch_bridges(sign, exits, n_exits, origins)
             end = self.n_frontier[side]
             for i in range(n_exits):
                 v, a = exits[i] >> 32, <uint32_t>exits[i]
                 w = net.link[a] >> HEAD_SHIFT
-                if sign * place[w].level < 0:
+                if sign * level[w] < 0:
                     self.n_frontier[side] = end
                     self.augment(side, v, w, a)
                     end = self.n_frontier[side]
                 is_taken = (
-                    (place[w].level == 0) & (place[v].level == scanned) & (net.link[a] >> side)
+                    (level[w] == 0) & (level[v] == scanned) & (net.link[a] >> side)
                 )
                 taken = n + ((w - n) & -is_taken)
-                place[taken].level, place[taken].parent = scanned + sign, v
+                level[taken], parent[taken] = scanned + sign, v
                 self.down[taken], frontier[end] = a, w
                 end += is_taken & ~(listed[w] >> side)
                 listed[w] |= is_taken << side
@@ -239,10 +284,10 @@ cdef class Forests:
 
 
 cdef inline uint32_t depth_behind(
-    const Place* place, uint32_t link, int32_t sign, uint32_t flag
+    const int16_t* level, uint32_t link, int32_t sign, uint32_t flag
 ) noexcept nogil:
     """The depth of a link's head, from 0. Huge outside the forest, or behind a full arc."""
-    cdef uint32_t depth = sign * place[link >> HEAD_SHIFT].level - 1
+    cdef uint32_t depth = sign * level[link >> HEAD_SHIFT] - 1
     return depth | <uint32_t>(link & flag == 0) << 31
 
 
@@ -294,7 +339,7 @@ def solve(Network network, int64_t budget):
     sides = network.terminals.copy()
     cdef int8_t[::1] side_view = sides
     cdef int8_t* side = &side_view[0]
-    cdef const Place* place = forests.place
+    cdef const int16_t* level = forests.level
     cdef Py_ssize_t v, n = network.layout.n
     with nogil:
         forests.plant(network)
@@ -305,5 +350,5 @@ def solve(Network network, int64_t budget):
         if forests.budget < 0:
             network.list_roots()
         for v in range(n):
-            side[v] = (side[v] == SINK) | (place[v].level <= 0)
+            side[v] = (side[v] == SINK) | (level[v] <= 0)
     return sides if forests.budget >= 0 else None

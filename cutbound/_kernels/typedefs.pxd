@@ -20,3 +20,5 @@ cdef extern from *:
 cdef enum:
     # How many steps ahead a loop asks for memory that it will reach at random.
     LOOKAHEAD = 16
+    # Past this, an array over the vertices outgrows the nearest caches.
+    MANY_VERTICES = 1 << 16
