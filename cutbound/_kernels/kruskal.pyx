@@ -12,16 +12,17 @@ import numpy as np
 
 cimport cython
 from libc.stdint cimport int32_t, int64_t
-from libc.string cimport memset
+from libc.string cimport memcpy, memset
 from numpy.random cimport bitgen_t
 
 from .draws cimport bits_of, uniform
 from .interrupt cimport tick
-from .typedefs cimport LOOKAHEAD, prefetch, vertex_t
-from .union_find cimport find, number_sets, unite
+from .typedefs cimport LOOKAHEAD, MANY_VERTICES, prefetch, vertex_t
+from .union_find cimport above, find, number_sets, unite
 
 cdef enum:
     BATCH = 64
+    SPARSE = 3  # edges for each join
 
 cdef struct Edge:
     vertex_t tail, head  # or the roots of their parts
@@ -48,9 +49,11 @@ def join_in_order(
     cdef int64_t work = 0
     with nogil:
         while count < n_joins and i < order.shape[0]:
-            if i + LOOKAHEAD < order.shape[0]:
-                prefetch(&tail[order[i + LOOKAHEAD]])
-                prefetch(&head[order[i + LOOKAHEAD]])
+            if i + 2 * LOOKAHEAD < order.shape[0] and n > MANY_VERTICES // 8:
+                prefetch(&tail[order[i + 2 * LOOKAHEAD]])
+                prefetch(&head[order[i + 2 * LOOKAHEAD]])
+                prefetch(&parent[tail[order[i + LOOKAHEAD]]])
+                prefetch(&parent[head[order[i + LOOKAHEAD]]])
             edge[count] = <int32_t>order[i]
             count += unite(&parent[0], tail[order[i]], head[order[i]])
             i += 1
@@ -81,12 +84,14 @@ cdef class Urn:
     def of(const vertex_t[::1] tail, const vertex_t[::1] head, const double[::1] weight):
         cdef Urn urn = Urn(tail.shape[0], weight)
         cdef Py_ssize_t e
+        cdef int64_t work = 0
         cdef double largest = 1 if weight is None else np.max(weight, initial=0)
         with nogil:
             for e in range(tail.shape[0]):
                 urn.edge[e] = Edge(tail[e], head[e], <int32_t>e, 1)
                 if urn.weight != NULL:
                     urn.edge[e].share = urn.weight[e] / largest
+                tick(&work, 1)
             urn.count = tail.shape[0]
             urn.tabulate()
         return urn
@@ -124,6 +129,20 @@ cdef class Urn:
                 slot[queue[rich]] = Slot(spare, queue[rich + 1])
                 rich += 1
                 spare += self.weight[self.edge[queue[rich]].index] / total * self.count - 1
+
+    cdef inline int take(self, bitgen_t* bits, Edge* drawn, int size) noexcept nogil:
+        """As `draw`, for equal weights, but without replacement."""
+        cdef int32_t[BATCH] place
+        cdef Edge* edge = self.edge
+        cdef Py_ssize_t i, count = self.count
+        for i in range(size):
+            place[i] = <int32_t>(uniform(bits) * (count - i))
+            prefetch(edge + place[i])
+        for i in range(size):
+            drawn[i] = edge[place[i]]
+            edge[place[i]] = edge[count - 1 - i]
+        self.count -= size
+        return size
 
     cdef inline int draw(self, bitgen_t* bits, Edge* drawn, int size) noexcept nogil:
         """Up to `size` edges. Returns how many."""
@@ -170,14 +189,20 @@ cdef class Contractor:
         self.root_of, self.joined = &rows[2, 0], &rows[3, 0]
 
     cdef int contract(self, bitgen_t* bits) except -1 nogil:
-        cdef Py_ssize_t v, n_roots = self.n
+        cdef Py_ssize_t v, done, n_roots = self.n
         memset(self.parent, -1, self.n * sizeof(vertex_t))
-        cdef Py_ssize_t done = self.merge(self.whole, bits, 0)
-        if done < self.n_joins:
-            for v in range(self.n):
-                self.roots[v] = <vertex_t>v
-            n_roots = self.drop_inner_edges(self.whole, n_roots)
-            done = self.merge(self.rest, bits, done)
+        for v in range(self.n):
+            self.roots[v] = <vertex_t>v
+        if self.whole.weight == NULL and self.whole.count <= SPARSE * self.n_joins:
+            # So many draws would be repeats that a copy to take from pays.
+            memcpy(self.rest.edge, self.whole.edge, self.whole.count * sizeof(Edge))
+            self.rest.count = self.whole.count
+            done = self.merge(self.rest, bits, 0)
+        else:
+            done = self.merge(self.whole, bits, 0)
+            if done < self.n_joins:
+                n_roots = self.drop_inner_edges(self.whole, n_roots)
+                done = self.merge(self.rest, bits, done)
         while done < self.n_joins:
             n_roots = self.drop_inner_edges(self.rest, n_roots)
             done = self.merge(self.rest, bits, done)
@@ -186,15 +211,21 @@ cdef class Contractor:
     cdef Py_ssize_t merge(self, Urn urn, bitgen_t* bits, Py_ssize_t done) except -1 nogil:
         """Draw until done, or until the draws wasted have cost as much as a fresh urn."""
         cdef Edge[BATCH] drawn
-        cdef Py_ssize_t patience = 30 + urn.count // (3 if urn.weight and not urn.ceiling else 6)
         cdef vertex_t* parent = self.parent
-        cdef bint were_apart
+        cdef bint were_apart, may_take = urn is self.rest and urn.weight == NULL
+        cdef bint has_aliases = urn.weight != NULL and not urn.ceiling
+        cdef Py_ssize_t patience = 30 + urn.count // (3 if has_aliases or may_take else 6)
         cdef int i, size
         while done < self.n_joins and patience > 0:
-            size = urn.draw(bits, drawn, <int>min(<Py_ssize_t>BATCH, self.n_joins - done))
-            for i in range(size):
-                prefetch(parent + drawn[i].tail)
-                prefetch(parent + drawn[i].head)
+            size = <int>min(<Py_ssize_t>BATCH, self.n_joins - done)
+            size = urn.take(bits, drawn, size) if may_take else urn.draw(bits, drawn, size)
+            if self.n > MANY_VERTICES:
+                for i in range(size):
+                    prefetch(parent + drawn[i].tail)
+                    prefetch(parent + drawn[i].head)
+                for i in range(size):
+                    prefetch(parent + above(parent, drawn[i].tail))
+                    prefetch(parent + above(parent, drawn[i].head))
             for i in range(size):
                 were_apart = unite(parent, drawn[i].tail, drawn[i].head)
                 self.joined[done] = drawn[i].index
@@ -209,6 +240,7 @@ cdef class Contractor:
         cdef Edge* rest = self.rest.edge
         cdef vertex_t v
         cdef Edge edge
+        cdef int64_t work = self.work + n_roots
         for i in range(n_roots):
             self.roots[kept] = v = self.roots[i]
             root_of[v] = find(self.parent, v)
@@ -218,7 +250,8 @@ cdef class Contractor:
             edge.tail, edge.head = root_of[edge.tail], root_of[edge.head]
             rest[count] = edge
             count += edge.tail != edge.head
-        tick(&self.work, urn.count + n_roots)
+            tick(&work, 1)
+        self.work = work
         self.rest.count = count
         self.rest.tabulate()
         return kept

@@ -15,7 +15,7 @@ cimport cython
 from libc.stdint cimport int8_t, int16_t, int32_t, int64_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memcpy, memmove, memset
 
-from .interrupt cimport tick
+from .interrupt cimport check_interrupt, tick
 from .memory cimport allocate
 from .network cimport (
     BATCH, FREE, HEAD_SHIFT, IN, OUT, SINK, SOURCE, WIDEST, Layout, Network, Scan, gather, push,
@@ -99,7 +99,7 @@ cdef class Forests:
             if start > net.n:
                 memmove(orphans, orphans + start, (end - start) * sizeof(vertex_t))
                 start, end = 0, end - start
-                tick(&self.work, 1 << 22)
+                check_interrupt()
             v, start = orphans[start], start + 1
             first, last, own = net.first[v], net.first[v + 1], sign * level[v] - 1
             if last - first > FEW_ARCS and own:
@@ -125,6 +125,7 @@ cdef class Forests:
                     orphans[end] = w = orphans[i]
                     is_child = parent[w] == v
                     parent[w], end = parent[w] | -is_child, end + is_child
+                    prefetch(net.link + net.first[w])
                 if depth >= top - 1:
                     level[v] = 0
                     continue

@@ -16,7 +16,7 @@ cimport cython
 from libc.stdint cimport int32_t, int64_t, uint64_t
 
 from .bits cimport low_bit, top_bit
-from .typedefs cimport prefetch, vertex_t
+from .typedefs cimport MANY_VERTICES, prefetch, vertex_t
 
 cdef enum:
     LAYERS = 5  # enough for 2^30 places
@@ -192,11 +192,11 @@ cdef class Committee:
 
     def run(self, const int32_t[::1] order, const int32_t[::1] truth, int32_t[::1] answer):
         """`reveal` each in turn. The caller keeps batches short, so Ctrl-C falls between two."""
-        cdef Py_ssize_t i, t, n_trees = self.place.shape[1]
+        cdef Py_ssize_t i, t, a, n_trees = self.place.shape[1]
         cdef vertex_t v
         with nogil:
             for i in range(order.shape[0]):
-                if i + 4 < order.shape[0]:
+                if i + 4 < order.shape[0] and self.place.shape[0] * n_trees > MANY_VERTICES * 4:
                     v = order[i + 4]
                     prefetch(&self.place[v, 0])
                     prefetch(&self.place[v, n_trees // 2])
@@ -205,7 +205,10 @@ cdef class Committee:
                     v = order[i + 1]
                     if self.has_neighbors and self.neighbor.shape[0]:
                         prefetch(&self.start[order[i + 4]])
-                        prefetch(&self.neighbor[0] + self.start[v])
+                        prefetch(&self.neighbor[0] + self.start[order[i + 2]])
+                        for a in range(self.start[v], self.start[v + 1]):
+                            prefetch(&self.code[self.neighbor[a]])
                     for t in range(n_trees):
                         prefetch(&self.code_at[t, self.place[v, t]])
+                        prefetch(&self.bits[t, self.place[v, t] >> 6])
                 answer[i] = self.learn(order[i], truth[i])

@@ -8,11 +8,15 @@ from numpy.random cimport bitgen_t
 
 from .draws cimport bits_of, uniform
 from .interrupt cimport tick
-from .typedefs cimport vertex_t, weight_t
+from .memory cimport allocate
+from .typedefs cimport LOOKAHEAD, MANY_VERTICES, prefetch, vertex_t, weight_t
+
+cdef enum:
+    STRETCH = 128  # the mean length of one, on a tour
 
 
 def breadth_first(const int64_t[::1] start, const vertex_t[::1] neighbor, sources):
-    """The vertices reached, in order; the arc into each, or -1; and the source of each, or -1."""
+    """The arc by which each vertex is reached, and its source. Both are -1 where there is none."""
     cdef Py_ssize_t i = 0, end = len(sources), n = start.shape[0] - 1
     order, arcs, origins = np.empty(n, np.int32), np.full(n, -1, np.int32), np.full(n, -1, np.int32)
     order[:end] = origins[sources] = sources
@@ -29,7 +33,7 @@ def breadth_first(const int64_t[::1] start, const vertex_t[::1] neighbor, source
                     origin[w], arc_into[w], queue[end] = origin[v], <int32_t>a, w
                     end += 1
             tick(&work, 8 + start[v + 1] - start[v])
-    return order[:end], arcs, origins
+    return arcs, origins
 
 
 def loop_erased_walks(
@@ -111,6 +115,15 @@ def preorder(
     return places, parents, bottlenecks
 
 
+cdef struct Stop:
+    vertex_t after   # the next on the tour; once walked, the steps from its stretch's start
+    int32_t stretch  # -1 until walked
+
+cdef struct Walker:
+    vertex_t vertex
+    int32_t stretch
+
+
 def fill_tour(
     const vertex_t[::1] tail,
     const vertex_t[::1] head,
@@ -118,28 +131,64 @@ def fill_tour(
     const Py_ssize_t[::1] roots,
     int32_t[::1] place,
 ):
-    """Number the vertices along an Euler tour of each tree, with no search.
+    """Number the vertices from 1 along an Euler tour of each tree, with no search.
 
     Swapping the successors of an edge's ends splices their two cycles into one, in which either
-    side of every edge so far is still one stretch.
+    side of every edge so far is still unbroken. To follow a cycle would be to wait for memory at
+    each step, so it is cut into stretches that are walked side by side (Helman and JaJa, 1999).
     """
-    cdef vertex_t[::1] after = np.arange(place.shape[0], dtype=np.int32)
-    cdef Py_ssize_t i
-    cdef int32_t count = 0
+    cdef Py_ssize_t i, kept, count = 0, n = place.shape[0]
+    cdef Py_ssize_t most = roots.shape[0] + n // STRETCH + 1
+    cdef list memory = []
+    cdef Stop* stop = <Stop*>allocate(memory, n * sizeof(Stop))
+    cdef Walker* walker = <Walker*>allocate(memory, most * sizeof(Walker))
+    cdef int32_t* length = <int32_t*>allocate(memory, most * sizeof(int32_t))
+    cdef int32_t* following = <int32_t*>allocate(memory, most * sizeof(int32_t))
+    cdef int32_t stretch, steps = 0, first_place = 1
     cdef int64_t work = 0
     cdef vertex_t u, v
     with nogil:
+        for i in range(n):
+            stop[i] = Stop(<vertex_t>i, -1)
         for i in range(forest.shape[0]):
+            if i + 2 * LOOKAHEAD < forest.shape[0] and n > MANY_VERTICES:
+                prefetch(&tail[forest[i + 2 * LOOKAHEAD]])
+                prefetch(&head[forest[i + 2 * LOOKAHEAD]])
+                prefetch(stop + tail[forest[i + LOOKAHEAD]])
+                prefetch(stop + head[forest[i + LOOKAHEAD]])
             u, v = tail[forest[i]], head[forest[i]]
-            after[u], after[v] = after[v], after[u]
+            stop[u].after, stop[v].after = stop[v].after, stop[u].after
             tick(&work, 4)
+
+        for i in range(roots.shape[0] + (n + STRETCH - 1) // STRETCH):
+            v = <vertex_t>(roots[i] if i < roots.shape[0] else (i - roots.shape[0]) * STRETCH)
+            if stop[v].stretch < 0:
+                walker[count], stop[v] = Walker(stop[v].after, count), Stop(0, count)
+                count += 1
+        while count:
+            kept, steps = 0, steps + 1
+            for i in range(count):
+                if i + LOOKAHEAD < count:
+                    prefetch(stop + walker[i + LOOKAHEAD].vertex)
+                v, stretch = walker[i].vertex, walker[i].stretch
+                if stop[v].stretch < 0:
+                    walker[kept], stop[v] = Walker(stop[v].after, stretch), Stop(steps, stretch)
+                    kept += 1
+                else:
+                    length[stretch], following[stretch] = steps, stop[v].stretch
+            tick(&work, 4 * count)
+            count = kept
+
+        # Each stretch's length gives way to the place where it starts.
         for i in range(roots.shape[0]):
-            v = <vertex_t>roots[i]
+            stretch = <int32_t>i
             while True:
-                place[v], v, count = count, after[v], count + 1
-                tick(&work, 16)
-                if v == roots[i]:
+                length[stretch], first_place = first_place, first_place + length[stretch]
+                stretch = following[stretch]
+                if stretch == i:
                     break
+        for i in range(n):
+            place[i] = length[stop[i].stretch] + stop[i].after
 
 
 def climb(

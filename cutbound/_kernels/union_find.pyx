@@ -5,7 +5,7 @@ import numpy as np
 from libc.stdint cimport int64_t
 
 from .interrupt cimport tick
-from .typedefs cimport vertex_t
+from .typedefs cimport LOOKAHEAD, prefetch, vertex_t
 
 
 cdef vertex_t number_sets(vertex_t* parent, vertex_t* number, Py_ssize_t n) noexcept nogil:
@@ -30,6 +30,8 @@ def components(const vertex_t[::1] tail, const vertex_t[::1] head, Py_ssize_t n)
     cdef int64_t work = 0
     with nogil:
         for e in range(tail.shape[0]):
+            if e + 2 * LOOKAHEAD < tail.shape[0]:
+                prefetch(&parent[head[e + 2 * LOOKAHEAD]])
             unite(&parent[0], tail[e], head[e])
             tick(&work, 2)
         number_sets(&parent[0], &number[0], n)

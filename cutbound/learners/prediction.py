@@ -57,7 +57,7 @@ def reached_by(graph: Graph, labels: Labels) -> Array:
 
 def nearest_label(graph: Graph, labels: Labels) -> Array:
     """The code of the label that is the fewest steps from each vertex, or -1."""
-    _, _, nearest = breadth_first(*graph.adjacency[:2], labels.vertices)
+    _, nearest = breadth_first(*graph.adjacency[:2], labels.vertices)
     return np.append(labels.per_vertex(graph.n), -1)[nearest]
 
 

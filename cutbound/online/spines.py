@@ -17,6 +17,9 @@ from ..graph.container import Graph
 from ..graph.weights import are_unit
 from ..trees.forests import forest_edges, one_per_component, urn_of
 
+_EDGES_PER_STREAM = 50_000
+_ROWS_IN_CACHE = 2048
+
 
 class RootedForest(NamedTuple):
     """Per vertex: its place on the spine, its parent, and the lightest edge from the last place."""
@@ -43,17 +46,26 @@ def committee_places(graph: Graph, kind: str, size: int, streams: Streams, n_thr
     roots = one_per_component(graph, np.arange(graph.n))
     places = np.empty((size, graph.n), np.int32)
 
-    def lay_out(tree: int) -> None:
-        rng = streams.of("forest", tree)
-        if urn is None:
-            forest = rng.permutation(forest_edges(graph, kind, rng))
-        else:
-            forest = Contractor(urn, graph.n, graph.n - len(roots)).forest(rng)
-        fill_tour(graph.tails, graph.heads, forest, roots, places[tree])
+    # On a small graph a stream costs as much as a tree, so a block of trees shares one.
+    per_block = 1 + _EDGES_PER_STREAM // (graph.n_edges + graph.n)
 
-    stage("Growing trees", size)
-    list(each_result(lay_out, range(size), n_threads, size * graph.n_edges))
-    return np.add(places.T, 1, order="C")
+    def lay_out(block: int) -> None:
+        rng = streams.of("forest", block)
+        contractor = urn and Contractor(urn, graph.n, graph.n - len(roots))
+        for tour in places[block * per_block : (block + 1) * per_block]:
+            if contractor:
+                forest = contractor.forest(rng)
+            else:
+                forest = rng.permutation(forest_edges(graph, kind, rng))
+            fill_tour(graph.tails, graph.heads, forest, roots, tour)
+
+    blocks = range(math.ceil(size / per_block))
+    stage("Growing trees", len(blocks))
+    list(each_result(lay_out, blocks, n_threads, size * graph.n_edges))
+    by_vertex = np.empty((graph.n, size), np.int32)
+    for first in range(0, graph.n, _ROWS_IN_CACHE):
+        by_vertex[first : first + _ROWS_IN_CACHE] = places[:, first : first + _ROWS_IN_CACHE].T
+    return by_vertex
 
 
 def tempered_distances(forest: RootedForest) -> Array:

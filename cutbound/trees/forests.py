@@ -56,7 +56,7 @@ def forest_edges(graph: Graph, kind: str, rng: np.random.Generator) -> Array:
     starts, neighbors, weights = graph.adjacency
     arcs: Array | None
     if kind == "bfs":
-        _, arcs, _ = breadth_first(
+        arcs, _ = breadth_first(
             starts, neighbors, one_per_component(graph, rng.permutation(graph.n))
         )
     else:
