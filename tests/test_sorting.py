@@ -1,11 +1,21 @@
-"""The radix sort and the merge, at sizes on both sides of each change of method."""
+"""Sorts and sums, at sizes on both sides of each change of method."""
+
+import math
+from collections import Counter
+from fractions import Fraction
+from itertools import permutations
 
 import numpy as np
 import pytest
 import scipy.sparse as sp
+from hypothesis import given
+from hypothesis import strategies as st
+from oracles import edges_of
+from scipy.stats import chisquare
 
 import cutbound as cb
-from cutbound._kernels.sorting import descending
+from cutbound._kernels.orders import ranks, roughly_falling, shuffled, stable_order
+from cutbound.graph.weights import exact, rounded_sum
 
 SIZES = [0, 1, 48, 49, 1025, 5000, 140_000, 300_000]
 
@@ -57,8 +67,56 @@ def test_one_repeat_in_a_sorted_list(edge):
 
 @pytest.mark.parametrize("spread", [0, 1e-6, 1, 600])
 @pytest.mark.parametrize("count", SIZES)
-def test_descending(count, spread):
+def test_roughly_falling(count, spread):
     values = np.exp(np.random.default_rng(count).uniform(-spread, spread, count))
     values[: count // 7] = -1
     leading = np.where(values < 0, -1, values.view(np.int64) >> 29)
-    assert np.array_equal(descending(values), np.argsort(leading, kind="stable")[::-1])
+    assert np.array_equal(roughly_falling(values), np.argsort(leading, kind="stable")[::-1])
+
+
+@pytest.mark.parametrize("dtype", [np.int32, np.int64, np.float32, np.float64])
+@pytest.mark.parametrize("count", SIZES)
+def test_stable_order(count, dtype):
+    rng = np.random.default_rng(count)
+    values = rng.choice([*(1e8 * rng.standard_normal(count // 3)), 0.0, -0.0], count).astype(dtype)
+    among = rng.permutation(count)[: count // 2]
+    assert np.array_equal(stable_order(values), np.argsort(values, kind="stable"))
+    expected = among[np.argsort(-values[among], kind="stable")]
+    assert np.array_equal(stable_order(values, among, falling=True), expected)
+
+
+@pytest.mark.parametrize("count", SIZES)
+def test_ranks(count):
+    rng = np.random.default_rng(count)
+    values = rng.choice(rng.integers(-(2**63), 2**63, 1 + count // 2), count)
+    _, *expected = np.unique(values, return_index=True, return_inverse=True)
+    assert all(map(np.array_equal, ranks(values), expected))
+
+
+def test_every_shuffle_is_as_likely():
+    rng = np.random.default_rng(0)
+    counts = Counter(tuple(shuffled(4, rng)) for _ in range(24_000))
+    assert set(counts) == set(permutations(range(4)))
+    assert chisquare(list(counts.values())).pvalue > 1e-3
+
+
+@given(st.integers(0, 2**32), st.integers(2, 6), st.integers(0, 2), st.booleans())
+def test_a_matrix_in_row_order_reads_as_in_any_other(seed, n, n_faults, is_weighted):
+    rng = np.random.default_rng(seed)
+    matrix = np.triu(rng.integers(3, size=(n, n)))
+    matrix += matrix.T
+    matrix[tuple(rng.integers(n, size=(2, n_faults)))] = rng.integers(3, size=n_faults)
+    rows, columns = np.nonzero(matrix)
+    first, second = (
+        cb.Graph.from_edges(u, v, matrix[u, v] if is_weighted else None, n=n)
+        for u, v in [(rows, columns), (rows[::-1], columns[::-1])]
+    )
+    assert (edges_of(first), first.symmetrize) == (edges_of(second), second.symmetrize)
+    assert first.total_weight == first.weights.sum()
+
+
+@given(st.lists(st.floats(0, 1e300) | st.floats(0, 1e-305) | st.just(-0.0)))
+def test_float_sums_against_fractions(terms):
+    assert exact(np.array(terms, float)) == sum(map(Fraction, terms))
+    assert rounded_sum(np.array(terms, float)) == math.fsum(terms)
+    assert rounded_sum(np.array([*terms, math.inf])) == math.inf

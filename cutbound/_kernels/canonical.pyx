@@ -8,8 +8,8 @@ import numpy as np
 from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint64_t
 
 from .interrupt cimport tick
-from .sorting cimport Run, merge_runs, sort
-from .typedefs cimport vertex_t
+from .sorting cimport Key, Pair, item_t, merge_runs, sort
+from .typedefs cimport LOOKAHEAD, MANY_VERTICES, prefetch, vertex_t
 
 ctypedef fused position_t:
     int32_t
@@ -86,49 +86,103 @@ cdef inline bint are_ascending(
     return not faults
 
 
-def sorted_keys(
+def mirrored_half(
     const position_t[:] sources, const position_t[:] targets, const uint64_t[:] weight, uint64_t n
 ):
-    """The keys of all edges but loops, and the bits of their weights unless `weight` is None.
+    """The canonical list of a symmetric matrix's entries in row order. None for any other input.
+
+    The entries below the diagonal name, row after row, those above it in each column.
+    """
+    cdef Py_ssize_t e, count = 0, n_mirrored = 0, m = sources.shape[0]
+    cdef bint is_weighted = weight is not None
+    if <uint64_t>m < n // 4:
+        return None
+    tails, heads = np.empty(m // 2 + 1, np.int32), np.empty(m // 2 + 1, np.int32)
+    weights = np.empty(m // 2 * is_weighted + 1, np.uint64)
+    cdef vertex_t[::1] tail = tails, head = heads
+    cdef uint64_t[::1] kept = weights
+    cdef int32_t[::1] unmirrored = np.empty(n, np.int32)  # the first such edge of each tail
+    cdef uint64_t u, v, row = 0, least = 0
+    cdef int32_t mirror
+    cdef int64_t work = 0
+    cdef bint is_sound = True
+    with nogil:
+        for e in range(m):
+            u, v = <int64_t>sources[e], <int64_t>targets[e]
+            is_sound = u < n and v < n and u << 32 | v >= least and count <= m // 2
+            if not is_sound:
+                break
+            least = (u << 32 | v) + 1
+            while row <= u:
+                unmirrored[row], row = <int32_t>count, row + 1
+            if e + 2 * LOOKAHEAD < m and n > MANY_VERTICES:
+                # Whatever is not below the diagonal is clamped to a harmless row.
+                prefetch(&unmirrored[min(<uint64_t>targets[e + 2 * LOOKAHEAD], u)])
+                mirror = unmirrored[min(<uint64_t>targets[e + LOOKAHEAD], u)]
+                prefetch(&head[0] + mirror)
+                prefetch(&kept[0] + mirror * is_weighted)
+            if u < v:
+                tail[count], head[count] = <vertex_t>u, <vertex_t>v
+                kept[count * is_weighted] = weight[e] if is_weighted else 0
+                count += 1
+            elif u > v:
+                mirror, unmirrored[v], n_mirrored = unmirrored[v], unmirrored[v] + 1, n_mirrored + 1
+                is_sound = mirror < count and head[mirror] == <vertex_t>u
+                if not is_sound or is_weighted and kept[mirror] != weight[e]:
+                    is_sound = False
+                    break
+            tick(&work, 2)
+        # Each row must have stopped at the next one's first edge.
+        for e in range(count * is_sound):
+            is_sound &= e + 1 < count and tail[e + 1] == tail[e] or unmirrored[tail[e]] == e + 1
+    if is_sound and 0 < count == n_mirrored:
+        return tails[:count], heads[:count], weights[:count] if is_weighted else None
+
+
+def sorted_items(
+    const position_t[:] sources, const position_t[:] targets, const uint64_t[:] weight, uint64_t n
+):
+    """A row for each edge but the loops: its key, and unless `weight` is None that weight's bits.
 
     Returns None if an end is not in 0..n-1.
     """
-    cdef Py_ssize_t e, count = 0, n_runs = 1, m = sources.shape[0]
-    cdef bint is_weighted = weight is not None
-    keys = [np.empty(m + 1, np.uint64) for _ in range(2)]
-    values = [np.empty(m * is_weighted + 1, np.uint64) for _ in range(2)]
-    cdef Run data = run_of(keys[0], values[0], is_weighted)
-    cdef Run spare = run_of(keys[1], values[1], is_weighted)
-    cdef uint64_t u, v, pair, previous = 0, largest = 0
+    cdef Py_ssize_t e, count = 0, n_runs = 1, m = sources.shape[0], width = 1 + (weight is not None)
+    arrays = [np.empty((m + 1, width), np.uint64) for _ in range(2)]
+    cdef uint64_t[:, ::1] first = arrays[0], second = arrays[1]
+    cdef uint64_t* data = &first[0, 0]
+    cdef uint64_t* spare = &second[0, 0]
+    cdef uint64_t u, v, low, high, previous = 0, largest = 0
     cdef int is_in_spare, bits = bits_of_head(n)
     cdef int64_t work = 0
     with nogil:
         for e in range(m):
             u, v = <int64_t>sources[e], <int64_t>targets[e]
-            pair, largest = min(u, v) << bits | max(u, v), max(largest, max(u, v))
-            data.key[count] = 2 * pair + (u > v)
-            if is_weighted:
-                data.value[count] = weight[e]
-            count, n_runs, previous = count + (u != v), n_runs + (pair < previous), pair
+            low, high = min(u, v), max(u, v)
+            data[count * width] = 2 * (low << bits | high) + (u > v)
+            if width == 2:
+                data[2 * count + 1] = weight[e]
+            count, n_runs = count + (u != v), n_runs + (low << bits | high < previous)
+            previous, largest = low << bits | high, max(largest, high)
             tick(&work, 1)
     if m and largest >= n:
         return None
     with nogil:
-        if n_runs <= FEW_RUNS:
-            is_in_spare = merge_runs(data, spare, count, 1)
+        if width == 1:
+            is_in_spare = sort_edges(<Key*>data, <Key*>spare, count, n_runs, bits)
         else:
-            is_in_spare = sort(data, spare, count, 1, 2 * bits + 1)
-    return keys[is_in_spare][:count], values[is_in_spare][:count] if is_weighted else None
+            is_in_spare = sort_edges(<Pair*>data, <Pair*>spare, count, n_runs, bits)
+    return arrays[is_in_spare][:count]
 
 
-cdef Run run_of(uint64_t[::1] keys, uint64_t[::1] values, bint is_weighted):
-    cdef Run run = Run(&keys[0], &values[0])
-    if not is_weighted:
-        run.value = NULL
-    return run
+cdef int sort_edges(
+    item_t* data, item_t* spare, Py_ssize_t count, Py_ssize_t n_runs, int bits
+) except -1 nogil:
+    if n_runs <= FEW_RUNS:
+        return merge_runs(data, spare, count, 1)
+    return sort(data, spare, count, 1, 2 * bits + 1)
 
 
-def distinct_pairs(const uint64_t[::1] key, int64_t n):
+def distinct_pairs(const uint64_t[:] key, int64_t n):
     """The tails and heads of sorted keys, each pair once."""
     cdef Py_ssize_t e, count = 0, m = key.shape[0]
     cdef int bits = bits_of_head(n)
@@ -142,12 +196,10 @@ def distinct_pairs(const uint64_t[::1] key, int64_t n):
             tail[count], head[count] = <vertex_t>(pair >> bits), <vertex_t>(pair & mask)
             count, previous = count + (pair != previous), pair
             tick(&work, 1)
-    if 4 * count < 3 * m:
-        return tails[:count].copy(), heads[:count].copy()
     return tails[:count], heads[:count]
 
 
-def sum_repeats(const uint64_t[::1] key, const summand_t[:] weight, Py_ssize_t n_pairs):
+def sum_repeats(const uint64_t[:] key, const summand_t[:] weight, Py_ssize_t n_pairs):
     """Each pair's total weight forward, and backward."""
     cdef Py_ssize_t e, pair = -1
     totals = np.zeros((2, n_pairs), np.float64 if summand_t is double else np.uint64)

@@ -62,12 +62,11 @@ def crossing(const vertex_t[::1] tail, const vertex_t[::1] head, const label_t[:
 def both_ways(
     const vertex_t[::1] tail,
     const vertex_t[::1] head,
-    const weight_t[:] forward,
-    const weight_t[:] backward,
+    const weight_t[:] weight,
     Py_ssize_t n,
-    bint with_values=True,
+    bint with_values,
 ):
-    """The matrix of a canonical list, as CSR arrays with sorted rows."""
+    """The symmetric matrix, as CSR arrays."""
     cdef Py_ssize_t e, m = tail.shape[0]
     starts, neighbors = np.empty(n + 2, np.int64), np.empty(2 * m, np.int32)
     weights = np.empty(2 * m * with_values, np.float64 if weight_t is double else np.int64)
@@ -88,7 +87,7 @@ def both_ways(
             cursor[tail[e]], cursor[head[e]] = there + 1, back + 1
             neighbor[there], neighbor[back] = head[e], tail[e]
             if with_values:
-                value[there], value[back] = forward[e], backward[e]
+                value[there], value[back] = weight[e], weight[e]
             tick(&work, 1)
     return starts[:n + 1], neighbors, weights
 
@@ -118,8 +117,10 @@ def row_sums(const int64_t[::1] start, const weight_t[:] weight):
     cdef Py_ssize_t v, a, n = start.shape[0] - 1
     totals = np.zeros(n, np.float64 if weight_t is double else np.int64)
     cdef weight_t[::1] total = totals
+    cdef int64_t work = 0
     with nogil:
         for v in range(n):
             for a in range(start[v], start[v + 1]):
                 total[v] += weight[a]
+            tick(&work, 1 + start[v + 1] - start[v])
     return totals

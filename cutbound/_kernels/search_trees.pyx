@@ -15,7 +15,7 @@ cimport cython
 from libc.stdint cimport int8_t, int16_t, int32_t, int64_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memcpy, memmove, memset
 
-from .interrupt cimport check_interrupt, tick
+from .interrupt cimport tick
 from .memory cimport allocate
 from .network cimport (
     BATCH, FREE, HEAD_SHIFT, IN, OUT, SINK, SOURCE, WIDEST, Layout, Network, Scan, gather, push,
@@ -99,8 +99,8 @@ cdef class Forests:
             if start > net.n:
                 memmove(orphans, orphans + start, (end - start) * sizeof(vertex_t))
                 start, end = 0, end - start
-                check_interrupt()
             v, start = orphans[start], start + 1
+            tick(&self.work, 16)
             first, last, own = net.first[v], net.first[v + 1], sign * level[v] - 1
             if last - first > FEW_ARCS and own:
                 a = first = net.arc[self.down[v]].mate
@@ -175,14 +175,14 @@ cdef class Forests:
         """Send flow along arc `a`, from v in this forest to w in the other, while it joins them."""
         cdef int32_t sign = 1 - 2 * side, scanned = sign * (self.top[side] - 1)
         cdef uint32_t b = self.net.arc[a].mate
-        cdef int64_t amount, before
+        cdef int64_t amount
         while (
             (sign * self.level[w] < 0)
             & (self.level[v] == scanned)
             & (self.net.link[a] >> side)
             & (self.budget >= 0)
         ):
-            before, amount = self.budget, self.net.arc[b if side else a].residual
+            amount = self.net.arc[b if side else a].residual
             amount = self.bottleneck(1 - side, w, self.bottleneck(side, v, amount))
             if side:
                 push(&self.net, w, v, b, a, amount)
@@ -190,7 +190,7 @@ cdef class Forests:
                 push(&self.net, v, w, a, b, amount)
             self.settle(side, v, amount)
             self.settle(1 - side, w, amount)
-            tick(&self.work, before - self.budget)
+            tick(&self.work, 4 * self.top[side])
         return 0
 
     cdef void fetch_bridges(
@@ -302,7 +302,9 @@ def suitable_budget(Network network):
     cdef int64_t size = net.first[net.n] + net.n
     cdef double degree = <double>net.first[net.n] / net.n
     cdef bint has_hubs = network.most_arcs > 10 * degree
-    if not network.n_roots[SOURCE] or not network.n_roots[SINK]:
+    cdef Py_ssize_t n_sources = network.n_roots[SOURCE], n_sinks = network.n_roots[SINK]
+    # Few roots make deep trees, which are dear to mend.
+    if not n_sources or not n_sinks or 50 * (n_sources + n_sinks) < net.n:
         return 0
     if degree <= 4.25 and not has_hubs:
         return 30 * size

@@ -1,3 +1,0 @@
-from .._typing import Array
-
-def descending(value: Array) -> Array: ...

@@ -3,8 +3,10 @@
 import numpy as np
 
 from libc.math cimport INFINITY, NAN
-from libc.stdint cimport INT64_MAX, int8_t, int64_t, uint64_t
+from libc.stdint cimport INT64_MAX, int8_t, int64_t, uint32_t, uint64_t
+from libc.string cimport memcpy, memset
 
+from .interrupt cimport tick
 from .network cimport FREE, SINK, SOURCE
 
 
@@ -46,3 +48,33 @@ def mark_terminals(Py_ssize_t n, const Py_ssize_t[:] sources, const Py_ssize_t[:
             on_both = sinks[i]
         terminal[sinks[i]] = SINK
     return terminals, on_both
+
+
+def sum_floats(const double[:] weight):
+    """The exact sum of magnitudes, as a whole number and a power of two.
+
+    The two halves of each mantissa add up, without rounding, in the bins of its exponent.
+    """
+    cdef uint64_t[2048] high, low
+    cdef uint64_t bits, field, mantissa, least = 2047, largest = 1
+    cdef Py_ssize_t e
+    cdef int64_t work = 0
+    with nogil:
+        memset(high, 0, sizeof(high))
+        memset(low, 0, sizeof(low))
+        for e in range(weight.shape[0]):
+            memcpy(&bits, &weight[e], sizeof(double))
+            field = bits >> 52 & 2047
+            mantissa = bits << 12 >> 12 | <uint64_t>(field > 0) << 52
+            field = max(field, <uint64_t>1)
+            high[field] += mantissa >> 32
+            low[field] += <uint32_t>mantissa
+            least, largest = min(least, field), max(largest, field)
+            tick(&work, 2)
+    if largest == 2047:
+        raise OverflowError("A weight is infinite.")
+    total, least = <object>0, min(least, largest)
+    for field in range(least, largest + 1):
+        if high[field] | low[field]:
+            total += ((<object>high[field] << 32) + low[field]) << (field - least)
+    return total, <int>least - 1075

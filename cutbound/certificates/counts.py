@@ -10,8 +10,9 @@ from .. import _core
 from .._typing import Array
 from ..cuts.global_cut import lightest_split
 from ..cuts.k_cut import Allowance, lightest_k_split
-from ..cuts.minor import Exact, Minor, exact
+from ..cuts.minor import Minor
 from ..graph.values import factorize
+from ..graph.weights import Exact, exact
 from ..trees.forests import forest_packing
 
 # What may stand in for c_k. Only `proved_floor` makes one.

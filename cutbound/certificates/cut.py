@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .. import _core
+from .._kernels.orders import stable_order
 from .._typing import Array
 from ..bounds.cut_bounds import log_harmonic_normaliser
 from ..cuts.minor import Minor
@@ -129,8 +130,8 @@ def _by_components(graph: Graph, sample: Sample, whole: _Checked, is_missed: Arr
     at_best = most_hidden_errors(errors[active], checked[active], hidden[active], risks)
     is_hopeful = at_best < hidden[active]
 
-    vertices = np.argsort(graph.components, kind="stable")
-    edges = np.argsort(graph.components[graph.tails], kind="stable")
+    vertices = stable_order(graph.components)
+    edges = stable_order(graph.components[graph.tails])
     starts, edge_starts = (np.cumsum(np.append(0, c)) for c in (sizes, tally(graph.tails)))
     local = np.empty(graph.n, np.int32)
     local[vertices] = np.arange(graph.n) - np.repeat(starts[:-1], sizes)

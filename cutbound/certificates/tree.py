@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .._kernels import tree_labeling as kernel
-from .._kernels.sorting import descending
+from .._kernels.orders import roughly_falling
 from .._progress import stage
 from .._threads import each_result
 from .._typing import Array
@@ -53,7 +53,7 @@ def priors(tree: ClusterTree) -> list[Prior]:
     n = len(tree.children) + 1
     sizes = kernel.leaf_counts(tree.children)[tree.children]
     smaller, larger = np.minimum(*sizes.T), np.maximum(*sizes.T)
-    order = descending(smaller * np.sqrt(np.sqrt(larger)) / (tree.attachments + 0.02))
+    order = roughly_falling(smaller * np.sqrt(np.sqrt(larger)) / (tree.attachments + 0.02))
     is_swapped = (sizes[:, 0] > sizes[:, 1])[order].astype(np.intp)
     one_part = np.full(2 * n - 1, np.inf)
     one_part[tree.children[order, is_swapped]] = np.arange(1, n)

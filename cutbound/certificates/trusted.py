@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from .._kernels.orders import stable_order
 from .._random import Streams
 from .._typing import Array
 from .sample import count, log_risk, most_hidden_errors
@@ -50,7 +51,7 @@ class Ranking:
         is_ranked = ~is_given
         is_ranked[self.held] = True
         ranked = self.streams.of("ties").permutation(np.flatnonzero(is_ranked))
-        ranked = ranked[np.argsort(-self.confidence[ranked], kind="stable")]
+        ranked = stable_order(self.confidence, ranked, falling=True)
         level_of = np.full(len(is_given), _LEVELS, np.int8)
         level_of[ranked] = np.arange(len(ranked)) * _LEVELS // len(ranked)
         risk = log_risk(delta, math.log(_LEVELS))

@@ -8,7 +8,7 @@ from .._kernels.edges import crossing
 from .._typing import Array, GraphLike, LabelsLike
 from ..graph.container import Graph, as_graph, edge_name
 from ..graph.labels import full_labels
-from ..graph.weights import are_unit, exact_sum
+from ..graph.weights import are_unit, rounded_sum
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -45,7 +45,7 @@ def cut_size(graph: GraphLike, labels: LabelsLike) -> int | float:
     """
     graph = as_graph(graph)
     codes = full_labels(graph, labels).codes
-    return exact_sum(graph.weights[crossing(graph.tails, graph.heads, codes)])
+    return rounded_sum(graph.weights[crossing(graph.tails, graph.heads, codes)])
 
 
 def finite_cut_edges(graph: Graph, parts: Array) -> Array:
@@ -64,6 +64,6 @@ def cut_of(
 ) -> Cut:
     """The cut between `parts`, which is optimal unless a `lower_bound` is given."""
     edges = finite_cut_edges(graph, parts)
-    value = len(edges) if are_unit(graph.weights) else exact_sum(graph.weights.take(edges))
+    value = len(edges) if are_unit(graph.weights) else rounded_sum(graph.weights.take(edges))
     ends = np.array([graph.tails.take(edges), graph.heads.take(edges)], np.intp).T
     return Cut(value, labels, graph.ids_at(ends), value if lower_bound is None else lower_bound)

@@ -10,8 +10,10 @@ from fractions import Fraction
 import numpy as np
 
 from .._kernels.kruskal import join_in_order
+from .._kernels.orders import stable_order
+from ..graph.weights import Exact, exact
 from ..trees.forests import forest_packing
-from .minor import Exact, Minor, exact
+from .minor import Minor
 
 
 def quick_floor(minor: Minor, k: int) -> Exact:
@@ -19,7 +21,7 @@ def quick_floor(minor: Minor, k: int) -> Exact:
     n_components = int(minor.components().max()) + 1
     weights = minor.weights
     if weights.min() < weights.max():
-        order = np.argsort(weights)[::-1]
+        order = stable_order(weights, falling=True)
         weights = weights[
             join_in_order(minor.tails, minor.heads, order, minor.n, minor.n - n_components)
         ]
@@ -33,7 +35,7 @@ def packing_floor(minor: Minor, k: int, spend: Callable[[int], None]) -> Exact:
     used = np.flatnonzero(uses)
     uses, weights = uses[used], minor.weights[used].astype(np.float64)
     # The bound rises with y until the overloaded edges' uses outnumber the cut's.
-    order = np.argsort(weights / uses)
+    order = stable_order(weights / uses)
     needed = (k - n_components) * n_forests
     last = order[np.searchsorted(np.cumsum(uses[order]), needed)]
     y = float(weights[last] / uses[last])

@@ -11,7 +11,7 @@ from .._checks import whole_number
 from .._kernels import flows, network
 from .._typing import Array
 from ..graph.edges import directed, matrix_entries
-from ..graph.weights import exact_sum
+from ..graph.weights import rounded_sum
 from .solver import FREE, SINK, SOURCE, capped, cut_capacities, minimum_cut_sides, solve
 
 
@@ -58,7 +58,7 @@ def max_flow(capacities: Any, source: int, sink: int) -> Flow:
     ceiling, sides = 0.0, None
     if arcs.forward.dtype.kind == "f":
         sides = minimum_cut_sides(terminals, arcs)
-        value = exact_sum(cut_capacities(arcs, sides))
+        value = rounded_sum(cut_capacities(arcs, sides))
         if value == math.inf:
             raise ValueError("The flow is unbounded: infinite arcs lead from source to sink.")
         # Under a ceiling near the value, the units are fine enough for every arc that matters.
@@ -70,7 +70,7 @@ def max_flow(capacities: Any, source: int, sink: int) -> Flow:
     flows.balance(residual, whole_sides, source, sink)
     amounts, heads, starts = flows.net_flows(residual, whole_capacities)
     if sides is None:
-        sides, value = whole_sides, exact_sum(amounts[starts[source] : starts[source + 1]])
+        sides, value = whole_sides, rounded_sum(amounts[starts[source] : starts[source + 1]])
     else:
         with np.errstate(under="ignore"):
             amounts = np.ldexp(amounts, residual.exponent)

@@ -10,9 +10,9 @@ from .._kernels.quotient import quotient
 from .._progress import reporting
 from .._typing import Array, GraphLike
 from ..graph.container import Adjacency, Graph, as_graph
-from ..graph.weights import are_unit
+from ..graph.weights import Exact, are_unit
 from .cut import Cut, cut_of
-from .minor import Exact, Minor, as_weight, flow_search, in_units, is_stalled, light_cuts
+from .minor import Minor, as_weight, flow_search, in_units, is_stalled, light_cuts
 
 # The arcs to spend on telling apart float cuts that agree in their first 12 digits or so.
 _TIE_EFFORT = 10**7

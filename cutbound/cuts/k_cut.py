@@ -10,13 +10,15 @@ from fractions import Fraction
 import numpy as np
 
 from .._checks import seconds, whole_number
+from .._kernels.orders import stable_order
 from .._progress import reporting, stage
 from .._typing import Array, GraphLike
 from ..graph.container import as_graph
+from ..graph.weights import Exact
 from .cut import Cut
 from .floors import packing_floor, quick_floor
 from .global_cut import Split, lightest_split, split_as_cut, splittable
-from .minor import Exact, Minor, in_units, inseparable, light_cuts
+from .minor import Minor, in_units, inseparable, light_cuts
 
 # The search recurses once for each part.
 _MOST_PARTS_TO_SEARCH = 100
@@ -85,7 +87,7 @@ def lightest_k_split(minor: Minor, k: int, allowance: Allowance) -> Split:
 def lightest_vertices(minor: Minor, k: int) -> Array:
     """The parts that cut off the k - 1 vertices of least degree."""
     parts = np.zeros(minor.n, np.int32)
-    parts[np.argsort(minor.strengths(), kind="stable")[: k - 1]] = np.arange(1, k)
+    parts[stable_order(minor.strengths())[: k - 1]] = np.arange(1, k)
     return parts
 
 

@@ -21,12 +21,13 @@ from .._random import Streams
 from .._threads import each_result, thread_count
 from .._typing import Array, GraphLike, Seed
 from ..graph.container import Graph, as_graph
+from ..graph.weights import Exact
 from .contraction import contract
 from .cut import Cut
 from .floors import quick_floor
 from .global_cut import Split, lightest_split, split_as_cut, splittable
 from .k_cut import lightest_vertices
-from .minor import Exact, Minor, in_units, inseparable
+from .minor import Minor, in_units, inseparable
 
 _MOST_STEPS = 1e10
 _MOST_RUNS, _MOST_DENSE, _MOST_AT_LEAF = 1000, 2000, 16

@@ -7,22 +7,20 @@ so whatever they prove about light cuts holds for the true weights too.
 import math
 from collections.abc import Iterator
 from fractions import Fraction
-from typing import NamedTuple, Self, TypeAlias
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from .._kernels import network
 from .._kernels.connectivity import scan
-from .._kernels.edges import both_ways, crossing, row_sums
+from .._kernels.edges import crossing, row_sums
 from .._kernels.light_cuts import Search
 from .._kernels.quotient import quotient
 from .._kernels.union_find import components
 from .._typing import Array
-from ..graph.container import Adjacency, Graph
-from ..graph.weights import are_unit, unit_weights
+from ..graph.container import Adjacency, Graph, adjacency_of
+from ..graph.weights import Exact, are_unit, exact, unit_weights
 from .solver import FREE
-
-Exact: TypeAlias = int | Fraction
 
 # A round of merging that removes less than this share of the arcs is the last.
 _LEAST_PROGRESS = 0.05
@@ -83,23 +81,7 @@ class Minor(NamedTuple):
                     np.ldexp(weights, -exponent).astype(np.int64),
                     Fraction(2) ** exponent,
                 )
-        is_weighted = not are_unit(weights)
-        starts, neighbors, weights = both_ways(
-            self.tails, self.heads, weights, weights, self.n, is_weighted
-        )
-        weights = weights if is_weighted else unit_weights(len(neighbors))
-        return Adjacency(starts, neighbors, weights), unit
-
-
-def exact(weights: Array) -> Exact:
-    if weights.dtype.kind != "f":
-        return int(weights.sum(dtype=np.uint64))
-    # Each pass of fsum takes the next 53 bits of the sum.
-    terms, total = weights.tolist(), Fraction(0)
-    while part := math.fsum(terms):
-        total += Fraction(part)
-        terms.append(-part)
-    return total
+        return adjacency_of(self.n, self.tails, self.heads, weights), unit
 
 
 def as_weight(value: Exact, weights: Array) -> int | float:

@@ -15,8 +15,9 @@ from .._typing import Array, GraphLike, LabelsLike, Seed
 from ..graph.container import Graph, as_graph
 from ..graph.edges import Pairs
 from ..graph.labels import Labels, some_labels
+from ..graph.weights import exact
 from .cut import Cut, cut_of, finite_cut_edges
-from .minor import Minor, as_weight, exact
+from .minor import Minor, as_weight
 from .programs import MOST_VARIABLES, best_of_program
 from .solver import FREE, SINK, SOURCE, minimum_cut_sides
 

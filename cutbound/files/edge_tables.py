@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from .._kernels.orders import stable_order
 from .._typing import Array
 from ..graph.values import factorize, joined
 from .layout import EDGES, NUMBER
@@ -34,7 +35,7 @@ def edges_in(table: Table) -> tuple[Array, list[Array]]:
         JOIN ids AS head ON head.id = target::VARCHAR"""
     ).fetchnumpy()
     # Parallel floats must add up in one order, or results could differ from run to run.
-    order = np.argsort(columns.pop("turn"), kind="stable") if weight else slice(None)
+    order = stable_order(np.asarray(columns.pop("turn"))) if weight else slice(None)
     return ids, [np.asarray(column)[order] for column in columns.values()]
 
 

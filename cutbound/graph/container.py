@@ -24,11 +24,19 @@ _PICKLE_VERSION = 1
 
 
 class Adjacency(NamedTuple):
-    """Each edge from both of its ends, as CSR arrays with sorted rows."""
+    """Each edge from both of its ends, as CSR arrays."""
 
     starts: Array
     neighbors: Array
     weights: Array
+
+
+def adjacency_of(n: int, tails: Array, heads: Array, weights: Array) -> Adjacency:
+    """Its rows are sorted if the edges are."""
+    starts, neighbors, values = both_ways(tails, heads, weights, n, not are_unit(weights))
+    return Adjacency(
+        starts, neighbors, unit_weights(len(neighbors)) if are_unit(weights) else values
+    )
 
 
 @dataclass(frozen=True, init=False, repr=False, eq=False)
@@ -175,13 +183,8 @@ class Graph:
 
     @cached_property
     def adjacency(self) -> Adjacency:
-        """The neighbours of each vertex, built on first use."""
-        is_weighted = not are_unit(self.weights)
-        starts, neighbors, weights = both_ways(
-            self.tails, self.heads, self.weights, self.weights, self.n, is_weighted
-        )
-        weights = weights if is_weighted else unit_weights(len(neighbors))
-        return Adjacency(*map(_frozen, (starts, neighbors, weights)))
+        """The neighbours of each vertex, in rising order. Built on first use."""
+        return Adjacency(*map(_frozen, adjacency_of(self.n, self.tails, self.heads, self.weights)))
 
     @property
     def degrees(self) -> Array:

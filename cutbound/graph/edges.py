@@ -86,16 +86,23 @@ def undirected(
         tails, heads = canonical
         if not are_unit(weights) and np.may_share_memory(weights, given):
             weights = weights.copy()
+    elif symmetrize != "sum" and (half := kernel.mirrored_half(*ends, _bits(weights), n)):
+        tails, heads, bits = half
+        weights = unit_weights(len(tails)) if bits is None else bits.view(weights.dtype)
+        symmetrize = "max"
     else:
         keys, weights, tails, heads = _sorted(n, *ends, weights)
         if len(tails) < len(keys):
             forward, backward = _summed(keys, weights, len(tails))
-            del keys
+            del keys, weights
             if symmetrize == "auto" and _are_mirrored(forward, backward, given):
                 symmetrize = "max"
             weights = (np.maximum if symmetrize == "max" else np.add)(forward, backward)
-        if len(weights) < count or not isinstance(total, int) or total > MAX_INTEGER_TOTAL:
-            total = combined_total(weights)
+        elif not are_unit(weights):
+            weights = weights.copy()
+    is_settled = isinstance(total, int) and total <= MAX_INTEGER_TOTAL and len(weights) == count
+    if not (canonical or is_settled):
+        total = combined_total(weights)
     if has_zeros:
         kept = weights != 0
         tails, heads, weights = tails[kept], heads[kept], weights[kept]
@@ -119,22 +126,25 @@ def _sorted(
     n: int, sources: Array, targets: Array, weights: Array
 ) -> tuple[Array, Array, Array, Array]:
     """The kernel's sorted keys and their weights; and the tails and heads of the distinct pairs."""
-    bits = None if are_unit(weights) else weights.view(np.uint64)
-    if (result := kernel.sorted_keys(sources, targets, bits, n)) is None:
+    if (items := kernel.sorted_items(sources, targets, _bits(weights), n)) is None:
         edge = np.argmax((sources < 0) | (sources >= n) | (targets < 0) | (targets >= n))
         raise ValueError(
             f"Edge {sources[edge]}-{targets[edge]} has an end outside 0..{n - 1}, "
             f"the positions of the {n:,} vertices."
         )
-    keys, bits = result
-    weights = unit_weights(len(keys)) if bits is None else bits.view(weights.dtype)
-    return keys, weights, *kernel.distinct_pairs(keys, n)
+    weights = unit_weights(len(items)) if are_unit(weights) else items[:, 1].view(weights.dtype)
+    return items[:, 0], weights, *kernel.distinct_pairs(items[:, 0], n)
+
+
+def _bits(weights: Array) -> Array | None:
+    return None if are_unit(weights) else weights.view(np.uint64)
 
 
 def _edge_name(sources: Array, targets: Array, ids: Array | None, edge: int) -> str:
     ends = sources[edge], targets[edge]
-    is_named = ids is not None and all(0 <= end < len(ids) for end in ends)
-    return "-".join(shown(ids, end) if is_named and ids is not None else str(end) for end in ends)
+    if ids is None or not all(0 <= end < len(ids) for end in ends):
+        return "-".join(map(str, ends))
+    return "-".join(shown(ids, end) for end in ends)
 
 
 def _summed(keys: Array, weights: Array, n_pairs: int) -> Array:

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from .._kernels.orders import ranks
 from .._typing import Array
 
 
@@ -75,6 +76,9 @@ def factorize(column: Array, name: str) -> tuple[Array, Array]:
             present[offsets] = True
             places = np.cumsum(present, dtype=np.int32) - np.int32(1)
             return np.flatnonzero(present).astype(column.dtype) + least, places[offsets]
+        if np.can_cast(column.dtype, np.int64):
+            firsts, codes = ranks(np.require(column, np.int64, "A"))
+            return column[firsts], codes
     if column.dtype.kind not in "OUST":
         distinct, codes = np.unique(column, return_inverse=True)
         return distinct, codes.astype(np.int32)
@@ -110,4 +114,4 @@ def first_turns(values: Array, limit: int) -> Array:
     turns = np.arange(len(values))
     first = np.full(limit, len(values))
     np.minimum.at(first, values, turns)
-    return np.sort(first[first < len(values)])
+    return np.flatnonzero(first[values] == turns)

@@ -3,13 +3,16 @@
 import math
 import numbers
 from collections.abc import Callable
-from typing import Any
+from fractions import Fraction
+from typing import Any, TypeAlias
 
 import numpy as np
 
-from .._kernels.survey import survey_floats, survey_integers
+from .._kernels.survey import sum_floats, survey_floats, survey_integers
 from .._typing import Array
 from .values import as_column
+
+Exact: TypeAlias = int | Fraction
 
 MAX_INTEGER_TOTAL = 2**62
 MAX_FLOAT_TOTAL = 4e307
@@ -85,9 +88,21 @@ def _within_limit(total: int | float, copies: int) -> int | float:
     return total
 
 
-def exact_sum(weights: Array) -> int | float:
-    """The sum of some of a graph's weights; for floats, rounded once."""
-    return math.fsum(weights.tolist()) if weights.dtype.kind == "f" else int(np.add.reduce(weights))
+def exact(weights: Array) -> Exact:
+    """The sum of some weights. An infinite one is an OverflowError."""
+    if weights.dtype.kind != "f":
+        return int(np.add.reduce(weights, dtype=np.uint64))
+    whole, exponent = sum_floats(weights)
+    return Fraction(whole << max(exponent, 0), 1 << max(-exponent, 0))
+
+
+def rounded_sum(weights: Array) -> int | float:
+    """The sum of some weights, in their own type. Floats are rounded once."""
+    try:
+        total = exact(weights)
+    except OverflowError:
+        return math.inf
+    return total if isinstance(total, int) else float(total)
 
 
 def _too_heavy(total: int) -> ValueError:

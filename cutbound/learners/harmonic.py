@@ -41,7 +41,8 @@ def harmonic_scores(
     system = (1 + 1e-15) * sp.eye_array(len(free)) - steps[:, free]
     # The floor prevents overflow. If it ever matters, the check below notices.
     root = np.maximum(np.sqrt(degrees) / np.sqrt(degrees.max()), 1e-100)
-    symmetric = (sp.diags_array(root) @ system @ sp.diags_array(1 / root)).tocsr()
+    symmetric = sp.csr_array(system, copy=True)
+    symmetric.data *= np.repeat(root, np.diff(symmetric.indptr)) / root[symmetric.indices]
 
     def solve(code: int) -> bool:
         target = root * arrivals[:, [code]].toarray().ravel()

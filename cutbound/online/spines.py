@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._kernels.edges import both_ways
 from .._kernels.kruskal import Contractor
 from .._kernels.spines import Committee
 from .._kernels.traversal import fill_tour, preorder
@@ -13,7 +12,7 @@ from .._progress import stage
 from .._random import Streams
 from .._threads import each_result
 from .._typing import Array
-from ..graph.container import Graph
+from ..graph.container import Graph, adjacency_of
 from ..graph.weights import are_unit
 from ..trees.forests import forest_edges, one_per_component, urn_of
 
@@ -32,10 +31,8 @@ class RootedForest(NamedTuple):
 def rooted_forest(graph: Graph, kind: str, rng: np.random.Generator) -> RootedForest:
     """Rooted at leaves, with the children shuffled, since vertex numbers can leak the classes."""
     edges = rng.permutation(forest_edges(graph, kind, rng))
-    weights = graph.weights[edges]
-    starts, neighbors, weights = both_ways(
-        graph.tails[edges], graph.heads[edges], weights, weights, graph.n
-    )
+    ends = graph.tails[edges], graph.heads[edges]
+    starts, neighbors, weights = adjacency_of(graph.n, *ends, graph.weights[edges])
     leaves = rng.permutation(np.flatnonzero(np.diff(starts) <= 1))
     return RootedForest(*preorder(starts, neighbors, weights, one_per_component(graph, leaves)))
 

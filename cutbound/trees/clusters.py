@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from .._kernels.agglomeration import best_neighbors, merge
+from .._kernels.orders import roughly_falling, stable_order
 from .._kernels.quotient import quotient
-from .._kernels.sorting import descending
 from .._kernels.tree_labeling import leaf_counts
 from .._progress import advance, stage
 from .._typing import Array
@@ -33,7 +33,7 @@ def cluster_tree(graph: Graph) -> ClusterTree:
         # Small rounds make a slightly better tree, and large ones a faster one.
         haste = len(adjacency.neighbors) / _LARGE_ROUND
         share, most_growth = min(0.2 + haste, 0.9), min(1.2 + haste / 2, 2.5)
-        order = descending(similarity)[: math.ceil(share * np.count_nonzero(best >= 0))]
+        order = roughly_falling(similarity)[: math.ceil(share * np.count_nonzero(best >= 0))]
         done, n_arcs = n - len(nodes), len(adjacency[1])
         groups, volumes, nodes = merge(
             order,
@@ -51,7 +51,7 @@ def cluster_tree(graph: Graph) -> ClusterTree:
 
     # Whole components join one by one, from the smallest.
     done = n - len(nodes)
-    nodes = nodes[np.argsort(leaf_counts(children)[nodes], kind="stable")]
+    nodes = nodes[stable_order(leaf_counts(children)[nodes])]
     children[done:, 0] = np.append(nodes[:1], np.arange(n + done, 2 * n - 2))[: len(nodes) - 1]
     children[done:, 1] = nodes[1:]
     return ClusterTree(children, attachments)

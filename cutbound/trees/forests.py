@@ -6,7 +6,7 @@ import numpy as np
 
 from .._checks import one_of
 from .._kernels.kruskal import Contractor, Urn, join_in_order
-from .._kernels.sorting import descending
+from .._kernels.orders import roughly_falling, shuffled, stable_order
 from .._kernels.traversal import breadth_first, loop_erased_walks
 from .._progress import advance, stage
 from .._random import Streams
@@ -37,7 +37,7 @@ def spanning_forest(graph: GraphLike, kind: str = "random", *, rng: Seed = None)
     8
     """
     graph = as_finite_graph(graph)
-    edges = np.sort(forest_edges(graph, kind, Streams(rng).of("forest")))
+    edges = forest_edges(graph, kind, Streams(rng).of("forest"))
     return graph.with_edges(graph.tails[edges], graph.heads[edges], graph.weights[edges])
 
 
@@ -49,8 +49,7 @@ def forest_edges(graph: Graph, kind: str, rng: np.random.Generator) -> Array:
     if kind == "random":
         return Contractor(urn_of(graph), graph.n, n_joins).forest(rng)
     if kind == "maximum":
-        order = rng.permutation(graph.n_edges)
-        order = order[np.argsort(-graph.weights[order], kind="stable")]
+        order = stable_order(graph.weights, shuffled(graph.n_edges, rng), falling=True)
         return join_in_order(graph.tails, graph.heads, order, graph.n, n_joins)
 
     starts, neighbors, weights = graph.adjacency
@@ -61,7 +60,7 @@ def forest_edges(graph: Graph, kind: str, rng: np.random.Generator) -> Array:
         )
     else:
         # Any root gives the same law, and a heavy one is reached soonest.
-        roots = one_per_component(graph, np.argsort(-graph.strengths, kind="stable"))
+        roots = one_per_component(graph, stable_order(graph.strengths, falling=True))
         most_steps = 10**9 + 100 * graph.n_edges
         arcs = loop_erased_walks(starts, neighbors, weights, roots, most_steps, rng)
         if arcs is None:
@@ -69,7 +68,9 @@ def forest_edges(graph: Graph, kind: str, rng: np.random.Generator) -> Array:
     arcs = arcs[arcs >= 0]
     ends = np.searchsorted(starts, arcs, side="right") - 1, neighbors[arcs].astype(np.int64)
     pairs = np.minimum(*ends) * graph.n + np.maximum(*ends)
-    edges = np.searchsorted(graph.tails.astype(np.int64) * graph.n + graph.heads, np.sort(pairs))
+    edges = np.searchsorted(
+        graph.tails.astype(np.int64) * graph.n + graph.heads, pairs[stable_order(pairs)]
+    )
     return edges.astype(np.int32)
 
 
@@ -82,7 +83,7 @@ def one_per_component(graph: Graph, preference: Array) -> Array:
     """The first vertex in `preference` of each component, in the order of the components."""
     components = graph.components[preference]
     turns = first_turns(components, graph.n_components)
-    return preference[turns[np.argsort(components[turns])]]
+    return preference[stable_order(components, turns)]
 
 
 def forest_packing(
@@ -108,7 +109,7 @@ def forest_packing(
     stage("Packing forests", n_forests)
     for _ in range(n_forests):
         spend(2 * m)
-        forest = join_in_order(tails, heads, descending(appeal), n, n_joins)
+        forest = join_in_order(tails, heads, roughly_falling(appeal), n, n_joins)
         uses[forest] += 1
         appeal[forest] = jittered[forest] / (uses[forest] + 1)
         advance()

@@ -1,0 +1,125 @@
+"""Orders of an array's entries: by value, or at random. Unlike NumPy's, all heed Ctrl-C."""
+
+import numpy as np
+
+from libc.stdint cimport int32_t, int64_t, uint64_t
+from libc.string cimport memcpy
+from numpy.random cimport bitgen_t
+
+from .bits cimport low_bit, top_bit
+from .draws cimport bits_of, uniform
+from .interrupt cimport tick
+from .memory cimport allocate
+from .sorting cimport Key, Pair, sort
+
+ctypedef fused number_t:
+    int32_t
+    int64_t
+    float
+    double
+
+cdef uint64_t SIGN = <uint64_t>1 << 63
+cdef int INDEX_BITS = 29
+
+
+cdef inline uint64_t key_of(number_t value) noexcept nogil:
+    """Keys rise as the values do."""
+    cdef double real
+    cdef uint64_t bits
+    if number_t is float or number_t is double:
+        real = value + 0.0  # which turns -0 into 0
+        memcpy(&bits, &real, sizeof(double))
+        return bits ^ (SIGN | -(bits >> 63))
+    else:
+        return <uint64_t><int64_t>value ^ SIGN
+
+
+cdef Pair* sorted_pairs(
+    list memory, const number_t[:] value, const Py_ssize_t[:] among, Py_ssize_t count, uint64_t flip
+) except NULL:
+    """The keys and indices of the entries `among`, or of all if that is None."""
+    cdef Pair* data = <Pair*>allocate(memory, count * sizeof(Pair))
+    cdef Pair* spare = <Pair*>allocate(memory, count * sizeof(Pair))
+    cdef bint takes_all = among is None
+    cdef uint64_t differing = 0
+    cdef Py_ssize_t i, index
+    cdef int64_t work = 0
+    with nogil:
+        for i in range(count):
+            index = i if takes_all else among[i]
+            data[i].key, data[i].value = key_of(value[index]) ^ flip, index
+            differing |= data[i].key ^ data[0].key
+            tick(&work, 1)
+        if differing and sort(data, spare, count, low_bit(differing), top_bit(differing) + 1):
+            data = spare
+    return data
+
+
+def stable_order(const number_t[:] value, const Py_ssize_t[:] among=None, bint falling=False):
+    """The indices `among`, or all, by rising or `falling` value. Equals keep their order."""
+    cdef Py_ssize_t i, count = value.shape[0] if among is None else among.shape[0]
+    cdef list memory = []
+    cdef const Pair* pair = sorted_pairs(memory, value, among, count, -<uint64_t>falling)
+    order = np.empty(count, np.intp)
+    cdef Py_ssize_t[::1] index = order
+    cdef int64_t work = 0
+    with nogil:
+        for i in range(count):
+            index[i] = pair[i].value
+            tick(&work, 1)
+    return order
+
+
+def ranks(const int64_t[:] value):
+    """Where each distinct value first occurs, in rising order; and each entry's place there."""
+    cdef Py_ssize_t i, n_distinct = 0, count = value.shape[0]
+    cdef list memory = []
+    cdef const Pair* pair = sorted_pairs[int64_t](memory, value, None, count, 0)
+    firsts, places = np.empty(count, np.intp), np.empty(count, np.int32)
+    cdef Py_ssize_t[::1] first = firsts
+    cdef int32_t[::1] place = places
+    cdef int64_t work = 0
+    with nogil:
+        for i in range(count):
+            first[n_distinct] = pair[i].value
+            n_distinct += i == 0 or pair[i].key != pair[i - 1].key
+            place[pair[i].value] = <int32_t>n_distinct - 1
+            tick(&work, 4)
+    return firsts[:n_distinct], places
+
+
+def roughly_falling(const double[::1] value):
+    """An order by the leading 35 bits, in half the time. Of equals the last comes first."""
+    cdef Py_ssize_t i, count = value.shape[0]
+    arrays = [np.empty(count + 1, np.uint64) for _ in range(2)]
+    cdef uint64_t[::1] data = arrays[0], spare = arrays[1]
+    cdef uint64_t differing = 1, index_mask = (1 << INDEX_BITS) - 1
+    cdef int64_t work = 0
+    cdef int is_in_spare
+    with nogil:
+        for i in range(count):
+            data[count - 1 - i] = ~key_of(value[i]) & ~index_mask | i
+            differing |= data[count - 1 - i] ^ data[count - 1]
+            tick(&work, 1)
+        is_in_spare = sort(
+            <Key*>&data[0], <Key*>&spare[0], count, INDEX_BITS, top_bit(differing) + 1
+        )
+    order = arrays[is_in_spare][:count]
+    order &= index_mask
+    return order.view(np.int64)
+
+
+def shuffled(Py_ssize_t count, rng):
+    """A uniform permutation, by Fisher and Yates's shuffle from the inside out."""
+    order = np.empty(count, np.intp)
+    cdef Py_ssize_t[::1] index = order
+    cdef bitgen_t* bits = bits_of(rng)
+    cdef Py_ssize_t i, other
+    cdef int64_t work = 0
+    with nogil:
+        for i in range(count):
+            other = <Py_ssize_t>(uniform(bits) * (i + 1))
+            index[i] = index[other]
+            index[other] = i
+            tick(&work, 8)
+    return order
