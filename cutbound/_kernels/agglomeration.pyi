@@ -4,6 +4,9 @@ def best_neighbors(
     start: Array, neighbor: Array, weight: Array, volume: Array
 ) -> tuple[Array, Array]: ...
 def merge(
+    start: Array,
+    neighbor: Array,
+    weight: Array,
     order: Array,
     best: Array,
     similarity: Array,

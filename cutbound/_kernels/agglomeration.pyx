@@ -12,7 +12,7 @@ import numpy as np
 from libc.stdint cimport int32_t, int64_t
 
 from .interrupt cimport tick
-from .typedefs cimport vertex_t, weight_t
+from .typedefs cimport prefetch, vertex_t, weight_t
 from .union_find cimport find, number_sets, unite
 
 
@@ -43,6 +43,9 @@ def best_neighbors(
 
 
 def merge(
+    const int64_t[::1] start,
+    const vertex_t[::1] neighbor,
+    const weight_t[:] weight,
     const Py_ssize_t[:] order,
     const vertex_t[::1] best,
     const double[::1] similarity,
@@ -55,6 +58,7 @@ def merge(
 ):
     """Merge the clusters in `order` into their best neighbours, as tree nodes from `next_node`.
 
+    If that neighbour has grown too much since, any other will do that is about as similar now.
     A merge's `attachment` is the share of the lighter cluster's volume that leads to the other.
     Returns each cluster's group, and each group's volume and tree node.
     """
@@ -63,20 +67,38 @@ def merge(
     cdef vertex_t[::1] parent = np.full(n, -1, np.int32), group = groups
     cdef double[::1] grown = np.array(volume)
     cdef int32_t[::1] top = np.array(node)
-    cdef vertex_t v, target, root
-    cdef int64_t work = 0
+    cdef vertex_t v, partner, target, root
+    cdef double share, pull, strongest
+    cdef int64_t a, work = 0
     with nogil:
         for i in range(order.shape[0]):
+            tick(&work, 16)
             v = <vertex_t>order[i]
-            target = find(&parent[0], best[v])
-            if parent[v] == -1 and grown[target] <= most_growth * volume[best[v]]:
+            if parent[v] != -1:
+                continue
+            partner, target = best[v], find(&parent[0], best[v])
+            share = similarity[v] * max(volume[v], volume[partner])
+            if grown[target] > most_growth * volume[partner]:
+                target, strongest = -1, similarity[v] * volume[v] / most_growth
+                for a in range(start[v], start[v + 1]):
+                    prefetch(&parent[neighbor[a]])
+                    prefetch(&grown[neighbor[a]])
+                for a in range(start[v], start[v + 1]):
+                    # A cluster has grown at least as much as any of its members.
+                    if weight[a] / grown[neighbor[a]] > strongest:
+                        root = find(&parent[0], neighbor[a])
+                        pull = weight[a] / grown[root]
+                        if pull > strongest:
+                            target, strongest = root, pull
+                            share = weight[a] / min(volume[v], volume[neighbor[a]])
+                tick(&work, start[v + 1] - start[v])
+            if target >= 0:
                 children[count, 0], children[count, 1] = top[target], top[v]
-                attachment[count] = similarity[v] * max(volume[v], volume[best[v]])
+                attachment[count] = share
                 unite(&parent[0], v, target)
                 root = find(&parent[0], v)
                 grown[root], top[root] = grown[v] + grown[target], next_node + count
                 count += 1
-            tick(&work, 8)
         number_sets(&parent[0], &group[0], n)
 
     volumes, nodes = np.empty(n - count), np.empty(n - count, np.int32)

@@ -95,7 +95,7 @@ def mirrored_half(
     """
     cdef Py_ssize_t e, count = 0, n_mirrored = 0, m = sources.shape[0]
     cdef bint is_weighted = weight is not None
-    if <uint64_t>m < n // 4:
+    if <uint64_t>m <= n // 4 or sources[m - 1] < targets[m - 1]:
         return None
     tails, heads = np.empty(m // 2 + 1, np.int32), np.empty(m // 2 + 1, np.int32)
     weights = np.empty(m // 2 * is_weighted + 1, np.uint64)
@@ -151,18 +151,19 @@ def sorted_items(
     cdef uint64_t[:, ::1] first = arrays[0], second = arrays[1]
     cdef uint64_t* data = &first[0, 0]
     cdef uint64_t* spare = &second[0, 0]
-    cdef uint64_t u, v, low, high, previous = 0, largest = 0
+    cdef uint64_t u, v, low, high, pair, previous = 0, largest = 0
     cdef int is_in_spare, bits = bits_of_head(n)
     cdef int64_t work = 0
     with nogil:
         for e in range(m):
             u, v = <int64_t>sources[e], <int64_t>targets[e]
             low, high = min(u, v), max(u, v)
-            data[count * width] = 2 * (low << bits | high) + (u > v)
-            if width == 2:
-                data[2 * count + 1] = weight[e]
-            count, n_runs = count + (u != v), n_runs + (low << bits | high < previous)
-            previous, largest = low << bits | high, max(largest, high)
+            pair, largest = low << bits | high, max(largest, high)
+            if low != high:
+                data[count * width] = 2 * pair + (u > v)
+                if width == 2:
+                    data[2 * count + 1] = weight[e]
+                count, n_runs, previous = count + 1, n_runs + (pair < previous), pair
             tick(&work, 1)
     if m and largest >= n:
         return None

@@ -7,6 +7,7 @@ from libc.string cimport memset
 
 from .bits cimport low_bit
 from .interrupt cimport tick
+from .memory cimport touch
 from .typedefs cimport LOOKAHEAD, prefetch, vertex_t, weight_t
 
 ctypedef fused label_t:
@@ -77,6 +78,10 @@ def both_ways(
     cdef int64_t there, back, work = 0
     with nogil:
         count_ends(tail, head, &start[0], n)
+        if m:
+            touch(&neighbor[0], 2 * m * sizeof(vertex_t))
+        if m and with_values:
+            touch(&value[0], 2 * m * sizeof(weight_t))
         for e in range(m):
             if e + 4 * LOOKAHEAD < m:
                 prefetch(cursor + head[e + 4 * LOOKAHEAD])

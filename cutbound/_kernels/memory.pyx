@@ -1,6 +1,9 @@
 """Scratch memory, for a tenth of the cost of a memoryview. NumPy owns it, so nothing can leak."""
 
 cimport numpy as cnp
+from libc.stdint cimport int64_t
+
+from .interrupt cimport tick
 
 cnp.import_array()
 
@@ -11,3 +14,16 @@ cdef void* allocate(list owners, Py_ssize_t size) except NULL:
     cdef cnp.ndarray array = cnp.PyArray_EMPTY(1, &length, cnp.NPY_UINT8, 0)
     owners.append(array)
     return cnp.PyArray_DATA(array)
+
+
+cdef int touch(void* memory, Py_ssize_t size) except -1 nogil:
+    """Have the system back fresh memory now, in order, at the cost of its contents.
+
+    A scatter would meet every page within its first few steps, and hold up Ctrl-C for seconds.
+    """
+    cdef Py_ssize_t page
+    cdef int64_t work = 0
+    for page in range(size >> 12 if size > 1 << 27 else 0):
+        (<char*>memory)[page << 12] = 0
+        tick(&work, 1024)
+    return 0

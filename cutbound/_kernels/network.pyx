@@ -18,7 +18,7 @@ from libc.string cimport memcpy, memset
 
 from .edges cimport count_ends
 from .interrupt cimport tick
-from .memory cimport allocate
+from .memory cimport allocate, touch
 from .typedefs cimport LOOKAHEAD, prefetch, vertex_t, weight_t
 
 
@@ -151,6 +151,8 @@ cdef inline int fill_arcs(
     cdef int64_t there, back, work = 0
     # In two steps, because 2^-exponent may be no double.
     cdef double scale = ldexp(1, -exponent // 2), rescale = ldexp(1, -exponent - -exponent // 2)
+    touch(net.arc, 2 * m * sizeof(Arc))
+    touch(net.link, 2 * m * sizeof(uint32_t))
     for e in range(m):
         if e + 4 * LOOKAHEAD < m:
             prefetch(cursor + head[e + 4 * LOOKAHEAD])

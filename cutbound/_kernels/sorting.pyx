@@ -10,6 +10,7 @@ from libc.stdint cimport int64_t, uint32_t, uint64_t
 from libc.string cimport memcpy, memset
 
 from .interrupt cimport tick
+from .memory cimport touch
 from .typedefs cimport prefetch
 
 cdef enum:
@@ -40,6 +41,7 @@ cdef int sort(item_t* data, item_t* spare, Py_ssize_t count, int low, int high) 
         cursor[data[i].key >> high & mask] += 1
         tick(&work, 1)
     to_starts(cursor, bits)
+    touch(spare, count * sizeof(item_t))
     for i in range(count):
         digit = data[i].key >> high & mask
         place, cursor[digit] = cursor[digit], cursor[digit] + 1

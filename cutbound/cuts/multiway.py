@@ -6,8 +6,7 @@ from fractions import Fraction
 import numpy as np
 
 from .._checks import one_of, seconds
-from .._kernels.edges import crossing
-from .._kernels.expansion import move_edges
+from .._kernels.multiway import move_edges, region_edges
 from .._progress import reporting
 from .._random import Streams
 from .._threads import each_result, thread_count
@@ -126,22 +125,18 @@ def _isolating_regions(graph: Graph, given: Labels, n_threads: int) -> Array:
     for bit, sides in enumerate(all_sides):
         regions |= sides.astype(np.int32) << bit
 
-    # Both ends of an edge between regions are tied to an added sink.
-    between = crossing(graph.tails, graph.heads, regions)
-    tails = np.concatenate([graph.tails, graph.heads[between]])
-    heads = np.concatenate([graph.heads, np.full(len(between), graph.n, np.int32)])
-    heads[between] = graph.n
-    weights = np.concatenate([graph.weights, graph.weights[between]])
-    edges, n_shares = Pairs(tails, heads, weights, weights), n_threads if work > 10**6 else 1
+    shares = range(min(n_threads if work > 10**6 else 1, len(given.classes)))
 
     def isolated_in(share: int) -> Array:
         """The regions do not interact, so each thread takes some."""
+        is_own = regions % len(shares) == share
+        own_regions = np.where(is_own, regions, np.int32(-1))
+        tails, heads, weights = region_edges(graph.tails, graph.heads, graph.weights, own_regions)
         terminals = np.full(graph.n + 1, FREE, np.int8)
-        terminals[given.vertices] = SOURCE
-        terminals[np.append(regions % n_shares != share, True)] = SINK
-        return minimum_cut_sides(terminals, edges)[:-1] == SOURCE
+        terminals[given.vertices], terminals[-1] = SOURCE, SINK
+        sides = minimum_cut_sides(terminals, Pairs(tails, heads, weights, weights))
+        return is_own & (sides[:-1] == SOURCE)
 
-    shares = range(min(n_shares, len(given.classes)))
     is_isolated = np.any(list(each_result(isolated_in, shares, n_threads, work)), axis=0)
     return np.where(is_isolated, regions, np.int32(-1))
 

@@ -32,10 +32,11 @@ def cluster_tree(graph: Graph) -> ClusterTree:
         best, similarity = best_neighbors(*adjacency, volumes)
         # Small rounds make a slightly better tree, and large ones a faster one.
         haste = len(adjacency.neighbors) / _LARGE_ROUND
-        share, most_growth = min(0.2 + haste, 0.9), min(1.2 + haste / 2, 2.5)
+        share, most_growth = min(0.4 + haste, 0.9), min(1.1 + haste / 2, 2.5)
         order = roughly_falling(similarity)[: math.ceil(share * np.count_nonzero(best >= 0))]
         done, n_arcs = n - len(nodes), len(adjacency[1])
         groups, volumes, nodes = merge(
+            *adjacency,
             order,
             best,
             similarity,
