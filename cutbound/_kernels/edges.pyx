@@ -60,6 +60,17 @@ def crossing(const vertex_t[::1] tail, const vertex_t[::1] head, const label_t[:
     return edges[:count]
 
 
+def ends_of(const vertex_t[::1] tail, const vertex_t[::1] head, const Py_ssize_t[::1] edge):
+    """A row for each of these edges."""
+    ends = np.empty((edge.shape[0], 2), np.intp)
+    cdef Py_ssize_t[:, ::1] end = ends
+    cdef Py_ssize_t i
+    with nogil:
+        for i in range(edge.shape[0]):
+            end[i, 0], end[i, 1] = tail[edge[i]], head[edge[i]]
+    return ends
+
+
 def both_ways(
     const vertex_t[::1] tail,
     const vertex_t[::1] head,

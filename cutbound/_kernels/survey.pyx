@@ -1,8 +1,8 @@
-"""Several facts about an array from one pass, where NumPy would need a pass for each."""
+"""Facts about an array from one pass, for which NumPy would need several, or a dear call."""
 
 import numpy as np
 
-from libc.math cimport INFINITY, NAN
+from libc.math cimport INFINITY, NAN, ldexp
 from libc.stdint cimport INT64_MAX, int8_t, int64_t, uint32_t, uint64_t
 from libc.string cimport memcpy, memset
 
@@ -33,6 +33,36 @@ def survey_floats(const double[:] weight):
             if weight[e] != INFINITY:
                 total += weight[e]
     return least if total == total else NAN, largest, total
+
+
+def first_outside(const Py_ssize_t[:] position, size_t n):
+    """The first entry that is not in 0..n-1, or -1."""
+    cdef Py_ssize_t i
+    for i in range(position.shape[0]):
+        if <size_t>position[i] >= n:
+            return i
+    return -1
+
+
+def largest_of(const double[:] first, const double[:] second):
+    """At least 0. The two are equally long."""
+    cdef double one = 0, other = 0
+    cdef Py_ssize_t e, m = first.shape[0]
+    with nogil:
+        for e in range((m + 1) // 2):
+            one = max(max(first[e], second[e]), one)
+            other = max(max(first[m - 1 - e], second[m - 1 - e]), other)
+    return max(one, other)
+
+
+def count_inexact(const double[:] weight, int exponent):
+    """How many are no whole number of units of 2^exponent. All are below 2^63 units."""
+    cdef double unit = ldexp(1, exponent)
+    cdef Py_ssize_t e, count = 0
+    with nogil:
+        for e in range(weight.shape[0]):
+            count += <int64_t>(weight[e] / unit) * unit != weight[e]
+    return count
 
 
 def mark_terminals(Py_ssize_t n, const Py_ssize_t[:] sources, const Py_ssize_t[:] sinks):

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .._kernels.edges import crossing
+from .._kernels.edges import crossing, ends_of
 from .._typing import Array, GraphLike, LabelsLike
 from ..graph.container import Graph, as_graph, edge_name
 from ..graph.labels import full_labels
@@ -65,5 +65,5 @@ def cut_of(
     """The cut between `parts`, which is optimal unless a `lower_bound` is given."""
     edges = finite_cut_edges(graph, parts)
     value = len(edges) if are_unit(graph.weights) else rounded_sum(graph.weights.take(edges))
-    ends = np.array([graph.tails.take(edges), graph.heads.take(edges)], np.intp).T
+    ends = ends_of(graph.tails, graph.heads, edges)
     return Cut(value, labels, graph.ids_at(ends), value if lower_bound is None else lower_bound)

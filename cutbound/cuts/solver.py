@@ -12,6 +12,7 @@ import numpy as np
 
 from .._kernels import network, push_relabel, search_trees
 from .._kernels.edges import crossing
+from .._kernels.survey import count_inexact, largest_of
 from .._typing import Array
 from ..graph.edges import Pairs
 
@@ -32,20 +33,19 @@ def minimum_cut_sides(terminals: Array, edges: Pairs) -> Array:
     """
     if edges.forward.dtype.kind != "f":
         return solve(network.build(terminals, *edges))
-    largest = _largest(edges)
+    largest = largest_of(edges.forward, edges.backward)
     if largest == math.inf:
         with np.errstate(over="ignore"):
             finite_total = sum(float(c.sum(where=c < math.inf)) for c in edges[2:])
         edges, largest = capped(edges, finite_total)
     residual = network.build(terminals, *edges, largest)
     sides = solve(residual)
-    unit = math.ldexp(1, residual.exponent)
-    slack = int(np.count_nonzero(_remainders(cut_capacities(edges, sides), unit)))
+    slack = count_inexact(cut_capacities(edges, sides), residual.exponent)
     if slack == 0:
         return sides
     settled = push_relabel.settled_sides(residual, sides, slack)
     if (settled == FREE).any():
-        finer = _residual_problem(residual, edges, settled, unit, slack)
+        finer = _residual_problem(residual, edges, settled, slack)
         del residual
         sides = minimum_cut_sides(np.append(settled, np.array([SOURCE, SINK], np.int8)), finer)[:-2]
     return sides
@@ -55,7 +55,7 @@ def cut_capacities(edges: Pairs, sides: Array) -> Array:
     """The capacity from the source side to the sink side, of each edge across."""
     across = crossing(edges.tails, edges.heads, sides)
     if edges.forward is edges.backward:
-        return edges.forward[across]
+        return edges.forward.take(across)
     leaves = sides[edges.tails[across]] == SOURCE
     return np.where(leaves, edges.forward[across], edges.backward[across])
 
@@ -67,18 +67,13 @@ def capped(edges: Pairs, finite_cut: float) -> tuple[Pairs, float]:
     return Pairs(edges.tails, edges.heads, forward, backward), ceiling
 
 
-def _largest(edges: Pairs) -> float:
-    largest = edges.forward.max(initial=0)
-    return largest if edges.backward is edges.forward else edges.backward.max(initial=largest)
-
-
 def _remainders(capacities: Array, unit: float) -> Array:
     """What rounding down to whole units drops. Exact, and much faster than fmod."""
     return capacities - np.floor(capacities / unit) * unit
 
 
 def _residual_problem(
-    residual: network.Network, edges: Pairs, settled: Array, unit: float, slack: int
+    residual: network.Network, edges: Pairs, settled: Array, slack: int
 ) -> Pairs:
     """What is left to decide at the unsettled vertices. Vertex n is a source and n + 1 a sink."""
 
@@ -86,7 +81,7 @@ def _residual_problem(
         # No minimum cut pays more than the slack, and numbers this small are exact as floats.
         return np.clip(units, 0, slack + 1) * unit
 
-    n, is_open = len(settled), settled == FREE
+    n, is_open, unit = len(settled), settled == FREE, math.ldexp(1, residual.exponent)
     vertices = np.flatnonzero(is_open)
     chosen = np.flatnonzero(is_open[edges.tails] | is_open[edges.heads])
     if not len(chosen):

@@ -9,6 +9,7 @@ import numpy as np
 
 from .._checks import one_of, whole_number
 from .._kernels.edges import both_ways, row_sums
+from .._kernels.survey import first_outside
 from .._kernels.union_find import components
 from .._typing import Array, GraphLike, PathLike
 from .edges import Edges, matrix_entries, undirected
@@ -234,17 +235,15 @@ class Graph:
         vertices = as_column(vertices, "vertices")
         if self._ids is None and vertices.dtype.kind in "iu":
             positions = vertices.astype(np.intp)
-            found = positions.view(np.uintp) < self.n
         elif vertices.dtype.kind == "b" and not (self.n and isinstance(self.ids.item(0), bool)):
             raise TypeError("Vertices are named by id, not by a mask. Pass graph.ids[mask].")
         else:
             look_up = self._position_of.get
             positions = np.array([look_up(vertex, -1) for vertex in vertices.tolist()], np.intp)
-            found = positions >= 0
-        if np.count_nonzero(found) == len(found):
+        if (missing := first_outside(positions, self.n)) < 0:
             return positions
         example = f", whose ids are like {shown(self.ids, 0)}" if self.n else ""
-        raise ValueError(f"Vertex {shown(vertices, found.argmin())} is not in the graph{example}.")
+        raise ValueError(f"Vertex {shown(vertices, missing)} is not in the graph{example}.")
 
     def position(self, vertex: Any) -> int:
         """The position of one vertex. Much faster than `positions`."""

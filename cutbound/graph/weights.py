@@ -91,7 +91,7 @@ def _within_limit(total: int | float, copies: int) -> int | float:
 def exact(weights: Array) -> Exact:
     """The sum of some weights. An infinite one is an OverflowError."""
     if weights.dtype.kind != "f":
-        return int(np.add.reduce(weights, dtype=np.uint64))
+        return survey_integers(weights)[1]
     whole, exponent = sum_floats(weights)
     return Fraction(whole << max(exponent, 0), 1 << max(-exponent, 0))
 
