@@ -73,6 +73,18 @@ def test_other_shapes(graph, values):
     assert solve_everything(graph, np.arange(graph.n) * 3 // graph.n) == values
 
 
+@pytest.mark.parametrize("step", [1, -1])
+@pytest.mark.parametrize("spacing", [1, 3])
+def test_many_small_flows_along_one_path(step, spacing):
+    """Unless the units merge on their way, this takes 10^10 pushes."""
+    n = 600_000
+    line = np.arange(2, n)[::step]
+    inlets = line[::spacing]
+    tails, heads = np.r_[line, 0 * inlets], np.r_[line[1:], 1, inlets]
+    graph = cb.Graph.from_edges(tails, heads, np.r_[0 * line + n, 0 * inlets + 1], n=n)
+    assert cb.min_cut(graph, 0, 1).value == cb.min_cut(graph, 1, 0).value == len(inlets)
+
+
 def test_a_network_that_is_hard_for_push_relabel():
     """Cherkassky and Goldberg's family: two long paths that leak one unit at each step."""
     k, i = 3000, np.arange(3000)

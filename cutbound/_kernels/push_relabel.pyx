@@ -179,19 +179,30 @@ cdef class Solver:
         return end
 
     cdef inline int discharge_all(self, int side) except -1 nogil:
-        """Push and relabel from the roots of `side`, for about the cost of one search."""
+        """After a search, push and relabel from the roots of `side`, until another is due.
+
+        Each root waits until the excess from above has come down to it, and the two go on as one.
+        """
         cdef Layout net = self.net
         cdef int32_t* height = self.height
         cdef uint32_t* current = self.current
-        cdef vertex_t* active = self.network.roots[side]
+        cdef vertex_t* waiting = self.network.roots[side]
+        cdef vertex_t* active = self.spare
         cdef vertex_t* upcoming = self.queue
         cdef uint32_t a, b, first, last, flag = IN if side else OUT
-        cdef Py_ssize_t i, n_upcoming, n_active = self.network.n_roots[side], n_live = self.n_live
+        cdef Py_ssize_t i, n_upcoming, n_active = 0, n_waiting = 0, n_live = self.n_live
         cdef vertex_t v, w
-        cdef int32_t h
         cdef int64_t amount, before, lowest, sign = 1 - 2 * side, work = self.work
-        cdef int64_t budget = n_live * (net.first[net.n] + net.n) // net.n // 2 + net.n // 16
-        while n_active and budget >= 0:
+        cdef int64_t budget = n_live * (net.first[net.n] + net.n) // net.n + net.n // 16
+        for i in range(n_live):
+            waiting[n_waiting] = v = self.queue[i]
+            n_waiting += sign * net.excess[v] > 0
+        cdef int32_t h, tide = height[waiting[n_waiting - 1]]
+        while (n_active or n_waiting) and budget >= 0:
+            while n_waiting and height[waiting[n_waiting - 1]] >= tide:
+                n_waiting -= 1
+                active[n_active], n_active = waiting[n_waiting], n_active + 1
+            tide, budget = tide - 1, budget - n_active
             n_upcoming = 0
             for i in range(n_active):
                 if i + 2 * LOOKAHEAD < n_active:
@@ -224,9 +235,8 @@ cdef class Solver:
                 height[v], current[v] = h, a
                 tick(&work, 16)
             active, upcoming, n_active = upcoming, active, n_upcoming
-        if active == self.queue:
-            memcpy(upcoming, active, n_active * sizeof(vertex_t))
-        self.network.n_roots[side], self.work = n_active, work
+        memcpy(waiting + n_waiting, active, n_active * sizeof(vertex_t))
+        self.network.n_roots[side], self.work = n_waiting + n_active, work
         return 0
 
     cdef inline void fetch_ahead(self, const vertex_t* active) noexcept nogil:
