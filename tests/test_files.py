@@ -327,7 +327,6 @@ def test_matrix_market_counts_from_one_and_ids_from_zero(saved):
         (BANNER + "2 2 1\n1 2 1,5\n", r"Line 3 \(1 2 1,5\) is no entry"),
         (BANNER.replace("real", "integer") + "2 2 1\n1 2 1.5\n", "no entry of the integer"),
         (BANNER.replace("real", "pattern") + "2 2 1\n1 2 7\n", "no entry of the pattern"),
-        (BANNER + "2 2 1\n1 2 1.2", "may be cut short"),
         (BANNER + "2 2 2\n1 2 1\n", "cannot be read"),
         (BANNER + "2 2 1\n1 2 1\n2 1 1\n", "cannot be read"),
         (BANNER + "2 2 1\n0 1 1\n", "cannot be read"),

@@ -4,7 +4,7 @@ from argparse import Namespace
 from typing import Any
 
 from .. import Cut, Graph, global_min_cut, min_cut, min_k_cut, multiway_cut
-from ..files.spelling import id_by_text
+from ..files.spelling import id_finder
 from ..files.writers import write_table
 from .inputs import graph_of, labels_of
 from .terminal import report
@@ -29,11 +29,8 @@ def run(options: Namespace) -> None:
 
 def _solve(options: Namespace, graph: Graph) -> Cut:
     if options.source or options.sink:
-        id_of = id_by_text(graph)
-        sides = (
-            [id_of.get(text, text) for text in side] for side in (options.source, options.sink)
-        )
-        return min_cut(graph, *sides)
+        id_of = id_finder(graph)
+        return min_cut(graph, list(map(id_of, options.source)), list(map(id_of, options.sink)))
     limit: dict[str, Any] = {"time_limit": options.time_limit}
     if options.labels is not None:
         labels = labels_of(options, options.labels, graph)

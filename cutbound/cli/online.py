@@ -11,7 +11,7 @@ import numpy as np
 from .. import OnlinePredictor
 from .._progress import finish
 from .._random import Streams
-from ..files.spelling import id_by_text
+from ..files.spelling import id_finder
 from ..files.streams import STANDARD_INPUT, open_text
 from ..files.writers import write_table
 from ..graph.values import as_column
@@ -51,7 +51,8 @@ def _replay(predictor: OnlinePredictor, labels: dict[Any, Any], options: Namespa
         order = Streams(options.seed).of("order").permutation(order)
     answers, history = [], []
     for part in np.array_split(order, _POINTS_IN_PLOT if options.plot else 1):
-        answers.append(predictor.run(part, {node: labels[node] for node in part.tolist()}))
+        own = {node: labels[node] for node in part.tolist()} if options.plot else labels
+        answers.append(predictor.run(part, own))
         history.append(_figures(predictor))
     if options.output:
         predictions = ["" if answer is None else answer for answer in np.concatenate(answers)]
@@ -66,7 +67,7 @@ def _replay(predictor: OnlinePredictor, labels: dict[Any, Any], options: Namespa
 
 def _serve(predictor: OnlinePredictor, requests: Iterable[str], as_json: bool) -> None:
     """One reply to each line, at once. A bad line gets an error, and changes nothing."""
-    id_of = id_by_text(predictor.graph)
+    id_of = id_finder(predictor.graph)
     finish()
     for line in requests:
         try:
@@ -74,9 +75,7 @@ def _serve(predictor: OnlinePredictor, requests: Iterable[str], as_json: bool) -
             verb, *words = next(
                 csv.reader([line.strip() or "?"], delimiter=separator, skipinitialspace=True)
             )
-            reply = _reply(
-                predictor, verb.lower(), [*(id_of.get(w, w) for w in words[:1]), *words[1:]]
-            )
+            reply = _reply(predictor, verb.lower(), [*map(id_of, words[:1]), *words[1:]])
         except (ValueError, csv.Error) as error:
             reply = {"error": str(error)}
         text = " ".join(f"{name} {value}" for name, value in reply.items() if value is not None)

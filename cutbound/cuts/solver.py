@@ -72,9 +72,7 @@ def _remainders(capacities: Array, unit: float) -> Array:
     return capacities - np.floor(capacities / unit) * unit
 
 
-def _residual_problem(
-    residual: network.Network, edges: Pairs, settled: Array, slack: int
-) -> Pairs:
+def _residual_problem(residual: network.Network, edges: Pairs, settled: Array, slack: int) -> Pairs:
     """What is left to decide at the unsettled vertices. Vertex n is a source and n + 1 a sink."""
 
     def as_floats(units: Array) -> Array:

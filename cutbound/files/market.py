@@ -71,8 +71,6 @@ def _copy_checked(text: IO[str], output: IO[str]) -> int:
     entry = r"[ \t]+".join(fields)
     fault = re.compile(rf"^(?![ \t]*+(?:{entry}[ \t]*)?$).+", re.MULTILINE | re.ASCII)
     while block := next_lines(text):
-        if not block[-1].isspace():
-            raise ValueError("The last line may be cut short. If it is whole, add a line end.")
         if match := fault.search(block):
             number = n_lines + block.count("\n", 0, match.start()) + 1
             raise ValueError(

@@ -14,7 +14,7 @@ from .edge_tables import edges_in
 from .label_tables import labels_in
 from .layout import EDGES, LABELS, PREDICTIONS, Columns
 from .market import market_matrix
-from .spelling import id_by_text, warn_of_odd_ids
+from .spelling import warn_of_odd_ids
 from .streams import STANDARD_INPUT, text_ending
 from .tables import open_table
 
@@ -68,7 +68,7 @@ def read_labels(
         if file.suffix.lower() == ".npz":
             return archived_labels(file, graph)
         with open_table(file, LABELS, sep, header, columns) as table:
-            return labels_in(table, id_by_text(graph), file)
+            return labels_in(table, graph, file)
 
 
 def read_predictions(

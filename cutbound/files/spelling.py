@@ -3,6 +3,7 @@
 import re
 import unicodedata
 import warnings
+from collections.abc import Callable
 from decimal import Decimal
 from itertools import filterfalse, islice
 from pathlib import Path
@@ -17,22 +18,30 @@ _IDS_PER_STRAY_WORD = 20
 _WORDS_FOR_UNKNOWN = {"na", "n/a", "#n/a", "nan", "null", "none", "?", "-"}
 
 
-def id_by_text(graph: Graph) -> dict[str, Any]:
+def position_by_text(graph: Graph) -> dict[str, int]:
     ids = graph.ids.tolist()
-    id_of = dict(zip(map(str, ids), ids, strict=True))
-    if len(id_of) < graph.n:
+    if set(map(type, ids)) == {str}:
+        return graph.position_of
+    position_of = dict(zip(map(str, ids), range(graph.n), strict=True))
+    if len(position_of) < graph.n:
         raise ValueError("Two of the graph's ids read the same as text, so text cannot name them.")
-    return id_of
+    return position_of
 
 
-def respelt(id_of: dict[str, Any], nodes: list[str]) -> dict[str, Any]:
+def id_finder(graph: Graph) -> Callable[[str], Any]:
+    """Gives the id that a text names, or else that text."""
+    position_of = position_by_text(graph)
+    return lambda text: graph.ids.item(position_of[text]) if text in position_of else text
+
+
+def respelt(position_of: dict[str, int], nodes: list[str]) -> dict[str, int]:
     """The nodes that match one id but for the coding of accents, in which systems differ."""
-    matches: dict[str, list[Any]] = {}
-    for text, vertex in id_of.items():
+    matches: dict[str, list[int]] = {}
+    for text, position in position_of.items():
         if not text.isascii():
-            matches.setdefault(unicodedata.normalize("NFC", text), []).append(vertex)
+            matches.setdefault(unicodedata.normalize("NFC", text), []).append(position)
     found = ((node, matches.get(unicodedata.normalize("NFC", node), [])) for node in nodes)
-    return {node: vertices[0] for node, vertices in found if len(vertices) == 1}
+    return {node: positions[0] for node, positions in found if len(positions) == 1}
 
 
 def warn_of_odd_ids(ids: list[str], file: Path) -> None:

@@ -238,7 +238,7 @@ class Graph:
         elif vertices.dtype.kind == "b" and not (self.n and isinstance(self.ids.item(0), bool)):
             raise TypeError("Vertices are named by id, not by a mask. Pass graph.ids[mask].")
         else:
-            look_up = self._position_of.get
+            look_up = self.position_of.get
             positions = np.array([look_up(vertex, -1) for vertex in vertices.tolist()], np.intp)
         if (missing := first_outside(positions, self.n)) < 0:
             return positions
@@ -248,7 +248,7 @@ class Graph:
     def position(self, vertex: Any) -> int:
         """The position of one vertex. Much faster than `positions`."""
         if self._ids is not None:
-            if (position := self._position_of.get(vertex)) is not None:
+            if (position := self.position_of.get(vertex)) is not None:
                 return position
         elif (type(vertex) is int or isinstance(vertex, np.integer)) and 0 <= vertex < self.n:
             return int(vertex)
@@ -260,11 +260,12 @@ class Graph:
 
     def _is_single(self, value: Any) -> bool:
         if isinstance(value, tuple | frozenset):
-            return self._ids is not None and value in self._position_of
+            return self._ids is not None and value in self.position_of
         return isinstance(value, str | bytes) or not hasattr(value, "__iter__")
 
     @cached_property
-    def _position_of(self) -> dict[Any, int]:
+    def position_of(self) -> dict[Any, int]:
+        """Each id's position. It is shared, so do not change it."""
         return dict(zip(self.ids.tolist(), range(self.n), strict=True))
 
     def __repr__(self) -> str:

@@ -60,7 +60,10 @@ def _compressed_entries(matrix: Any) -> Entries:
     _check_indices("indices", indices, starts[-1], minor)
     if matrix.format == "bsr":
         return _converted(type(matrix)((values, _native(matrix.indices), starts), matrix.shape))
-    rows, columns = (np.arange(major, dtype=np.result_type(indices, starts)).repeat(lengths), indices)[::step]
+    rows, columns = (
+        np.arange(major, dtype=np.result_type(indices, starts)).repeat(lengths),
+        indices,
+    )[::step]
     return rows, columns, values[: len(indices)]
 
 
