@@ -19,6 +19,7 @@ def arguments(description: str | None) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--graphs", type=Path, help="a folder of labelled .npz graphs to add")
     parser.add_argument("--largest", type=int, default=10**5, help="vertices of generated graphs")
+    parser.add_argument("--largest-flow", type=int, default=10**6, help="the same, for s-t cuts")
     parser.add_argument("--only", default="", help="run the inputs whose name holds this text")
     parser.add_argument("--seed", type=int, default=0)
     return parser

@@ -80,9 +80,9 @@ def stored(folder: Path | None, only: str = "") -> Iterator[Input]:
             yield Input(path.stem, len(truth), sources, targets, archive.get("weights"), truth)
 
 
-def everything(options: argparse.Namespace) -> Iterator[Input]:
+def everything(options: argparse.Namespace, largest: int | None = None) -> Iterator[Input]:
     yield from stored(options.graphs, options.only)
-    for name, generate in _generators(options.largest):
+    for name, generate in _generators(largest or options.largest):
         if options.only in name:
             if name not in _GENERATED:
                 _GENERATED[name] = _generated(name, generate, np.random.default_rng(options.seed))

@@ -1,4 +1,4 @@
-"""Time and peak memory as a graph grows: a planted partition with ten edges to a vertex.
+"""Time, peak memory and the longest wait of a signal, as a planted partition grows.
 
 Each job runs in a fresh process, from int32 edge arrays in random order. The peak includes those
 arrays and the interpreter. Linux only.
@@ -7,9 +7,11 @@ arrays and the interpreter. Linux only.
 import argparse
 import multiprocessing
 import resource
+import signal
 import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -39,42 +41,57 @@ JOBS = {
 }
 
 
-def generate(path: Path, n_edges: int) -> None:
-    """Vertex v has the class v mod 4, and a tenth of the edges ignore the classes."""
+def generate(path: Path, n_edges: int, reach: int | None = None) -> None:
+    """Ten edges to a vertex. Vertex v has the class v mod 4, which a tenth of the edges ignore."""
     rng, n = np.random.default_rng(0), n_edges // 10
     sources, targets = ends = rng.integers(n, size=(2, n_edges), dtype=np.int32)
+    if reach:
+        targets[:] = (sources + targets % reach) % n
     targets += (sources % CLASSES - targets % CLASSES) * (rng.random(n_edges, np.float32) > 0.1)
     np.save(path, ends)
 
 
-def measure(path: Path, job: str) -> tuple[float, int]:
+def measure(path: Path, job: str) -> tuple[float, int, float]:
     ends = np.load(path)
     n = ends.shape[1] // 10
     labels = np.where(np.random.default_rng(1).random(n) < 0.1, np.arange(n) % CLASSES, -1)
     # A small run first, so that no import is timed.
     JOBS[job](cb.Graph(np.ones((8, 8))), np.array([0, 1, 0, 1, 0, 1, -1, -1]))
-    start = time.perf_counter()
+    # A handler runs just when Ctrl-C's would.
+    moments = [time.perf_counter()]
+    signal.signal(signal.SIGALRM, lambda *_: moments.append(time.perf_counter()))
+    signal.setitimer(signal.ITIMER_REAL, 0.02, 0.02)
     JOBS[job](cb.Graph.from_edges(*ends, n=n), labels)
-    return time.perf_counter() - start, 1024 * resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    signal.setitimer(signal.ITIMER_REAL, 0)
+    waits = np.diff([*moments, time.perf_counter()])
+    return waits.sum(), 1024 * resource.getrusage(resource.RUSAGE_SELF).ru_maxrss, waits.max()
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--powers", type=int, nargs="+", default=[6, 7, 8], help="of ten, in edges")
     parser.add_argument("--jobs", nargs="+", choices=JOBS, default=list(JOBS))
+    parser.add_argument("--reach", type=int, help="join only vertices this near in number")
     options = parser.parse_args()
     context = multiprocessing.get_context("spawn")
-    print(header("Job", *(f"10^{power} edges" for power in options.powers)))
+    print(header("Job", *(f"10^{power} edges" for power in options.powers), "Longest wait"))
     with (
         tempfile.TemporaryDirectory() as folder,
         ProcessPoolExecutor(1, context, max_tasks_per_child=1) as pool,
     ):
         paths = [Path(folder, f"{power}.npy") for power in options.powers]
-        list(pool.map(generate, paths, [10**power for power in options.powers]))
+        list(
+            pool.map(
+                partial(generate, reach=options.reach),
+                paths,
+                [10**power for power in options.powers],
+            )
+        )
         for job in options.jobs:
-            figures = pool.map(measure, paths, [job] * len(paths))
-            cells = (f"{seconds:,.2f} s, {peak / 1e9:.2f} GB" for seconds, peak in figures)
-            print(row(f"`{job}`", *cells), flush=True)
+            figures = list(pool.map(partial(measure, job=job), paths))
+            cells = (f"{seconds:,.2f} s, {peak / 1e9:.2f} GB" for seconds, peak, _ in figures)
+            longest = max(wait for *_, wait in figures)
+            print(row(f"`{job}`", *cells, f"{longest:.1f} s"), flush=True)
 
 
 if __name__ == "__main__":

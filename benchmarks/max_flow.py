@@ -34,7 +34,7 @@ def ortools(n: int, tails: np.ndarray, heads: np.ndarray, capacities: np.ndarray
 
 
 def results(options: Namespace) -> Iterator[Result]:
-    for graph in everything(options):
+    for graph in everything(options, options.largest_flow):
         arcs = problem_of(graph, 0.1, options.seed).arcs()
         contenders = {"cutbound": ours, "OR-Tools": ortools, "SciPy": scipy}
         times, values = race(

@@ -101,7 +101,10 @@ def problem_of(graph: Input, share: float, seed: int) -> Problem:
 
 
 def results(options: Namespace) -> Iterator[Result]:
-    for graph, share in ((graph, share) for graph in everything(options) for share in (0.01, 0.1)):
+    # A peer that took twice as long as the fastest would take minutes on a million vertices.
+    laggards: dict[tuple[str, float], list[str]] = {}
+    graphs = everything(options, options.largest_flow)
+    for graph, share in ((graph, share) for graph in graphs for share in (0.01, 0.1)):
         problem = problem_of(graph, share, options.seed)
         if not len(problem.sources) or not len(problem.sinks):
             continue
@@ -111,7 +114,12 @@ def results(options: Namespace) -> Iterator[Result]:
             del contenders["igraph"]
             if graph.name.startswith("power law"):
                 del contenders["PyMaxflow"]
+        kind = graph.name.rsplit(" ", 1)[0], share
+        for name in laggards.get(kind, []) if graph.n > 200_000 else []:
+            contenders.pop(name, None)
         times, values = race({name: partial(run, problem) for name, run in contenders.items()})
+        peers = {name: times[name] for name in PEERS if name in times}
+        laggards[kind] = [name for name in peers if peers[name] > 2 * min(peers.values())]
         rounded = replace(graph, weights=problem.whole_weights).graph()
         whole_value = cb.min_cut(rounded, problem.sources, problem.sinks).value
         for name, value in values.items():
