@@ -101,6 +101,13 @@ def test_the_weight_limit_counts_a_mirrored_edge_once():
         cb.Graph([[0, 2**62], [2**62, 0]], symmetrize="sum")
 
 
+@pytest.mark.parametrize("symmetrize", ["auto", "sum", "max"])
+@pytest.mark.parametrize("ends", [([0, 0], [1, 1]), ([1, 1], [0, 0])])
+def test_repeats_past_the_weight_limit_are_refused(ends, symmetrize):
+    with pytest.raises(ValueError, match=f"these reach {2**63}"):
+        cb.Graph.from_edges(*ends, [2**62, 2**62], n=2, symmetrize=symmetrize)
+
+
 @pytest.mark.parametrize(
     ("edges", "n", "message"),
     [

@@ -97,7 +97,8 @@ def undirected(
             del keys, weights
             if symmetrize == "auto" and _are_mirrored(forward, backward, given):
                 symmetrize = "max"
-            weights = (np.maximum if symmetrize == "max" else np.add)(forward, backward)
+            combine = np.maximum if symmetrize == "max" else np.add
+            weights = combine(_summands(forward), _summands(backward)).view(forward.dtype)
         elif not are_unit(weights):
             weights = weights.copy()
     is_settled = isinstance(total, int) and total <= MAX_INTEGER_TOTAL and len(weights) == count
@@ -147,9 +148,13 @@ def _edge_name(sources: Array, targets: Array, ids: Array | None, edge: int) -> 
     return "-".join(shown(ids, end) for end in ends)
 
 
+def _summands(weights: Array) -> Array:
+    """Integers as unsigned, since a sum may reach 2^63 before it is refused."""
+    return weights.view(np.uint64) if weights.dtype.kind == "i" else weights
+
+
 def _summed(keys: Array, weights: Array, n_pairs: int) -> Array:
-    summands = weights.view(np.uint64) if weights.dtype.kind == "i" else weights
-    return kernel.sum_repeats(keys, summands, n_pairs).view(weights.dtype)
+    return kernel.sum_repeats(keys, _summands(weights), n_pairs).view(weights.dtype)
 
 
 def _are_mirrored(forward: Array, backward: Array, given: Any) -> bool:
