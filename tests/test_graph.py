@@ -90,6 +90,24 @@ def test_a_graph_is_immutable_and_owns_its_data():
             array[0] = 5
 
 
+@pytest.mark.parametrize("dtype", [np.int32, np.int64, np.uint16, np.uint64])
+@pytest.mark.parametrize("step", [1, -1, 3])
+@pytest.mark.parametrize(
+    "edges",
+    [[], [(0, 1, 2), (1, 2, 3)], [(2, 1, 3), (0, 1, 2)], [(0, 1, 2), (1, 0, 2)]],
+    ids=["none", "sorted", "unsorted", "mirrored"],
+)
+def test_columns_of_any_layout_stay_the_callers(edges, step, dtype):
+    table = np.zeros((3, abs(step) * len(edges)), dtype)[:, ::step]
+    table[:] = np.reshape(edges, (-1, 3)).T
+    columns = list(table)
+    graph = cb.Graph.from_edges(*columns, n=3)
+    assert list(zip(*columns, strict=True)) == edges
+    for column in columns:
+        column[:] = 0
+    assert edges_of(graph) == sorted({(min(u, v), max(u, v), w) for u, v, w in edges})
+
+
 def test_a_graph_may_have_no_edges():
     assert cb.Graph.from_edges([], []).n == 0
     assert cb.min_cut(cb.Graph.from_edges([], [], n=3), 0, 1).labels.tolist() == [0, 1, 1]

@@ -84,7 +84,8 @@ def undirected(
     total, has_zeros = checked_total(weights, edge_name, copies=1 if canonical else 2)
     if canonical:
         tails, heads = canonical
-        if not are_unit(weights) and np.may_share_memory(weights, given):
+        # Empty arrays share no memory, even with themselves.
+        if not are_unit(weights) and (not count or np.may_share_memory(weights, given)):
             weights = weights.copy()
     elif symmetrize != "sum" and (half := kernel.mirrored_half(*ends, _bits(weights), n)):
         tails, heads, bits = half
