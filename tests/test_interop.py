@@ -104,6 +104,15 @@ def test_sparse_formats(form, kind, width):
     assert cb.Graph(type(matrix)((3, 3))).n_edges == 0
 
 
+@pytest.mark.parametrize("width", [np.int8, np.uint8, np.uint64])
+@pytest.mark.parametrize("form", ["csr", "csc", "bsr"])
+def test_more_rows_than_the_index_type_can_number(form, width):
+    matrix = sp.coo_array(([1, 5], ([1, 290], [2, 3])), shape=(300, 300))
+    matrix = (matrix.T if form == "csc" else matrix).asformat(form)
+    matrix.indices, matrix.indptr = matrix.indices.astype(width), matrix.indptr.astype(width)
+    assert edges_of(cb.Graph(matrix)) == [(1, 2, 1), (3, 290, 5)]
+
+
 def lists(*rows):
     return np.fromiter(rows, object)
 

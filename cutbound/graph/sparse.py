@@ -60,10 +60,9 @@ def _compressed_entries(matrix: Any) -> Entries:
     _check_indices("indices", indices, starts[-1], minor)
     if matrix.format == "bsr":
         return _converted(type(matrix)((values, _native(matrix.indices), starts), matrix.shape))
-    rows, columns = (
-        np.arange(major, dtype=np.result_type(indices, starts)).repeat(lengths),
-        indices,
-    )[::step]
+    # The matrix's own index types may be too narrow to number its rows.
+    index = np.int32 if indices.dtype == np.int32 and major < 2**31 else np.int64
+    rows, columns = (np.arange(major, dtype=index).repeat(lengths), indices)[::step]
     return rows, columns, values[: len(indices)]
 
 
