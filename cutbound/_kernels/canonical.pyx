@@ -37,7 +37,7 @@ def canonical_ends(const position_t[:] sources, const position_t[:] targets, int
     cdef Py_ssize_t start = 0, count, m = sources.shape[0]
     cdef Py_ssize_t source_step = sources.strides[0] // <Py_ssize_t>sizeof(position_t)
     cdef Py_ssize_t target_step = targets.strides[0] // <Py_ssize_t>sizeof(position_t)
-    # After an edge that comes before all others.
+    # Entry 0 comes before every edge, so the first needs no case of its own.
     tails, heads = np.empty(m + 1, np.int32), np.empty(m + 1, np.int32)
     cdef vertex_t[::1] tail = tails, head = heads
     cdef bint is_canonical = True

@@ -6,6 +6,7 @@ from .typedefs cimport LOOKAHEAD, prefetch, vertex_t
 
 cdef enum:
     # Where a vertex lies. Terminals start at SOURCE or SINK.
+    # Shifted right by one, FREE is a mask of all ones and the other two are 0.
     FREE = -1
     SOURCE = 0
     SINK = 1

@@ -121,7 +121,7 @@ def build(
 
 
 cdef uint32_t most_arcs(Layout net) noexcept nogil:
-    """At least 1. `first` is still one place to the right."""
+    """The largest degree of a free vertex, or 1. `first` is still one place to the right."""
     cdef int32_t most = 1
     cdef Py_ssize_t v
     for v in range(net.n):

@@ -242,7 +242,7 @@ cdef class Solver:
     cdef inline void fetch_ahead(self, const vertex_t* active) noexcept nogil:
         """Each stage asks for what the one before has made known."""
         cdef vertex_t v = active[2 * LOOKAHEAD]
-        cdef uint32_t a = self.current[active[LOOKAHEAD]]
+        cdef uint32_t count, a = self.current[active[LOOKAHEAD]]
         prefetch(self.current + v)
         prefetch(self.net.link + a)
         prefetch(self.net.arc + a)
@@ -254,7 +254,8 @@ cdef class Solver:
             prefetch(self.net.arc + a + 5)
             v = active[LOOKAHEAD // 2]
             a = self.net.first[v]
-            fetch_heights(&self.net, self.height, a, min(self.net.first[v + 1] - a, <uint32_t>FEW_ARCS))
+            count = min(self.net.first[v + 1] - a, <uint32_t>FEW_ARCS)
+            fetch_heights(&self.net, self.height, a, count)
 
     cdef int drain(self, int side) except -1 nogil:
         """Move the roots of `side` until none can reach a root of the other, among live vertices.

@@ -250,6 +250,7 @@ cdef class Forests:
             listed[v] &= ~(1 << side)
         self.frontier[side], self.spare, self.n_frontier[side] = frontier, vertices, 0
         self.top[side] += 1
+        # A level this deep would pass for a terminal's, so push-relabel takes over.
         if self.top[side] == BARRED:
             self.budget = -1
 
@@ -296,7 +297,7 @@ def suitable_budget(Network network):
     """The work worth trying here, or 0.
 
     If the cut between the clusters looks much heavier than the one around all sources or all sinks,
-    most flow will have to move, and push-relabel carries it in bulk. Hubs and density favour it too.
+    most flow has to move, and push-relabel carries it in bulk. Hubs and density favour it too.
     """
     cdef Layout net = network.layout
     cdef int64_t size = net.first[net.n] + net.n

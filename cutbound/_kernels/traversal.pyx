@@ -12,7 +12,7 @@ from .memory cimport allocate
 from .typedefs cimport LOOKAHEAD, MANY_VERTICES, prefetch, vertex_t, weight_t
 
 cdef enum:
-    STRETCH = 128  # the mean length of one, on a tour
+    STRETCH = 128  # vertices in a mean stretch of a tour
 
 
 def breadth_first(const int64_t[::1] start, const vertex_t[::1] neighbor, sources):
