@@ -16,6 +16,7 @@ from oracles import (
     smallest_minimum_cut,
     triples,
 )
+from scipy.sparse.csgraph import breadth_first_order, maximum_flow
 
 import cutbound as cb
 from cutbound._kernels import search_trees
@@ -197,3 +198,40 @@ def test_a_mask_is_not_taken_for_vertices():
 def test_bad_networks(capacities, sink, message):
     with pytest.raises(ValueError, match=message):
         cb.max_flow(capacities, 0, sink)
+
+
+def scipy_sides(capacities, source, sink):
+    """The value of a maximum flow, and the sides of the cut with the smallest source side."""
+    result = maximum_flow(capacities, source, sink)
+    sides = np.ones(capacities.shape[0], int)
+    sides[breadth_first_order(capacities > result.flow, source, return_predecessors=False)] = 0
+    return int(result.flow_value), sides
+
+
+def test_a_network_that_outgrows_the_cache_with_hubs_and_the_largest_total():
+    n, rng = 70_000, np.random.default_rng(0)
+    tails, heads = rng.integers(2, n, size=(2, 3 * n), dtype=np.int32)
+    tails[: n // 2], heads[n // 2 : n], tails[-2000:], heads[-4000:-2000] = 0, 1, 2, 3
+    capacities = sp.csr_array((rng.integers(1, 5, 3 * n, np.int32), (tails, heads)), shape=(n, n))
+    value, sides = scipy_sides(capacities, 0, 1)
+    scale = 2**62 // int(capacities.sum())
+    capacities = capacities.astype(np.int64) * scale
+    result = cb.max_flow(capacities, 0, 1)
+    assert result.value == value * scale
+    assert np.array_equal(result.labels, sides)
+    assert (capacities - result.flow).min() == 0
+    assert not result.flow.sum(axis=1)[2:].any()
+
+
+@pytest.mark.parametrize("lightest", [16_382, 16_383, 16_384, 16_385, 33_000])
+def test_a_cut_at_the_search_trees_greatest_depth(lightest):
+    tails = np.arange(34_000)
+    graph = cb.Graph.from_edges(tails, tails + 1, 2 - (tails == lightest))
+    assert cb.min_cut(graph, 0, 34_000).edges.tolist() == [[lightest, lightest + 1]]
+
+
+@pytest.mark.parametrize(("heavy", "light"), [(2**62 - 5, 1), (3e307, 5e-324), (math.inf, 0.1)])
+def test_a_heavy_edge_between_terminals_hides_no_light_one(heavy, light):
+    graph = graph_of([(0, 1, heavy), (1, 2, 2 * light), (2, 3, light)], 4)
+    for sources, sinks, sides in ([0, 1], 3, [0, 0, 0, 1]), ([0, 1], [2, 3], [0, 0, 1, 1]):
+        assert cb.min_cut(graph, sources, sinks).labels.tolist() == sides

@@ -151,6 +151,10 @@ def test_a_large_program_is_refused(method):
 def test_threads_change_no_cut():
     graph, truth = cb.datasets.point_clouds(30_000, 5, rng=0)
     labels = cb.datasets.hide_labels(truth, 0.1, rng=0)
-    one, three = (cb.multiway_cut(graph, labels, method="isolating", n_jobs=j) for j in (1, 3))
-    assert np.array_equal(one.labels, three.labels)
-    assert one.lower_bound == three.lower_bound
+    assert graph.n_edges > 100_000  # fewer would stay on one thread
+    one, *others = (
+        cb.multiway_cut(graph, labels, method="isolating", n_jobs=j) for j in range(1, 6)
+    )
+    for other in others:
+        assert np.array_equal(one.labels, other.labels)
+        assert one.lower_bound == other.lower_bound

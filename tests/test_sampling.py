@@ -12,8 +12,9 @@ from oracles import WEIGHTS, all_cuts, edge_lists, edges_of, graph_of, least_k_c
 from scipy.stats import chisquare
 
 import cutbound as cb
+from cutbound._kernels.traversal import fill_tour
 from cutbound.cuts.sparsifier import strength_floors
-from cutbound.trees.forests import KINDS
+from cutbound.trees.forests import KINDS, forest_edges, one_per_component
 
 GRAPHS = [
     "0-1:1 1-2:1 2-3:1 3-4:1 4-0:1 0-2:1",
@@ -57,8 +58,16 @@ def test_contraction_follows_the_exact_law(edges):
     assert_follows(cb.contract(graph, 2, size=60_000, rng=0).tolist(), contraction_law(graph, 2))
 
 
-def test_the_law_holds_without_weights():
-    graph = cb.Graph.from_edges(*zip(*itertools.combinations(range(6), 2), strict=True))
+@pytest.mark.parametrize(
+    "edges",
+    [
+        list(itertools.combinations(range(6), 2)),
+        [*itertools.combinations(range(4), 2), (3, 4), (4, 5), (5, 6), (6, 0)],
+    ],
+    ids=["dense", "sparse"],
+)
+def test_the_law_holds_without_weights(edges):
+    graph = cb.Graph.from_edges(*zip(*edges, strict=True))
     assert_follows(cb.contract(graph, 2, size=60_000, rng=0).tolist(), contraction_law(graph, 2))
 
 
@@ -148,3 +157,18 @@ def test_a_sparsifier_keeps_the_cuts_of_a_dense_graph():
     for labels in halves, np.arange(1600) == 5, rng.random(1600) < 0.5:
         assert cb.cut_size(sparse, labels) == pytest.approx(cb.cut_size(graph, labels), rel=0.25)
     assert cb.approximate_min_cut(graph, 0, 1599, 0.7, rng=0).value == cb.cut_size(graph, halves)
+
+
+@pytest.mark.parametrize("kind", ["random", "maximum"])
+@pytest.mark.parametrize(("n", "n_edges"), [(300, 0), (300, 200), (70_000, 60_000)])
+def test_a_tour_keeps_each_of_many_components_together(n, n_edges, kind):
+    rng = np.random.default_rng(0)
+    graph = random_graph(n, n_edges, rng)
+    forest, places = forest_edges(graph, kind, rng), np.empty(n, np.int32)
+    fill_tour(graph.tails, graph.heads, forest, one_per_component(graph, np.arange(n)), places)
+    tour = np.argsort(places)
+    assert np.array_equal(places[tour], np.arange(1, n + 1))
+    assert np.array_equal(graph.components[tour], np.sort(graph.components))
+    # Without one edge, its far side is still one unbroken stretch.
+    rest = graph.with_edges(graph.tails[forest[1:]], graph.heads[forest[1:]], None)
+    assert np.count_nonzero(np.diff(rest.components[tour])) <= graph.n_components + 1

@@ -120,3 +120,14 @@ def test_float_sums_against_fractions(terms):
     assert exact(np.array(terms, float)) == sum(map(Fraction, terms))
     assert rounded_sum(np.array(terms, float)) == math.fsum(terms)
     assert rounded_sum(np.array([*terms, math.inf])) == math.inf
+
+
+@pytest.mark.parametrize("n_faults", [0, 1])
+def test_a_symmetric_matrix_that_outgrows_the_cache(n_faults):
+    n, rng = 70_000, np.random.default_rng(0)
+    half = sp.csr_array((rng.integers(1, 9, n), rng.integers(n, size=(2, n))), shape=(n, n))
+    matrix = (half + half.T).sorted_indices()
+    matrix.data[n] += n_faults
+    graph = cb.Graph(matrix)
+    expected = sp.triu(matrix + n_faults * matrix.T, 1)
+    assert (graph.to_scipy() != expected + expected.T).nnz == 0
