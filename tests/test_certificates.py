@@ -142,11 +142,12 @@ def test_a_tiny_delta_is_neither_certainty_nor_an_error():
 
 @pytest.mark.parametrize(
     ("labels", "message"),
-    [({"c": 1}, "'c' is not in the predictions"), ([1], "in the predictions' order")],
+    [({"c": 1}, "'c' does not exist"), ([1], "in the vertices' order")],
 )
 def test_an_audit_speaks_of_no_graph(labels, message):
-    with pytest.raises(ValueError, match=message):
+    with pytest.raises(ValueError, match=message) as refusal:
         cb.audit({"a": 1, "b": 2}, labels)
+    assert "graph" not in str(refusal.value)
 
 
 def test_an_audit_refuses_labels_that_were_given():
@@ -206,7 +207,7 @@ def test_a_result_prints_its_bound_rounded_up_and_travels():
     [
         ({}, {}, "No vertex has a label"),
         ([0, 1, 0], {}, "nothing to certify"),
-        ({5: 0}, {}, "Vertex 5 is not in the graph"),
+        ({5: 0}, {}, "Vertex 5 does not exist"),
         ([1, -1, 1], {}, "Pass a mapping"),
         ({0: 0}, {"delta": 1}, "delta must lie"),
         ({0: 0}, {"delta": math.nan}, "delta must lie"),

@@ -154,7 +154,7 @@ def test_another_program_can_drive_the_stream():
         (["certify", EDGES, LABELS, "--seed", -1], "--seed must be"),
         (["certify", "-", "-"], "Only one table"),
         (["cut", EDGES, "--source", "7", "--sink", "7"], "both a source and a sink"),
-        (["cut", EDGES, "--source", "\x1b[2J", "--sink", "7"], r"'\x1b[2J' is not in the graph"),
+        (["cut", EDGES, "--source", "\x1b[2J", "--sink", "7"], r"'\x1b[2J' does not exist"),
         (["sample", EDGES, 9], "only 8 vertices"),
         (["bound", "--n", 5, "--n-labeled", 6], "at most n"),
     ],

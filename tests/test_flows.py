@@ -170,9 +170,9 @@ def test_a_long_path():
     ("sources", "sinks", "message"),
     [
         ([0, 1], [1, 2], "Vertex 1 is both a source and a sink"),
-        (0, 3, "Vertex 3 is not in the graph"),
-        (0, -1, "Vertex -1 is not in the graph"),
-        ("0", 2, "Vertex '0' is not in the graph"),
+        (0, 3, "Vertex 3 does not exist"),
+        (0, -1, "Vertex -1 does not exist"),
+        ("0", 2, "Vertex '0' does not exist"),
         ([], 2, "at least one source"),
     ],
 )

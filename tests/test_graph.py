@@ -194,7 +194,7 @@ def test_labels_in_every_form(labels, expected):
         ([1, -1, -1, 1], "Pass a mapping"),
         ([1, -1, None, 0], "Pass a mapping"),
         ([0, 1], "2 values for 4 vertices"),
-        ({9: "a"}, "Vertex 9 is not in the graph"),
+        ({9: "a"}, "Vertex 9 does not exist"),
         (pd.Series(["a", "b"], index=[1, 1]), "vertex 1 two classes"),
         ([-1] * 4, "No vertex has a label"),
         ({}, "No vertex has a label"),

@@ -237,8 +237,8 @@ def test_bad_input_changes_nothing(method):
         (lambda: predictor.run([2, 0], [7, 1, 8, 1]), "revealed as -1"),
         (lambda: predictor.run([2, 3], {2: 1}), "no class for vertex 3"),
         (lambda: predictor.reveal(2, math.nan), "is no class"),
-        (lambda: predictor.reveal(-1, 0), "not in the graph"),
-        (lambda: predictor.predict(4), "not in the graph"),
+        (lambda: predictor.reveal(-1, 0), "does not exist"),
+        (lambda: predictor.predict(4), "does not exist"),
     ]:
         with pytest.raises(ValueError, match=message):
             call()

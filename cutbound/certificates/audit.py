@@ -51,7 +51,7 @@ def audit(
     """
     delta = probability("delta", delta)
     vertices, predicted, was_given = _population(predictions)
-    drawn = _drawn(vertices, labels)
+    drawn = some_labels(vertices, labels)
     check_minus_one(labels, predicted.classes, "predictions")
     was_seen = predictions._seen if isinstance(predictions, Prediction) else was_given
     if (seen := was_seen[drawn.vertices]).any():
@@ -76,15 +76,6 @@ def audit(
     most = sample.n_unlabeled if reason else int(most)
     evidence = Evidence(labeling, len(drawn), errors, most, {"anytime": bool(anytime)}, reason)
     return Certificate._of(vertices.ids, sample, evidence, "audit", delta)
-
-
-def _drawn(vertices: Graph, labels: LabelsLike) -> Labels:
-    """The caller passed no graph, so a refusal must not speak of one."""
-    try:
-        return some_labels(vertices, labels)
-    except ValueError as error:
-        message = str(error).replace("not in the graph", "not in the predictions")
-        raise ValueError(message.replace("order of graph.ids", "predictions' order")) from None
 
 
 def _population(predictions: Any) -> tuple[Graph, Labels, Array]:

@@ -242,8 +242,8 @@ class Graph:
             positions = np.array([look_up(vertex, -1) for vertex in vertices.tolist()], np.intp)
         if (missing := first_outside(positions, self.n)) < 0:
             return positions
-        example = f", whose ids are like {shown(self.ids, 0)}" if self.n else ""
-        raise ValueError(f"Vertex {shown(vertices, missing)} is not in the graph{example}.")
+        example = f"; the ids are like {shown(self.ids, 0)}" if self.n else ""
+        raise ValueError(f"Vertex {shown(vertices, missing)} does not exist{example}.")
 
     def position(self, vertex: Any) -> int:
         """The position of one vertex. Much faster than `positions`."""

@@ -162,7 +162,7 @@ def _per_vertex_column(graph: Graph, labels: LabelsLike, name: str) -> Array:
     if len(values) != graph.n:
         raise ValueError(
             f"{name} has {len(values):,} values for {graph.n:,} vertices. Give one per vertex, "
-            "in the order of graph.ids, or a mapping from vertex to class."
+            "in the vertices' order, or a mapping from vertex to class."
         )
     return values
 
