@@ -5,7 +5,7 @@ import pickle
 import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import IO, Self, TypeVar, cast
 
@@ -22,18 +22,21 @@ _LEAST_SHARED_WORK = 100_000
 # A sparse factorisation of this many rows is brief even if it fills in completely.
 BRIEF_ROWS = 2000
 
-# The parent decides what Ctrl-C means, and where modules come from.
+# The parent decides what Ctrl-C means, and where modules come from. What a solver prints must
+# stay out of the reply.
 _CHILD = """
-import pickle, signal, sys
+import os, pickle, signal, sys
 signal.signal(signal.SIGINT, signal.SIG_IGN)
+replies = open(os.dup(1), "wb")
+os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
 sys.path[:] = pickle.load(sys.stdin.buffer)
 function = pickle.load(sys.stdin.buffer)
 try:
     outcome = function(), None
 except Exception as error:
     outcome = None, error
-pickle.dump(outcome, sys.stdout.buffer, protocol=5)
-sys.stdout.flush()
+pickle.dump(outcome, replies, protocol=5)
+replies.flush()
 """
 
 
@@ -98,25 +101,10 @@ def heed_stop(*_: object) -> None:
         raise KeyboardInterrupt
 
 
-def interruptibly(function: Callable[[], Result]) -> Result:
-    """Call foreign code that releases the GIL. After Ctrl-C, it runs on unheeded until it ends."""
-    outcome: Future[Result] = Future()
-
-    def work() -> None:
-        try:
-            outcome.set_result(function())
-        except BaseException as error:
-            outcome.set_exception(error)
-
-    threading.Thread(target=work, daemon=True).start()
-    return outcome.result()
-
-
 def killably(function: Callable[[], Result], *, is_brief: bool) -> Result:
     """Call a picklable function in a process that Ctrl-C kills, or here if it `is_brief`.
 
-    A thread does not serve SuperLU: it holds the GIL while it orders the rows, leaks factors that
-    leave their thread, and spoils the exit status if it is still running at the end.
+    A thread would not serve: HiGHS and SuperLU run on after Ctrl-C, and SuperLU holds the GIL.
     """
     if is_brief:
         return function()

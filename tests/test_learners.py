@@ -169,6 +169,10 @@ def test_ctrl_c_stops_linear_algebra_and_leaves_nothing_behind(n, change, call):
     assert (child.returncode, child.stdout.split(), child.stderr) == (0, ["stopped", "alone"], "")
 
 
+def test_what_a_solver_prints_does_not_spoil_its_reply():
+    assert killably(partial(os.write, 1, b"chatter"), is_brief=False) == 7
+
+
 def test_a_solvers_process_reports_its_failure():
     with pytest.raises(np.linalg.LinAlgError, match="Singular"):
         killably(partial(np.linalg.inv, np.zeros((2, 2))), is_brief=False)

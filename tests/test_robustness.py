@@ -141,6 +141,22 @@ def test_ctrl_c_stops_the_work_and_its_threads(large, work, n_jobs):
     assert threading.active_count() <= threads
 
 
+@on_linux
+@pytest.mark.usefixtures("interruptible")
+def test_ctrl_c_kills_a_programs_solver(monkeypatch):
+    children, start = [], subprocess.Popen
+
+    def started(*arguments, **options):
+        children.append(start(*arguments, **options))
+        return children[-1]
+
+    monkeypatch.setattr(subprocess, "Popen", started)
+    monkeypatch.setattr("pickle.load", lambda replies: signal.raise_signal(signal.SIGINT))
+    with pytest.raises(KeyboardInterrupt):
+        cb.multiway_cut(torus(12, 12), {0: 0, 40: 1, 80: 2}, method="exact")
+    assert [child.returncode for child in children] == [-signal.SIGKILL]
+
+
 def figures(graph, labels):
     return cb.certify(graph, labels, n_jobs=2).bound, cb.multiway_cut(graph, labels, n_jobs=2).value
 

@@ -13,13 +13,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._random import Streams
-from .._threads import interruptibly
+from .._threads import killably
 from .._typing import Array
 from ..graph.container import Graph
 from .minor import Minor
 
 MOST_VARIABLES = {"lp": 100_000, "exact": 20_000}
 
+# HiGHS cannot be interrupted, but it solves this many variables sooner than a process starts.
+_BRIEF_VARIABLES = 300
 _ROUNDINGS = 60
 # HiGHS works to about 1e-7 of these units, in which the best cut so far is measured.
 _SCALE = 1e6
@@ -67,7 +69,7 @@ def best_of_program(
     # Lowering a weight keeps the bound true, and no good cut pays this much.
     weights = np.minimum(reduced.weights, 2 * ceiling) / ceiling * _SCALE
     graph = Graph.from_edges(reduced.tails, reduced.heads, weights, n=reduced.n, symmetrize="sum")
-    size = k * (graph.n - k + np.count_nonzero(graph.heads < graph.n - k))
+    size = k * (graph.n - k + int(np.count_nonzero(graph.heads < graph.n - k)))
     if size > MOST_VARIABLES[method]:
         other = "lp" if size <= MOST_VARIABLES["lp"] else "expansion"
         raise ValueError(
@@ -76,7 +78,7 @@ def best_of_program(
         )
     program = program_of(graph, k)
     solver = _relaxed if method == "lp" else _integral
-    points, bound = solver(program, seconds)
+    points, bound = killably(partial(solver, program, seconds), is_brief=size <= _BRIEF_VARIABLES)
     candidates = [] if points is None else [points.argmax(axis=1)]
     if points is not None and method == "lp":
         schemes = [shared_threshold, ball_or_corner if k == 3 else independent_or_shared]
@@ -96,9 +98,7 @@ def _relaxed(program: Program, seconds: float) -> tuple[Array | None, float]:
     costs, offset, differences, sums, shape = program
     options: Any = {"time_limit": seconds}
     limits: dict[str, Any] = {"b_ub": np.zeros(differences.shape[0]), "b_eq": np.ones(shape[0])}
-    result = interruptibly(
-        partial(linprog, costs, A_ub=differences, A_eq=sums, options=options, **limits)
-    )
+    result = linprog(costs, A_ub=differences, A_eq=sums, options=options, **limits)
     if not result.success or result.x is None:
         return None, 0
     # Any prices between 0 and the weights give a true bound, whatever the solver's tolerances.
@@ -114,14 +114,11 @@ def _integral(program: Program, seconds: float) -> tuple[Array | None, float]:
 
     costs, offset, differences, sums, shape = program
     options: Any = {"time_limit": seconds, "mip_rel_gap": 0}
-    result = interruptibly(
-        partial(
-            milp,
-            costs,
-            integrality=(np.arange(len(costs)) < math.prod(shape)).astype(int),
-            constraints=[LinearConstraint(differences, ub=0), LinearConstraint(sums, 1, 1)],
-            options=options,
-        )
+    result = milp(
+        costs,
+        integrality=(np.arange(len(costs)) < math.prod(shape)).astype(int),
+        constraints=[LinearConstraint(differences, ub=0), LinearConstraint(sums, 1, 1)],
+        options=options,
     )
     if result.x is None or result.mip_dual_bound is None:
         return None, 0
