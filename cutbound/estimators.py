@@ -159,8 +159,9 @@ def _safe(X: Any) -> Any:
 
 
 def _labeled_rows(y: Array) -> Array:
-    # NumPy turns -1 into text when it stands beside text.
-    labeled = np.flatnonzero(y != ("-1" if y.dtype.kind == "U" else -1))
+    # Beside text, -1 often turns into text. Where the number survives, "-1" is a class.
+    is_text = y.dtype.kind == "U" or (y.dtype.kind == "O" and -1 not in y)
+    labeled = np.flatnonzero(y != ("-1" if is_text else -1))
     if not len(labeled):
         raise ValueError("No point has a label: y is -1 throughout.")
     if len(labeled) < len(y) and (y[labeled] == y[labeled[0]]).all():

@@ -214,6 +214,8 @@ def test_a_result_prints_its_bound_rounded_up_and_travels():
         ({0: 0}, {"method": "best"}, "method must be one of"),
         ({0: 0}, {"known": {0: 1}}, "vertex 0 different classes"),
         ({0: 0}, {"refit": True, "predictions": [0, 0, 0]}, "not both"),
+        ({0: 0}, {"method": "cut", "learner": "mincut", "predictions": [0, 0, 0]}, "or a learner"),
+        ({0: 0}, {"method": "tree", "learner": "mincut", "predictions": [0, 0, 0]}, "or a learner"),
         ({0: 0}, {"predictions": [0, 0]}, "2 values for 3 vertices"),
         ({0: 0}, {"rng": -1}, "rng must be"),
     ],

@@ -40,13 +40,18 @@ def test_every_kernel_gives_the_result_of_certify():
     assert votes == pytest.approx(np.array([scores[4], scores.mean(axis=0)]))
 
 
-@pytest.mark.parametrize("dtype", [object, str])
-def test_classes_as_text(dtype):
-    y = np.array(["ant", "bee", "cricket", -1], dtype)[Y]
+@pytest.mark.parametrize(("dtype", "marker"), [(object, -1), (object, "-1"), (str, -1)])
+def test_classes_as_text(dtype, marker):
+    y = np.array(["ant", "bee", "cricket", marker], dtype)[Y]
     model = CertifiedClassifier(random_state=np.random.RandomState(0)).fit(X, y)
     assert model.classes_.tolist() == ["ant", "bee", "cricket"]
     assert (model.transduction_ == y)[Y >= 0].all()
     assert model.predict([[5, 0]]).tolist() == ["cricket"]
+
+
+def test_beside_the_number_the_text_minus_one_is_a_class():
+    y = np.array(["-1", "0", "1", -1], object)[Y]
+    assert CertifiedClassifier().fit(X, y).classes_.tolist() == ["-1", "0", "1"]
 
 
 def test_with_every_label_there_is_nothing_to_certify():

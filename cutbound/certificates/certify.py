@@ -85,6 +85,8 @@ def certify(
     sample.class_budget(n_classes)  # refuses a wrong n_classes before any work
     if refit and predictions is not None:
         raise ValueError("Pass predictions or refit=True, not both.")
+    if learner is not None and predictions is not None and method != "holdout":
+        raise ValueError(f"With method={method!r}, pass predictions or a learner, not both.")
     chosen = ("mincut" if method == "cut" else "diffusion") if learner is None else learner
 
     with reporting("Certifying", progress):
