@@ -1,3 +1,4 @@
+import itertools
 import math
 from fractions import Fraction
 
@@ -19,7 +20,7 @@ from oracles import (
 )
 
 import cutbound as cb
-from cutbound.cuts import floors, global_cut
+from cutbound.cuts import floors, global_cut, sparsifier
 from cutbound.cuts.minor import Minor, light_cuts
 
 FINITE = WEIGHTS[:-1]
@@ -158,3 +159,29 @@ def test_karger_stein_finds_planted_cuts(k):
     cut = cb.karger_stein(graph, k, rng=0)
     assert cut.lower_bound <= cut.value == cb.min_k_cut(graph, k).value
     assert cut.miss_probability <= 1e-3
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_strength_floors_hold_over_a_wide_range_of_weights(seed):
+    rng = np.random.default_rng(seed)
+    graph = random_graph(7, 25, rng, rng.uniform(1, 4, 25) * rng.choice([1e-300, 1, 1e300], 25))
+    matrix, strengths = graph.to_scipy().toarray(), np.zeros((7, 7))
+    for chosen in (c for size in range(2, 8) for c in itertools.combinations(range(7), size)):
+        block = np.ix_(chosen, chosen)
+        strengths[block] = np.maximum(strengths[block], cb.global_min_cut(matrix[block]).value)
+    strengths, found = strengths[graph.tails, graph.heads], sparsifier.strength_floors(graph, 1)
+    assert (found <= strengths).all()
+    assert (found > strengths / 10).all()
+
+
+def test_a_wide_range_of_weights_costs_a_sparsifier_few_passes(monkeypatch):
+    rng, sizes, inseparable = np.random.default_rng(0), [], sparsifier.inseparable
+
+    def counted(adjacency, threshold):
+        sizes.append(len(adjacency.starts) + len(adjacency.neighbors))
+        return inseparable(adjacency, threshold)
+
+    monkeypatch.setattr(sparsifier, "inseparable", counted)
+    graph = random_graph(1000, 3000, rng, 10 ** rng.uniform(-300, 300, 3000))
+    assert cb.sparsify(graph, 0.9, rng=0).n_edges < graph.n_edges / 2
+    assert sum(sizes) < 200 * (graph.n + 2 * graph.n_edges)

@@ -17,6 +17,9 @@ from .cut import Cut, cut_of
 from .minor import Minor, in_units, inseparable
 from .st import min_cut
 
+# Each factor of 1.5 in strength costs a pass over the edges, so a wider range than this is halved.
+_WIDEST_RANGE = 1e12
+
 
 def sparsify(graph: GraphLike, eps: float, *, rng: Seed = None) -> Graph:
     """A graph on the same vertices in which every cut is within 1 ± `eps` of its weight here.
@@ -43,22 +46,43 @@ def sparsify(graph: GraphLike, eps: float, *, rng: Seed = None) -> Graph:
 def strength_floors(graph: Graph, least_ratio: float) -> Array:
     """A lower bound on each edge's strength, if that passes `least_ratio` times its weight."""
     floors = graph.weights.astype(np.float64)
-    edges, level = np.arange(graph.n_edges), 0.0
-    while len(edges):
-        level = 1.5 * max(level, least_ratio * float(graph.weights[edges].min()))
-        if level > graph.total_weight:
-            break
-        # Drop the edges between groups until each component is one group, and so that connected.
-        count = -1
-        while 0 != len(edges) != count:
-            count, tails, heads = len(edges), graph.tails[edges], graph.heads[edges]
-            adjacency, unit = Minor(graph.n, tails, heads, graph.weights[edges]).rounded(
-                Fraction(level)
-            )
-            groups, _ = inseparable(adjacency, in_units(Fraction(level), unit))
-            edges = edges[groups[tails] == groups[heads]]
-        floors[edges] = np.maximum(floors[edges], level)
+
+    def climb(minor: Minor, edges: Array, level: float, top: float) -> None:
+        """Try the levels up to `top`. Each vertex stands for a subgraph at least that connected."""
+        while len(edges):
+            below, level = level, 1.5 * max(level, least_ratio * float(minor.weights.min()))
+            if level > top:
+                return
+            minor = minor.induced(minor.strengths() > 0)
+            if is_halved := top > _WIDEST_RANGE * level:
+                level = math.sqrt(level) * math.sqrt(top)
+            groups, kept = _connected_groups(minor, level)
+            if is_halved:
+                is_inside = groups[minor.tails] == groups[minor.heads]
+                climb(minor.merged(groups), edges[~is_inside], below, level)
+                kept = np.flatnonzero(is_inside)
+            minor, edges = _with_only(minor, kept), edges[kept]
+            floors[edges] = np.maximum(floors[edges], level)
+
+    climb(Minor.of(graph)[0], np.arange(graph.n_edges), 0.0, graph.total_weight)
     return floors
+
+
+def _connected_groups(minor: Minor, level: float) -> tuple[Array, Array]:
+    """Groups of vertices, and edges within them that leave no group a cut lighter than `level`."""
+    kept = np.arange(len(minor.tails))
+    while True:
+        adjacency, unit = minor.rounded(Fraction(level))
+        groups, _ = inseparable(adjacency, in_units(Fraction(level), unit))
+        inside = np.flatnonzero(groups[minor.tails] == groups[minor.heads])
+        # A group may owe its connectivity to edges outside it, until there are none.
+        if len(inside) == len(kept):
+            return groups, kept
+        minor, kept = _with_only(minor, inside), kept[inside]
+
+
+def _with_only(minor: Minor, edges: Array) -> Minor:
+    return Minor(minor.n, minor.tails[edges], minor.heads[edges], minor.weights[edges])
 
 
 def approximate_min_cut(
