@@ -28,13 +28,13 @@ def cluster_tree(graph: Graph) -> ClusterTree:
     children, attachments = np.zeros((n - 1, 2), np.int32), np.zeros(n - 1)
     volumes, nodes = graph.strengths.astype(np.float64), np.arange(n, dtype=np.int32)
     stage("Clustering", graph.n_edges)
-    while len(adjacency[1]):
+    while len(adjacency.neighbors):
         best, similarity = best_neighbors(*adjacency, volumes)
         # Small rounds make a slightly better tree, and large ones a faster one.
         haste = len(adjacency.neighbors) / _LARGE_ROUND
         share, most_growth = min(0.4 + haste, 0.9), min(1.1 + haste / 2, 2.5)
         order = roughly_falling(similarity)[: math.ceil(share * np.count_nonzero(best >= 0))]
-        done, n_arcs = n - len(nodes), len(adjacency[1])
+        done, n_arcs = n - len(nodes), len(adjacency.neighbors)
         groups, volumes, nodes = merge(
             *adjacency,
             order,
@@ -48,7 +48,7 @@ def cluster_tree(graph: Graph) -> ClusterTree:
             most_growth,
         )
         adjacency = Adjacency(*quotient(*adjacency, groups, len(nodes)))
-        advance((n_arcs - len(adjacency[1])) // 2)
+        advance((n_arcs - len(adjacency.neighbors)) // 2)
 
     # Whole components join one by one, from the smallest.
     done = n - len(nodes)
