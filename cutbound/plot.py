@@ -15,9 +15,9 @@ try:
 except ImportError as error:
     raise ImportError('Plots need Matplotlib: install the extra "cutbound[plot]".') from error
 
+from ._disk import replacing
 from ._typing import Array, PathLike
 from .bounds import binary_bound, explicit_bound, implicit_bound
-from .files.disk import replacing
 
 if TYPE_CHECKING:
     from .certificates.certificate import Certificate

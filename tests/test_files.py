@@ -83,9 +83,9 @@ def test_rows_are_never_dropped_as_a_title():
 
 
 def test_unknown_ids_are_reported(saved):
-    with pytest.warns(UserWarning, match=r"1 of 4 .* names no vertex: 1.23457E\+18 \(line 4\)"):
+    with pytest.warns(UserWarning, match=r"1 of 4 .* is not in the graph: 1.23457E\+18 \(line 4\)"):
         assert len(cb.read_labels(FILES / "ambiguous_labels_id.csv", GRAPH)) == 3
-    with pytest.raises(ValueError, match="2 of 3 labelled ids name no vertex"):
+    with pytest.raises(ValueError, match="2 of 3 labelled ids are not in the graph"):
         cb.read_labels(saved("node,label\n7,a\nx,a\ny,b\n"), GRAPH)
 
 

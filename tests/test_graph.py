@@ -309,7 +309,7 @@ def test_any_cut_or_changed_byte_of_a_saved_graph_is_noticed(tmp_path):
 def test_a_saved_graph_is_checked_beyond_its_checksum(
     tmp_path, monkeypatch, offset, patch, message
 ):
-    monkeypatch.setattr("cutbound.files.saved._CHUNK", 2)
+    monkeypatch.setattr("cutbound.graph.saved._CHUNK", 2)
     content = bytearray((DATA / "graph_v1.cbg").read_bytes()[:-4])
     content[offset : offset + len(patch)] = patch
     (tmp_path / "graph.cbg").write_bytes(content + struct.pack("<I", zlib.crc32(content)))

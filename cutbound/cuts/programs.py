@@ -5,6 +5,7 @@ ends (Călinescu, Karloff and Rabani, 2000). Vertex n_free + c is the corner of 
 """
 
 import math
+import time
 from collections.abc import Callable
 from fractions import Fraction
 from functools import partial
@@ -18,10 +19,13 @@ from .._typing import Array
 from ..graph.container import Graph
 from .minor import Minor
 
+Solution = tuple[Array | None, float]  # a point for each free vertex, if any; a lower bound
+
 MOST_VARIABLES = {"lp": 100_000, "exact": 20_000}
 
-# HiGHS cannot be interrupted, but it solves this many variables sooner than a process starts.
-_BRIEF_VARIABLES = 300
+# HiGHS cannot be interrupted, so it gets this long before it starts again in a child process.
+# On a larger program it would look at the clock too seldom.
+_BRIEF_SECONDS, _BRIEF_VARIABLES = 0.4, 10_000
 _ROUNDINGS = 60
 # HiGHS works to about 1e-7 of these units, in which the best cut so far is measured.
 _SCALE = 1e6
@@ -77,8 +81,9 @@ def best_of_program(
             f"{MOST_VARIABLES[method]:,}. Use method={other!r}."
         )
     program = program_of(graph, k)
-    solver = _relaxed if method == "lp" else _integral
-    points, bound = killably(partial(solver, program, seconds), is_brief=size <= _BRIEF_VARIABLES)
+    points, bound = _solved(
+        partial(_relaxed if method == "lp" else _integral, program), size, seconds
+    )
     candidates = [] if points is None else [points.argmax(axis=1)]
     if points is not None and method == "lp":
         schemes = [shared_threshold, ball_or_corner if k == 3 else independent_or_shared]
@@ -92,7 +97,18 @@ def best_of_program(
     return best.astype(np.int32), Fraction(max(bound, 0)) * Fraction(ceiling) / Fraction(_SCALE)
 
 
-def _relaxed(program: Program, seconds: float) -> tuple[Array | None, float]:
+def _solved(solve: Callable[[float], Solution], size: int, seconds: float) -> Solution:
+    if size <= _BRIEF_VARIABLES:
+        start = time.monotonic()
+        solution = solve(min(seconds, _BRIEF_SECONDS))
+        spent = time.monotonic() - start
+        if spent < _BRIEF_SECONDS or seconds <= spent:
+            return solution
+        seconds -= spent
+    return killably(partial(solve, seconds), is_brief=False)
+
+
+def _relaxed(program: Program, seconds: float) -> Solution:
     from scipy.optimize import linprog
 
     costs, offset, differences, sums, shape = program
@@ -109,7 +125,7 @@ def _relaxed(program: Program, seconds: float) -> tuple[Array | None, float]:
     return result.x[:n_x].reshape(shape), float(bound)
 
 
-def _integral(program: Program, seconds: float) -> tuple[Array | None, float]:
+def _integral(program: Program, seconds: float) -> Solution:
     from scipy.optimize import LinearConstraint, milp
 
     costs, offset, differences, sums, shape = program

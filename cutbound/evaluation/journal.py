@@ -12,8 +12,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from .._disk import writing_to
 from .._typing import PathLike
-from ..files.disk import writing_to
 from ..files.formulas import DEFUSED, defused
 from .plan import Plan, Row, Setting
 

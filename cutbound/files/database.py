@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from .disk import NO_ROOM, scratch_folder
+from .._disk import NO_ROOM, scratch_folder
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection

@@ -38,10 +38,10 @@ def labels_in(table: Table, graph: Graph | None, file: Path) -> dict[Any, Any]:
             )
     if strangers:
         node, rowid = next(iter(strangers.items()))
-        verb, others = ("names", "") if len(strangers) == 1 else ("name", " and others")
+        verb, others = ("is", "") if len(strangers) == 1 else ("are", " and others")
         fact = (
-            f"{len(strangers):,} of {len(strangers) + len(labels):,} labelled ids {verb} no "
-            f"vertex: {node} ({table.place(rowid)}){others}."
+            f"{len(strangers):,} of {len(strangers) + len(labels):,} labelled ids {verb} not in "
+            f"the graph: {node} ({table.place(rowid)}){others}."
         )
         if len(strangers) > len(labels):
             raise ValueError(f"{fact} Ids must be spelt alike in both files.")

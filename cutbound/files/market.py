@@ -9,7 +9,7 @@ import re
 from pathlib import Path
 from typing import IO, Any
 
-from .disk import scratch_folder
+from .._disk import scratch_folder
 from .streams import next_lines, open_text
 
 _VALUES = {

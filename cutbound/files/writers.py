@@ -5,9 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
+from .._disk import replacing, scratch_folder
 from .._typing import Array, PathLike
 from .database import database
-from .disk import replacing, scratch_folder
 from .formulas import defused
 
 

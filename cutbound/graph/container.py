@@ -14,6 +14,7 @@ from .._kernels.union_find import components
 from .._typing import Array, GraphLike, PathLike
 from .edges import Edges, matrix_entries, undirected
 from .foreign import foreign_edges
+from .saved import read_saved, write_saved
 from .values import as_column, factorize, is_missing, joined, shown
 from .weights import are_unit, unit_weights
 
@@ -158,16 +159,12 @@ class Graph:
 
     def save(self, path: PathLike) -> None:
         """Write one file for `load`, whole or not at all. The usual ending is ``.cbg``."""
-        from ..files.saved import write_saved
-
         edges = Edges(self.tails, self.heads, self.weights, self.total_weight, self.symmetrize)
         write_saved(Path(path), self.n, edges, self._ids)
 
     @classmethod
     def load(cls, path: PathLike, *, mmap: bool = True) -> Self:
         """Check and open a saved graph. With `mmap`, its edges stay in the file, uncopied."""
-        from ..files.saved import read_saved
-
         graph = cls.__new__(cls)
         graph._adopt(*read_saved(Path(path), mmap))
         return graph

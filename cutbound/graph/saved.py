@@ -12,10 +12,10 @@ from typing import Any
 
 import numpy as np
 
+from .._disk import replacing
 from .._typing import Array
-from ..graph.edges import MAX_EDGES, MAX_VERTICES, Edges
-from ..graph.weights import are_unit, combined_total, unit_weights
-from .disk import replacing
+from .edges import MAX_EDGES, MAX_VERTICES, Edges
+from .weights import are_unit, combined_total, unit_weights
 
 _MAGIC, _VERSION = b"\x89CBG\r\n\x1a\n", 1
 # Magic, version; the types of the weights and ids, the reading; vertices, edges, bytes of ids.
