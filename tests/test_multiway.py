@@ -14,6 +14,7 @@ from oracles import (
     graph_of,
     is_rounding_of,
     smallest_minimum_cut,
+    torus,
 )
 
 import cutbound as cb
@@ -158,3 +159,13 @@ def test_threads_change_no_cut():
     for other in others:
         assert np.array_equal(one.labels, other.labels)
         assert one.lower_bound == other.lower_bound
+
+
+@pytest.mark.parametrize("method", ["lp", "exact"])
+def test_a_child_process_solves_the_same_program(method, monkeypatch):
+    graph, labels = torus(6, 6), {0: 0, 1: 0, 6: 0, 15: 1, 16: 1, 21: 1, 31: 2, 32: 2}
+    here = cb.multiway_cut(graph, labels, method=method)
+    monkeypatch.setattr("cutbound.cuts.programs._BRIEF_SECONDS", 0)
+    there = cb.multiway_cut(graph, labels, method=method)
+    assert (here.value, here.lower_bound) == (there.value, there.lower_bound)
+    assert here.lower_bound > cb.multiway_cut(graph, labels).lower_bound

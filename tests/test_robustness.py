@@ -150,6 +150,7 @@ def test_ctrl_c_kills_a_programs_solver(monkeypatch):
         children.append(start(*arguments, **options))
         return children[-1]
 
+    monkeypatch.setattr("cutbound.cuts.programs._BRIEF_SECONDS", 0)
     monkeypatch.setattr(subprocess, "Popen", started)
     monkeypatch.setattr("pickle.load", lambda replies: signal.raise_signal(signal.SIGINT))
     with pytest.raises(KeyboardInterrupt):

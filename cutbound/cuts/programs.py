@@ -99,6 +99,8 @@ def best_of_program(
 
 def _solved(solve: Callable[[float], Solution], size: int, seconds: float) -> Solution:
     if size <= _BRIEF_VARIABLES:
+        import scipy.optimize  # noqa: F401 (before the clock starts)
+
         start = time.monotonic()
         solution = solve(min(seconds, _BRIEF_SECONDS))
         spent = time.monotonic() - start
