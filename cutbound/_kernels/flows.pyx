@@ -1,4 +1,4 @@
-"""From a solved network with one arc per pair, to a flow that balances at every free vertex.
+"""From a solved network with one source, one sink and one arc per pair, to a flow that balances.
 
 The network took every arc at a terminal as full. Each such arc that is not cut now gives its far
 end room to return what it brought; whatever room is left over is that arc's flow.
@@ -8,9 +8,8 @@ import numpy as np
 
 from libc.stdint cimport int8_t, int32_t, int64_t, uint32_t
 
-from . import push_relabel
 from .interrupt cimport tick
-from .network cimport FREE, HEAD_SHIFT, SINK, SOURCE, Layout, Network
+from .network cimport HEAD_SHIFT, Layout, Network
 from .typedefs cimport vertex_t
 
 
@@ -26,28 +25,27 @@ def capacities(Network network):
     return result
 
 
-def balance(Network network, const int8_t[::1] sides, vertex_t source, vertex_t sink):
-    """Leave a flow in the network's arcs."""
+def make_room(Network network, const int8_t[::1] sides, vertex_t terminal):
     cdef Layout net = network.layout
-    cdef vertex_t[2] terminal = [source, sink]
-    cdef int64_t amount
-    cdef uint32_t a, b
+    cdef int64_t sign = 1 - 2 * net.terminal[terminal]
+    cdef uint32_t a
     cdef vertex_t w
-    cdef int side, is_settling
-    for is_settling in range(2):
-        if is_settling:
-            push_relabel.send_back(network, sides)
-        for side in range(SOURCE, SINK + 1):
-            for a in range(net.first[terminal[side]], net.first[terminal[side] + 1]):
-                w, b = net.link[a] >> HEAD_SHIFT, a if side == SOURCE else net.arc[a].mate
-                amount = net.arc[b].residual
-                if net.terminal[w] == FREE and sides[w] == side:
-                    if not is_settling:
-                        net.excess[w] -= (1 - 2 * side) * amount
-                    amount = -(1 - 2 * side) * net.excess[w]
-                if is_settling:
-                    net.arc[b].residual -= amount
-                    net.arc[net.arc[b].mate].residual += amount
+    for a in range(net.first[terminal], net.first[terminal + 1]):
+        w = net.link[a] >> HEAD_SHIFT
+        if sides[w] == sides[terminal]:
+            net.excess[w] -= sign * net.arc[a if sign > 0 else net.arc[a].mate].residual
+
+
+def fill_terminal_arcs(Network network, const int8_t[::1] sides, vertex_t terminal):
+    cdef Layout net = network.layout
+    cdef int64_t amount, sign = 1 - 2 * net.terminal[terminal]
+    cdef uint32_t a, used
+    cdef vertex_t w
+    for a in range(net.first[terminal], net.first[terminal + 1]):
+        w, used = net.link[a] >> HEAD_SHIFT, a if sign > 0 else net.arc[a].mate
+        amount = -sign * net.excess[w] if sides[w] == sides[terminal] else net.arc[used].residual
+        net.arc[used].residual -= amount
+        net.arc[net.arc[used].mate].residual += amount
 
 
 def net_flows(Network network, int64_t[::1] capacity):

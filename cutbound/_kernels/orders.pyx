@@ -119,7 +119,7 @@ def shuffled(Py_ssize_t count, rng):
     with nogil:
         for i in range(count):
             other = <Py_ssize_t>(uniform(bits) * (i + 1))
-            index[i] = index[other]
-            index[other] = i
+            index[i] = i
+            index[i], index[other] = index[other], i
             tick(&work, 8)
     return order

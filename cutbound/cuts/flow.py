@@ -8,7 +8,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from .._checks import whole_number
-from .._kernels import flows, network
+from .._kernels import flows, network, push_relabel
 from .._typing import Array
 from ..graph.edges import directed, matrix_entries
 from ..graph.weights import rounded_sum
@@ -55,23 +55,33 @@ def max_flow(capacities: Any, source: int, sink: int) -> Flow:
     terminals = np.full(n, FREE, np.int8)
     terminals[source], terminals[sink] = SOURCE, SINK
 
-    ceiling, sides = 0.0, None
-    if arcs.forward.dtype.kind == "f":
-        sides = minimum_cut_sides(terminals, arcs)
-        value = rounded_sum(cut_capacities(arcs, sides))
-        if value == math.inf:
-            raise ValueError("The flow is unbounded: infinite arcs lead from source to sink.")
-        # Under a ceiling near the value, the units are fine enough for every arc that matters.
-        arcs, ceiling = capped(arcs, value)
+    if arcs.forward.dtype.kind != "f":
+        sides, flow = _whole_flow(network.build(terminals, *arcs), source, sink)
+        value = rounded_sum(flow.data[flow.indptr[source] : flow.indptr[source + 1]])
+        return Flow(value, flow, sides)
+
+    sides = minimum_cut_sides(terminals, arcs)
+    value = rounded_sum(cut_capacities(arcs, sides))
+    if value == math.inf:
+        raise ValueError("The flow is unbounded: infinite arcs lead from source to sink.")
+    # Under a ceiling near the value, the units are fine enough for every arc that matters.
+    arcs, ceiling = capped(arcs, value)
     residual = network.build(terminals, *arcs, ceiling)
-    del arcs
-    whole_capacities = flows.capacities(residual)
-    whole_sides = solve(residual)
-    flows.balance(residual, whole_sides, source, sink)
-    amounts, heads, starts = flows.net_flows(residual, whole_capacities)
-    if sides is None:
-        sides, value = whole_sides, rounded_sum(amounts[starts[source] : starts[source + 1]])
-    else:
-        with np.errstate(under="ignore"):
-            amounts = np.ldexp(amounts, residual.exponent)
-    return Flow(value, sp.csr_array((amounts, heads, starts), shape=(n, n)), sides)
+    _, flow = _whole_flow(residual, source, sink)
+    with np.errstate(under="ignore"):
+        flow.data = np.ldexp(flow.data, residual.exponent)
+    return Flow(value, flow, sides)
+
+
+def _whole_flow(
+    residual: network.Network, source: int, sink: int
+) -> tuple[Array, "sp.csr_array[Any]"]:
+    """The sides of the cut, and the net flows in the network's units."""
+    capacities = flows.capacities(residual)
+    sides = solve(residual)
+    for terminal in source, sink:
+        flows.make_room(residual, sides, terminal)
+    push_relabel.send_back(residual, sides)
+    for terminal in source, sink:
+        flows.fill_terminal_arcs(residual, sides, terminal)
+    return sides, sp.csr_array(flows.net_flows(residual, capacities), shape=(len(sides),) * 2)
