@@ -108,4 +108,5 @@ def merge(
         for i in range(n):
             root = find(&parent[0], <vertex_t>i)
             new_volume[group[i]], new_node[group[i]] = grown[root], top[root]
+            tick(&work, 8)
     return groups, volumes, nodes

@@ -47,8 +47,8 @@ class Minor(NamedTuple):
 
     def merged(self, groups: Array) -> Self:
         kept = crossing(self.tails, self.heads, groups)
-        ends = groups[self.tails[kept]], groups[self.heads[kept]]
-        return type(self)(int(groups.max()) + 1, *ends, self._weights_of(kept))
+        tails, heads = (groups.take(ends.take(kept)) for ends in (self.tails, self.heads))
+        return type(self)(int(groups.max()) + 1, tails, heads, self._weights_of(kept))
 
     def induced(self, is_kept: Array) -> Self:
         number = np.cumsum(is_kept, dtype=np.int32) - np.int32(1)

@@ -91,12 +91,13 @@ def multiway_codes(
     # Some optimum keeps every isolating region whole, so each is merged into one vertex.
     n_free = np.count_nonzero(is_free)
     merged = np.where(is_free, np.cumsum(is_free) - 1, n_free + codes).astype(np.int32)
-    kept = np.flatnonzero(is_free[graph.tails] | is_free[graph.heads])
-    ends = merged[graph.tails[kept]], merged[graph.heads[kept]]
-    reduced = Minor(int(n_free) + k, *ends, graph.weights[kept])
+    whole = Minor(graph.n, graph.tails, graph.heads, graph.weights)
+    n, tails, heads, weights = whole.merged(merged)
+    is_open = np.minimum(tails, heads) < n_free
+    reduced = Minor(n, tails[is_open], heads[is_open], weights[is_open])
     current = np.append(codes[is_free], np.arange(k, dtype=np.int32))
     if method in MOST_VARIABLES:
-        settled = exact(graph.weights[np.setdiff1d(edges, kept, assume_unique=True)])
+        settled = exact(weights[~is_open])
         current, bound = best_of_program(reduced, current, k, method, time_limit, Streams(rng))
         floor = max(floor, settled + bound)
     _expand(reduced, current, k)
