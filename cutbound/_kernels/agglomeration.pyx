@@ -1,8 +1,8 @@
 """One round of merging clusters by the similarity w(A, B) / (vol A vol B).
 
 A nearest-neighbour chain rescans a hub once for each of its leaves. Here a fixed share of
-all clusters merge in each round, and a cluster waits only if its target has just grown by a
-constant factor, so the rounds stay few whatever the degrees.
+all clusters merge in each round, and a cluster waits only if every good target has just grown by
+a constant factor, so the rounds stay few whatever the degrees.
 
 Source: Bonald, Charpentier, Galland and Hollocou (2018), for the similarity.
 """

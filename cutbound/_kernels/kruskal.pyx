@@ -1,7 +1,7 @@
 """Kruskal's algorithm in a given order, and in random order, which is Karger's contraction.
 
-Drawing edges by weight with replacement, and passing over those inside a part, merges exactly
-as sorting on keys Exp(1) / w would, with no keys and no sort. When too many draws are wasted,
+Drawing edges by weight, with replacement or without, and passing over those inside a part, merges
+exactly as sorting on keys Exp(1) / w would, with no keys and no sort. When too many draws are lost,
 the edges inside parts are dropped. Similar weights are drawn by rejection, and others from
 Walker's alias table, as built by Vose (1991).
 

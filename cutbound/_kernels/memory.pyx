@@ -17,7 +17,7 @@ cdef void* allocate(list owners, Py_ssize_t size) except NULL:
 
 
 cdef int touch(void* memory, Py_ssize_t size) except -1 nogil:
-    """Have the system back fresh memory now, in order, at the cost of its contents.
+    """Have the system back fresh memory now, in order, by writing a 0 in each page.
 
     A scatter would meet every page within its first few steps, and hold up Ctrl-C for seconds.
     """

@@ -13,7 +13,7 @@ Sources: Boykov and Kolmogorov (2004); Goldberg, Hed, Kaplan, Tarjan and Werneck
 
 cimport cython
 from libc.stdint cimport int8_t, int16_t, int32_t, int64_t, uint8_t, uint32_t, uint64_t
-from libc.string cimport memcpy, memmove, memset
+from libc.string cimport memmove, memset
 
 from .interrupt cimport tick
 from .memory cimport allocate
@@ -76,9 +76,8 @@ cdef class Forests:
             level[i] = (terminal[i] != FREE) * BARRED
         for side in range(2):
             self.n_frontier[side], self.top[side] = network.n_roots[side], 1
-            memcpy(self.frontier[side], network.roots[side], 4 * network.n_roots[side])
             for i in range(network.n_roots[side]):
-                v = network.roots[side][i]
+                self.frontier[side][i] = v = network.roots[side][i]
                 level[v], self.parent[v], self.listed[v] = 1 - 2 * side, ROOT, 1 << side
 
     cdef inline int mend(self, int side, Py_ssize_t end) except -1 nogil:

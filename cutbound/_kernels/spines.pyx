@@ -16,6 +16,7 @@ cimport cython
 from libc.stdint cimport int32_t, int64_t, uint64_t
 
 from .bits cimport low_bit, top_bit
+from .memory cimport touch
 from .typedefs cimport MANY_VERTICES, prefetch, vertex_t
 
 cdef enum:
@@ -107,6 +108,7 @@ cdef class Committee:
             self.offset[t], size = size, size + ((n + 1) >> (6 * t + 6)) + 1
         self.bits = np.zeros((n_trees, size), np.uint64)
         self.code_at = np.zeros((n_trees, n + 2), np.int32)
+        touch(&self.code_at[0, 0], n_trees * (n + 2) * sizeof(int32_t))
         self.code, self.backed = np.full(n, -1, np.int32), np.empty(n + 2, np.int32)
         self.tallies, self.asked = np.zeros((n + 1, 2)), -1
         for t in range(n_trees):

@@ -18,6 +18,7 @@ from ..graph.weights import are_unit
 KINDS = ("random", "maximum", "bfs", "wilson")
 
 _MOST_FORESTS, _EDGES_FOR_ONE_FOREST = 64, 2 * 10**7
+_BRIEF_EDGES = 1 << 20  # for one call of NumPy, which Ctrl-C has to wait for
 
 
 def spanning_forest(graph: GraphLike, kind: str = "random", *, rng: Seed = None) -> Graph:
@@ -104,13 +105,17 @@ def forest_packing(
     affordable = int((_EDGES_FOR_ONE_FOREST / max(m, 1)) ** 1.3)
     n_forests = min(max(affordable, 2), _MOST_FORESTS) if m > n_joins else 1
     # Ties in the order of the vertices would make every forest a bundle of stars.
-    jittered = weights * np.random.default_rng(0).uniform(1, 1.01, m)
-    uses, appeal = np.zeros(m, np.int32), jittered.copy()
+    uses, jittered, appeal = np.empty(m, np.int32), np.empty(m), np.empty(m)
+    rng = np.random.default_rng(0)
+    for part in (slice(first, first + _BRIEF_EDGES) for first in range(0, m, _BRIEF_EDGES)):
+        jittered[part] = appeal[part] = weights[part] * rng.uniform(1, 1.01, len(uses[part]))
+        uses[part] = 0
     stage("Packing forests", n_forests)
     for _ in range(n_forests):
         spend(2 * m)
         forest = join_in_order(tails, heads, roughly_falling(appeal), n, n_joins)
-        uses[forest] += 1
-        appeal[forest] = jittered[forest] / (uses[forest] + 1)
+        # Python looks for Ctrl-C between calls, but not between subscripts.
+        uses.put(forest, used := uses.take(forest) + 1)
+        appeal.put(forest, jittered.take(forest) / (used + 1))
         advance()
     return uses, n_forests
