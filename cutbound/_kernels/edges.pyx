@@ -140,3 +140,18 @@ def row_sums(const int64_t[::1] start, const weight_t[:] weight):
                 total[v] += weight[a]
             tick(&work, 1 + start[v + 1] - start[v])
     return totals
+
+
+def as_floats(const weight_t[:] weight):
+    """Contiguous, and copied only if need be. NumPy's cast would hold up Ctrl-C."""
+    if weight_t is double and weight.strides[0] == sizeof(double):
+        return weight.base
+    floats = np.empty(weight.shape[0])
+    cdef double[::1] value = floats
+    cdef Py_ssize_t e
+    cdef int64_t work = 0
+    with nogil:
+        for e in range(weight.shape[0]):
+            value[e] = weight[e]
+            tick(&work, 1)
+    return floats

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .._kernels.edges import as_floats
 from .._kernels.kruskal import Contractor
 from .._kernels.spines import Committee
 from .._kernels.traversal import fill_tour, preorder
@@ -82,7 +83,7 @@ def committee_of(
     starts = neighbors = weights = None
     if with_neighbors:
         starts, neighbors, weights = graph.adjacency
-        weights = None if are_unit(weights) else weights.astype(np.float64, copy=False)
+        weights = None if are_unit(weights) else as_floats(weights)
     return Committee(places, graph.components, bounds, distances, starts, neighbors, weights)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from .._checks import one_of
+from .._kernels.edges import as_floats
 from .._kernels.kruskal import Contractor, Urn, join_in_order
 from .._kernels.orders import roughly_falling, shuffled, stable_order
 from .._kernels.traversal import breadth_first, loop_erased_walks
@@ -76,7 +77,7 @@ def forest_edges(graph: Graph, kind: str, rng: np.random.Generator) -> Array:
 
 
 def urn_of(graph: Graph) -> Urn:
-    weights = None if are_unit(graph.weights) else np.ascontiguousarray(graph.weights, np.float64)
+    weights = None if are_unit(graph.weights) else as_floats(graph.weights)
     return Urn.of(graph.tails, graph.heads, weights)
 
 
