@@ -92,7 +92,9 @@ def test_a_suite_carries_on_after_a_full_disk(tmp_path):
 @pytest.mark.parametrize("name", ["e.csv.gz", "e.parquet", "e.npz", "e.cbg", "e.mtx"])
 def test_a_file_cut_short_is_refused(tmp_path, capsys, name):
     whole = (tmp_path / name).read_bytes()
-    for size in 0, 20, len(whole) // 2, len(whole) - 2:
+    # Text that is cut inside its last number is still well formed.
+    nearly_all = whole.rindex(b" ") if name == "e.mtx" else len(whole) - 2
+    for size in 0, 20, len(whole) // 2, nearly_all:
         (tmp_path / name).write_bytes(whole[:size])
         assert main(["cut", name]) == 2
         (line,) = capsys.readouterr().err.splitlines()
