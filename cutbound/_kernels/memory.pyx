@@ -7,6 +7,11 @@ from .interrupt cimport tick
 
 cnp.import_array()
 
+# glibc keeps twice the largest block that was ever freed, if that is under 32 MiB (mallopt(3)), and
+# returns the rest to the system. This block is never touched, but spares each later call on a
+# middling graph its page faults, which would double its time.
+allocate([], 31 << 20)
+
 
 cdef void* allocate(list owners, Py_ssize_t size) except NULL:
     """`size` bytes that are not cleared, and that last as long as `owners` does."""

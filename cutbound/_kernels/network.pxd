@@ -54,17 +54,15 @@ cdef class Network:
     cdef void list_roots(self) noexcept nogil
 
 
-cdef inline void push(
+cdef inline void carry(
     const Layout* net, vertex_t tail, vertex_t head, uint32_t a, uint32_t mate, int64_t amount
 ) noexcept nogil:
-    """Send a positive `amount` along arc `a`."""
+    """Send a positive `amount` along arc `a`. The caller keeps the excesses."""
     cdef int64_t left = net.arc[a].residual - amount
     net.arc[a].residual = left
     net.arc[mate].residual += amount
     net.link[a] = <uint32_t>head << HEAD_SHIFT | IN | (left > 0) * OUT
     net.link[mate] = <uint32_t>tail << HEAD_SHIFT | OUT | (left > 0) * IN
-    net.excess[tail] -= amount
-    net.excess[head] += amount
 
 
 cdef inline Py_ssize_t gather(

@@ -18,7 +18,7 @@ from libc.string cimport memcpy
 from .interrupt cimport tick
 from .memory cimport allocate
 from .network cimport (
-    BATCH, FREE, HEAD_SHIFT, IN, OUT, SINK, SOURCE, WIDEST, Layout, Network, Scan, gather, push,
+    BATCH, FREE, HEAD_SHIFT, IN, OUT, SINK, SOURCE, WIDEST, Layout, Network, Scan, carry, gather,
 )
 from .typedefs cimport LOOKAHEAD, MANY_VERTICES, prefetch, vertex_t
 
@@ -226,10 +226,12 @@ cdef class Solver:
                     before = sign * net.excess[w]
                     if side == SOURCE:
                         amount = min(net.excess[v], net.arc[a].residual)
-                        push(&net, v, w, a, b, amount)
+                        carry(&net, v, w, a, b, amount)
                     else:
                         amount = min(-net.excess[v], net.arc[b].residual)
-                        push(&net, w, v, b, a, amount)
+                        carry(&net, w, v, b, a, amount)
+                    net.excess[v] -= sign * amount
+                    net.excess[w] += sign * amount
                     upcoming[n_upcoming] = w
                     n_upcoming += (before <= 0) & (before + amount > 0)
                 height[v], current[v] = h, a

@@ -15,17 +15,16 @@ cimport cython
 from libc.stdint cimport int8_t, int16_t, int32_t, int64_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memmove, memset
 
-from .interrupt cimport tick
+from .interrupt cimport check_interrupt, tick
 from .memory cimport allocate
 from .network cimport (
-    BATCH, FREE, HEAD_SHIFT, IN, OUT, SINK, SOURCE, WIDEST, Layout, Network, Scan, gather, push,
+    BATCH, FREE, HEAD_SHIFT, IN, OUT, SINK, SOURCE, WIDEST, Layout, Network, Scan, carry, gather,
 )
 from .typedefs cimport MANY_VERTICES, prefetch, vertex_t
 
 cdef enum:
-    # Values of `parent`.
-    NONE = -1
-    ROOT = -2
+    NONE = -1  # a root's parent, and the arc from it
+    SEVERED = 1 << 30  # marks an arc that has left its tree; above the number of every arc
     # A terminal's level. Seen from either forest it is neither a way up nor a way out.
     BARRED = 1 << 14
     # Up to here, scanning all of an orphan's arcs without a branch beats stopping early.
@@ -60,9 +59,8 @@ cdef class Forests:
         self.frontier[SOURCE] = <vertex_t*>allocate(self.memory, size * sizeof(vertex_t))
         self.frontier[SINK] = <vertex_t*>allocate(self.memory, size * sizeof(vertex_t))
         self.spare = <vertex_t*>allocate(self.memory, size * sizeof(vertex_t))
-        # Up to n that are done, n that wait, and the arcs of one.
-        size = 2 * size + network.most_arcs
-        self.orphans = <vertex_t*>allocate(self.memory, size * sizeof(vertex_t))
+        # Up to n that are done, and n that wait.
+        self.orphans = <vertex_t*>allocate(self.memory, 2 * size * sizeof(vertex_t))
 
     cdef void plant(self, Network network) noexcept nogil:
         cdef int16_t* level = self.level
@@ -72,71 +70,72 @@ cdef class Forests:
         cdef vertex_t v
         memset(self.listed, 0, n + 1)
         memset(self.parent, NONE, n * sizeof(vertex_t))
+        memset(self.down, NONE, n * sizeof(uint32_t))
         for i in range(n):
             level[i] = (terminal[i] != FREE) * BARRED
         for side in range(2):
             self.n_frontier[side], self.top[side] = network.n_roots[side], 1
             for i in range(network.n_roots[side]):
                 self.frontier[side][i] = v = network.roots[side][i]
-                level[v], self.parent[v], self.listed[v] = 1 - 2 * side, ROOT, 1 << side
+                level[v], self.listed[v] = 1 - 2 * side, 1 << side
 
     cdef inline int mend(self, int side, Py_ssize_t end) except -1 nogil:
-        """Hang each orphan from its shallowest neighbour, or let it go if all are at the top."""
+        """Hang each orphan from its shallowest neighbour, or let it go if all are at the top.
+
+        An orphan that sinks lists its children, which have their turn before it can have another.
+        So no vertex waits twice at once.
+        """
         cdef Layout net = self.net
         cdef int16_t* level = self.level
         cdef vertex_t* parent = self.parent
+        cdef uint32_t* down = self.down
         cdef vertex_t* orphans = self.orphans
-        cdef int32_t below, sign = 1 - 2 * side
+        cdef int32_t sign = 1 - 2 * side
         cdef uint32_t a, first, last, link, own, depth, flag = OUT if side else IN
-        cdef uint32_t top = self.top[side]
-        cdef Py_ssize_t i, start = 0, listed
-        cdef int64_t work = 0
+        cdef int64_t deepest = self.top[side] - 2  # that a parent may lie
+        cdef Py_ssize_t start = 0, listed
+        cdef int64_t work = 0, allowed = self.budget
         cdef uint64_t best
-        cdef vertex_t v, w, is_child
+        cdef vertex_t v, w
         # Giving up in mid-repair is safe, as the flow is whole.
-        while start < end and work <= self.budget:
+        while start < end and work <= allowed:
             if start > net.n:
                 memmove(orphans, orphans + start, (end - start) * sizeof(vertex_t))
                 start, end = 0, end - start
+                check_interrupt()
+            if net.n > MANY_VERTICES:
+                prefetch(net.link + net.first[orphans[min(start + 4, end - 1)]])
             v, start = orphans[start], start + 1
-            tick(&self.work, 16)
             first, last, own = net.first[v], net.first[v + 1], sign * level[v] - 1
             if last - first > FEW_ARCS and own:
-                a = first = net.arc[self.down[v]].mate
+                a = first = net.arc[down[v] & ~SEVERED].mate
                 while a < last and depth_behind(level, net.link[a], sign, flag) >= own:
                     a += 1
                 work += 1 + a - first
                 if a < last:
-                    self.down[v], parent[v] = net.arc[a].mate, net.link[a] >> HEAD_SHIFT
+                    down[v], parent[v] = net.arc[a].mate, net.link[a] >> HEAD_SHIFT
                     continue
                 first = net.first[v]
 
-            below = level[v] + sign
             best, listed, work = <uint64_t>-1, end, work + 4 + last - first
             for a in range(first, last):
                 link = net.link[a]
                 best = min(best, <uint64_t>depth_behind(level, link, sign, flag) << 32 | a)
                 orphans[listed] = w = link >> HEAD_SHIFT
-                listed += level[w] == below
-            depth = best >> 32
-            if depth >= own:
-                for i in range(end, listed):
-                    orphans[end] = w = orphans[i]
-                    is_child = parent[w] == v
-                    parent[w], end = parent[w] | -is_child, end + is_child
-                    prefetch(net.link + net.first[w])
-                if depth >= top - 1:
-                    level[v] = 0
+                listed += down[w] == a
+            depth, a = best >> 32, <uint32_t>best
+            end += (listed - end) & -<Py_ssize_t>(depth >= own)
+            if (depth >= own) & (depth >= deepest):
+                if depth > deepest:
+                    level[v], down[v] = 0, SEVERED
                     continue
-                level[v] = sign * <int32_t>(depth + 2)
-                if depth + 2 == top:
-                    self.frontier[side][self.n_frontier[side]] = v
-                    self.n_frontier[side] += ~self.listed[v] >> side & 1
-                    self.listed[v] |= 1 << side
-            a = <uint32_t>best
-            self.down[v], parent[v] = net.arc[a].mate, net.link[a] >> HEAD_SHIFT
+                self.frontier[side][self.n_frontier[side]] = v
+                self.n_frontier[side] += ~self.listed[v] >> side & 1
+                self.listed[v] |= 1 << side
+            level[v] = sign * <int32_t>(depth + 2)
+            down[v], parent[v] = net.arc[a].mate, net.link[a] >> HEAD_SHIFT
         self.budget -= work
-        return 0
+        return tick(&self.work, work)
 
     cdef inline int64_t bottleneck(self, int side, vertex_t v, int64_t amount) noexcept nogil:
         cdef uint32_t a
@@ -160,15 +159,15 @@ cdef class Forests:
             above, down = parent[v], self.down[v]
             up = net.arc[down].mate
             is_cut = net.arc[up if side else down].residual == amount
-            orphans[end], parent[v], end = v, above | -is_cut, end + is_cut
+            orphans[end], self.down[v], end = v, down | is_cut * SEVERED, end + is_cut
             if side:
-                push(&net, v, above, up, down, amount)
+                carry(&net, v, above, up, down, amount)
             else:
-                push(&net, above, v, down, up, amount)
+                carry(&net, above, v, down, up, amount)
             v = above
-        is_cut = net.excess[v] == 0
-        orphans[end], parent[v], end = v, ROOT + (NONE - ROOT) * is_cut, end + is_cut
-        return self.mend(side, end)
+        net.excess[v] -= (1 - 2 * side) * amount
+        orphans[end] = v
+        return self.mend(side, end + (net.excess[v] == 0))
 
     cdef inline int augment(self, int side, vertex_t v, vertex_t w, uint32_t a) except -1 nogil:
         """Send flow along arc `a`, from v in this forest to w in the other, while it joins them."""
@@ -184,9 +183,9 @@ cdef class Forests:
             amount = self.net.arc[b if side else a].residual
             amount = self.bottleneck(1 - side, w, self.bottleneck(side, v, amount))
             if side:
-                push(&self.net, w, v, b, a, amount)
+                carry(&self.net, w, v, b, a, amount)
             else:
-                push(&self.net, v, w, a, b, amount)
+                carry(&self.net, v, w, a, b, amount)
             self.settle(side, v, amount)
             self.settle(1 - side, w, amount)
             tick(&self.work, 4 * self.top[side])
