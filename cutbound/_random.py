@@ -13,11 +13,12 @@ from ._typing import Array, Seed
 class Streams:
     def __init__(self, rng: Seed) -> None:
         try:
-            self._key = np.random.default_rng(rng).bytes(16)
+            bits = np.random.default_rng(rng).bit_generator
         except (TypeError, ValueError) as error:
             raise type(error)(
                 f"rng must be a whole number from 0, a Generator or None, not {rng!r}."
             ) from None
+        self._key = bits.random_raw(2).astype("<u8").tobytes()
 
     def of(self, purpose: str, index: int = 0, *, salt: Array | None = None) -> np.random.Generator:
         """The same arguments give the same stream. Any change in `salt` gives a fresh one."""

@@ -55,7 +55,7 @@ def assert_follows(samples, law):
 @pytest.mark.parametrize("edges", GRAPHS)
 def test_contraction_follows_the_exact_law(edges):
     graph = graph_of(edges)
-    assert_follows(cb.contract(graph, 2, size=60_000, rng=0).tolist(), contraction_law(graph, 2))
+    assert_follows(cb.contract(graph, 2, size=200_000, rng=0).tolist(), contraction_law(graph, 2))
 
 
 @pytest.mark.parametrize(

@@ -64,7 +64,7 @@ def merge(
     """
     cdef Py_ssize_t i, n = volume.shape[0], count = 0
     groups = np.empty(n, np.int32)
-    cdef vertex_t[::1] parent = np.full(n, -1, np.int32), group = groups
+    cdef vertex_t[::1] parent = np.arange(n, dtype=np.int32), group = groups
     cdef double[::1] grown = np.array(volume)
     cdef int32_t[::1] top = np.array(node)
     cdef vertex_t v, partner, target, root
@@ -74,7 +74,7 @@ def merge(
         for i in range(order.shape[0]):
             tick(&work, 16)
             v = <vertex_t>order[i]
-            if parent[v] != -1:
+            if parent[v] != v or top[v] != node[v]:
                 continue
             partner, target = best[v], find(&parent[0], best[v])
             share = similarity[v] * max(volume[v], volume[partner])

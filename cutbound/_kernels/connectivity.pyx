@@ -10,7 +10,7 @@ Rinaldi (1990) for merging a vertex along an edge that has half of its weight.
 
 import numpy as np
 
-from libc.stdint cimport int32_t, int64_t
+from libc.stdint cimport int32_t, int64_t, uint8_t
 
 from .interrupt cimport tick
 from .typedefs cimport prefetch, vertex_t
@@ -62,7 +62,8 @@ def scan(
     """
     cdef Py_ssize_t n = degree.shape[0], count = 0, best_count = 0, stacked = 0, fresh = 0
     groups, order = np.empty(n, np.int32), np.empty(n, np.int32)
-    cdef vertex_t[::1] group = groups, scanned = order, parents = np.full(n, -1, np.int32)
+    cdef vertex_t[::1] group = groups, scanned = order, parents = np.arange(n, dtype=np.int32)
+    cdef uint8_t[::1] is_merged = np.zeros(n, np.uint8)
     cdef int32_t[::1] slots = np.zeros(n, np.int32)
     cdef int64_t[:, ::1] items = np.empty((n + 2, sizeof(Item) // 8), np.int64)
     cdef Item* heap = <Item*>&items[0, 0]
@@ -74,9 +75,10 @@ def scan(
     cdef vertex_t v, w
     with nogil:
         for v in range(n if minimising else 0):
-            for a in range(start[v], start[v + 1] if parent[v] == -1 else 0):
+            for a in range(start[v], 0 if is_merged[v] else start[v + 1]):
                 if weight[a] >= degree[v] - weight[a]:
                     unite(parent, v, neighbor[a])
+                    is_merged[neighbor[a]] = True
                     break
         heap[0].attachment = <int64_t>1 << 62 | 1
         while count < n:

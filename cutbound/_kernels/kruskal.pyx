@@ -12,13 +12,13 @@ import numpy as np
 
 cimport cython
 from libc.stdint cimport int32_t, int64_t
-from libc.string cimport memcpy, memset
+from libc.string cimport memcpy
 from numpy.random cimport bitgen_t
 
-from .draws cimport bits_of, uniform
+from .draws cimport bits_of, fill_uniform
 from .interrupt cimport tick
 from .typedefs cimport LOOKAHEAD, MANY_VERTICES, prefetch, vertex_t
-from .union_find cimport above, find, number_sets, unite
+from .union_find cimport number_sets, separate, unite
 
 cdef enum:
     BATCH = 64
@@ -42,7 +42,7 @@ def join_in_order(
     Py_ssize_t n_joins,
 ):
     """The first `n_joins` edges in `order` that close no cycle."""
-    cdef vertex_t[::1] parent = np.full(n + 1, -1, np.int32)
+    cdef vertex_t[::1] parent = np.arange(n + 1, dtype=np.int32)
     chosen = np.empty(n_joins + 1, np.int32)
     cdef int32_t[::1] edge = chosen
     cdef Py_ssize_t i = 0, count = 0
@@ -135,8 +135,10 @@ cdef class Urn:
         cdef int32_t[BATCH] place
         cdef Edge* edge = self.edge
         cdef Py_ssize_t i, count = self.count
+        cdef double[BATCH] point
+        fill_uniform(bits, point, size)
         for i in range(size):
-            place[i] = <int32_t>(uniform(bits) * (count - i))
+            place[i] = <int32_t>(point[i] * (count - i))
             prefetch(edge + place[i])
         for i in range(size):
             drawn[i] = edge[place[i]]
@@ -150,8 +152,9 @@ cdef class Urn:
         cdef int32_t[BATCH] place
         cdef Slot slot
         cdef int i, count = 0
+        fill_uniform(bits, point, size)
         for i in range(size):
-            point[i] = uniform(bits) * self.count
+            point[i] *= self.count
             place[i] = <int32_t>point[i]
             prefetch(self.edge + place[i])
         if self.weight != NULL and not self.ceiling:
@@ -175,24 +178,21 @@ cdef class Contractor:
     cdef Urn whole, rest
     cdef Py_ssize_t n, n_joins
     cdef vertex_t* parent
-    cdef vertex_t* roots    # every end in the present urn, and perhaps others
-    cdef vertex_t* root_of
+    cdef vertex_t* roots    # ascending: every end in the present urn, and their ancestors
     cdef int32_t* joined    # the edges that merged two parts, in order
     cdef object memory
     cdef int64_t work
 
     def __cinit__(self, Urn urn, Py_ssize_t n, Py_ssize_t n_joins):
         self.whole, self.rest = urn, Urn(urn.count, urn.memory[2])
-        self.n, self.n_joins, self.memory = n, n_joins, np.empty((4, n + 1), np.int32)
+        self.n, self.n_joins, self.memory = n, n_joins, np.empty((3, n + 1), np.int32)
         cdef int32_t[:, ::1] rows = self.memory
-        self.parent, self.roots = &rows[0, 0], &rows[1, 0]
-        self.root_of, self.joined = &rows[2, 0], &rows[3, 0]
+        self.parent, self.roots, self.joined = &rows[0, 0], &rows[1, 0], &rows[2, 0]
 
     cdef int contract(self, bitgen_t* bits) except -1 nogil:
-        cdef Py_ssize_t v, done, n_roots = self.n
-        memset(self.parent, -1, self.n * sizeof(vertex_t))
-        for v in range(self.n):
-            self.roots[v] = <vertex_t>v
+        cdef Py_ssize_t done, n_roots = self.n
+        separate(self.parent, self.n)
+        memcpy(self.roots, self.parent, self.n * sizeof(vertex_t))
         if self.whole.weight == NULL and self.whole.count <= SPARSE * self.n_joins:
             # So many draws would be repeats that a copy to take from pays.
             memcpy(self.rest.edge, self.whole.edge, self.whole.count * sizeof(Edge))
@@ -214,7 +214,7 @@ cdef class Contractor:
         cdef vertex_t* parent = self.parent
         cdef bint were_apart, may_take = urn is self.rest and urn.weight == NULL
         cdef bint has_aliases = urn.weight != NULL and not urn.ceiling
-        cdef Py_ssize_t patience = 30 + urn.count // (3 if has_aliases or may_take else 6)
+        cdef Py_ssize_t patience = 30 + urn.count // (5 if has_aliases or may_take else 10)
         cdef int i, size
         while done < self.n_joins and patience > 0:
             size = <int>min(<Py_ssize_t>BATCH, self.n_joins - done)
@@ -224,8 +224,8 @@ cdef class Contractor:
                     prefetch(parent + drawn[i].tail)
                     prefetch(parent + drawn[i].head)
                 for i in range(size):
-                    prefetch(parent + above(parent, drawn[i].tail))
-                    prefetch(parent + above(parent, drawn[i].head))
+                    prefetch(parent + parent[drawn[i].tail])
+                    prefetch(parent + parent[drawn[i].head])
             for i in range(size):
                 were_apart = unite(parent, drawn[i].tail, drawn[i].head)
                 self.joined[done] = drawn[i].index
@@ -236,18 +236,20 @@ cdef class Contractor:
     cdef Py_ssize_t drop_inner_edges(self, Urn urn, Py_ssize_t n_roots) except -1 nogil:
         """Fill `rest` with the edges between parts. Returns the new number of `roots`."""
         cdef Py_ssize_t i, kept = 0, count = 0
-        cdef vertex_t* root_of = self.root_of
+        cdef vertex_t* parent = self.parent
+        cdef vertex_t* roots = self.roots
+        cdef const Edge* edges = urn.edge
         cdef Edge* rest = self.rest.edge
         cdef vertex_t v
         cdef Edge edge
         cdef int64_t work = self.work + n_roots
         for i in range(n_roots):
-            self.roots[kept] = v = self.roots[i]
-            root_of[v] = find(self.parent, v)
-            kept += root_of[v] == v
+            roots[kept] = v = roots[i]
+            kept += parent[v] == v
+            parent[v] = parent[parent[v]]
         for i in range(urn.count):
-            edge = urn.edge[i]
-            edge.tail, edge.head = root_of[edge.tail], root_of[edge.head]
+            edge = edges[i]
+            edge.tail, edge.head = parent[edge.tail], parent[edge.head]
             rest[count] = edge
             count += edge.tail != edge.head
             tick(&work, 1)
@@ -261,7 +263,7 @@ cdef class Contractor:
         cdef bitgen_t* bits = bits_of(rng)
         with nogil:
             self.contract(bits)
-        return self.memory[3, :self.n_joins].copy()
+        return self.memory[2, :self.n_joins].copy()
 
     def fill_parts(self, vertex_t[:, ::1] parts, rng):
         """Each row becomes one contraction's parts, numbered by first vertex."""

@@ -88,7 +88,7 @@ cdef class Recursion:
         cdef double* degree = &self.degree[0]
         memcpy(weight, big.weight, n * n * sizeof(double))
         for u in range(n):
-            self.parent[u], degree[u] = -1, 0
+            self.parent[u], degree[u] = <int32_t>u, 0
             for w in range(n):
                 degree[u] += weight[u * n + w]
         for _ in range(n - small.size):

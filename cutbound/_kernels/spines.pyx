@@ -88,6 +88,7 @@ cdef class Committee:
     cdef uint64_t[:, ::1] bits
     cdef int32_t[:, ::1] code_at
     cdef int32_t[::1] code, backed  # per vertex; and the codes in the tally
+    cdef int32_t[::1] nearest       # per spine
     cdef double[:, ::1] tallies
     cdef int32_t[LAYERS] offset
     cdef bint has_distances, has_neighbors, has_weights
@@ -95,7 +96,7 @@ cdef class Committee:
     cdef vertex_t asked
     cdef int32_t answer, n_backed, left_code, right_code
     cdef readonly int64_t member_mistakes  # of all spines together
-    cdef readonly int64_t changes          # of code, along the last spine's revealed places
+    cdef readonly int64_t changes          # of code, along the first spine's revealed places
     cdef readonly int64_t contested        # vertices revealed after a neighbour of another code
 
     def __cinit__(self, place, component, bounds, distance, start, neighbor, weight):
@@ -110,39 +111,63 @@ cdef class Committee:
         self.code_at = np.zeros((n_trees, n + 2), np.int32)
         touch(&self.code_at[0, 0], n_trees * (n + 2) * sizeof(int32_t))
         self.code, self.backed = np.full(n, -1, np.int32), np.empty(n + 2, np.int32)
+        self.nearest = np.empty(n_trees, np.int32)
         self.tallies, self.asked = np.zeros((n + 1, 2)), -1
         for t in range(n_trees):
             insert(&self.bits[t, 0], self.offset, 0)
             insert(&self.bits[t, 0], self.offset, <int32_t>n + 1)
 
-    cdef int32_t vote(self, vertex_t v) noexcept nogil:
-        cdef Tally* tally = <Tally*>&self.tallies[1, 0]  # the entry before it takes code -1
-        cdef int32_t* backed = &self.backed[0]
-        cdef Py_ssize_t t, n_trees = self.place.shape[1], count = 0
+    cdef inline bint find_nearest(self, vertex_t v, bint has_distances) noexcept nogil:
+        """Fill `nearest` with each spine's answer. Returns whether they have one."""
+        cdef Py_ssize_t t, n_trees = self.place.shape[1]
+        cdef Py_ssize_t n_words = self.bits.shape[1], n_places = self.code_at.shape[1]
+        cdef const int32_t* places = &self.place[v, 0]
+        cdef const uint64_t* bits = &self.bits[0, 0]
+        cdef const int32_t* code_at = &self.code_at[0, 0]
+        cdef int32_t* nearest = &self.nearest[0]
         cdef int32_t low = self.bounds[self.component[v]], high = self.bounds[self.component[v] + 1]
-        cdef int32_t place, left = 0, right = 0, c
+        cdef int32_t place = places[0]
+        cdef int32_t left = place_before(bits, self.offset, place)
+        cdef int32_t right = place_after(bits, self.offset, place)
         cdef bint goes_left
-        for t in range(self.n_backed):
-            tally[backed[t]] = Tally(0, 0)
-        self.asked, self.answer, self.n_backed = v, -1, 0
-        self.left_code = self.right_code = -1
+        self.left_code = code_at[left] if left >= low else -1
+        self.right_code = code_at[right] if right < high else -1
+        if left < low and right >= high:
+            return False
         for t in range(n_trees):
-            place = self.place[v, t]
-            left = place_before(&self.bits[t, 0], self.offset, place)
-            right = place_after(&self.bits[t, 0], self.offset, place)
-            if left < low and right >= high:
-                return -1
-            if self.has_distances:
+            place = places[t]
+            left = place_before(bits, self.offset, place)
+            right = place_after(bits, self.offset, place)
+            if has_distances:
                 goes_left = 2 * self.distance[place] <= self.distance[left] + self.distance[right]
             else:
                 goes_left = place - left <= right - place
             goes_left = (goes_left | (right >= high)) & (left >= low)
-            backed[count] = c = self.code_at[t, right + ((left - right) & -goes_left)]
+            nearest[t] = code_at[right + ((left - right) & -goes_left)]
+            bits, code_at = bits + n_words, code_at + n_places
+        return True
+
+    cdef int32_t vote(self, vertex_t v) noexcept nogil:
+        cdef Tally* tally = <Tally*>&self.tallies[1, 0]  # the entry before it takes code -1
+        cdef int32_t* backed = &self.backed[0]
+        cdef int32_t* nearest = &self.nearest[0]
+        cdef Py_ssize_t t, n_trees = self.place.shape[1], count = 1, n_others = 0
+        cdef int32_t c
+        for t in range(self.n_backed):
+            tally[backed[t]] = Tally(0, 0)
+        self.asked, self.answer, self.n_backed = v, -1, 0
+        if not (self.find_nearest(v, True) if self.has_distances else self.find_nearest(v, False)):
+            return -1
+        # Most spines agree with the first, and counting those one by one would wait on memory.
+        backed[0] = c = nearest[0]
+        for t in range(1, n_trees):
+            nearest[n_others] = nearest[t]
+            n_others += nearest[t] != c
+        tally[c].votes = <int32_t>(n_trees - n_others)
+        for t in range(n_others):
+            backed[count] = c = nearest[t]
             count += tally[c].votes == 0
             tally[c].votes += 1
-        if n_trees == 1:
-            self.left_code = self.code_at[0, left] if left >= low else -1
-            self.right_code = self.code_at[0, right] if right < high else -1
 
         cdef double weight, total = 0, scale = 0, score, best = -1
         cdef int64_t a
@@ -170,6 +195,10 @@ cdef class Committee:
         cdef int32_t c, answer = self.answer if self.asked == v else self.vote(v)
         cdef int32_t left = self.left_code, right = self.right_code
         cdef int64_t a
+        cdef Py_ssize_t n_words = self.bits.shape[1], n_places = self.code_at.shape[1]
+        cdef const int32_t* places = &self.place[v, 0]
+        cdef uint64_t* bits = &self.bits[0, 0]
+        cdef int32_t* code_at = &self.code_at[0, 0]
         cdef bint is_contested = False
         if answer >= 0:
             self.member_mistakes += n_trees - (<Tally*>&self.tallies[1, 0])[truth].votes
@@ -180,8 +209,8 @@ cdef class Committee:
                 c = self.code[self.neighbor[a]]
                 is_contested |= (c >= 0) & (c != truth)
         for t in range(n_trees):
-            insert(&self.bits[t, 0], self.offset, self.place[v, t])
-            self.code_at[t, self.place[v, t]] = truth
+            insert(bits + t * n_words, self.offset, places[t])
+            code_at[t * n_places + places[t]] = truth
         self.code[v], self.asked, self.contested = truth, -1, self.contested + is_contested
         return answer
 

@@ -1,4 +1,4 @@
-"""Connected components, by union by size with path halving (Tarjan and van Leeuwen, 1984)."""
+"""Connected components, in amortised logarithmic time an edge (Tarjan and van Leeuwen, 1984)."""
 
 import numpy as np
 
@@ -8,22 +8,18 @@ from .interrupt cimport tick
 from .typedefs cimport LOOKAHEAD, prefetch, vertex_t
 
 
-cdef vertex_t number_sets(vertex_t* parent, vertex_t* number, Py_ssize_t n) noexcept nogil:
+cdef vertex_t number_sets(const vertex_t* parent, vertex_t* number, Py_ssize_t n) noexcept nogil:
     """Number each vertex's set from 0, in order of first vertex. Returns how many there are."""
-    cdef vertex_t v, root, count = 0
+    cdef vertex_t v, count = 0
     for v in range(n):
-        number[v] = -1
-    for v in range(n):
-        root = find(parent, v)
-        if number[root] < 0:
-            number[root] = count
-            count += 1
-        number[v] = number[root]
+        number[v] = count
+        number[v] = number[parent[v]]
+        count += parent[v] == v
     return count
 
 
 def components(const vertex_t[::1] tail, const vertex_t[::1] head, Py_ssize_t n):
-    cdef vertex_t[::1] parent = np.full(n + 1, -1, np.int32)
+    cdef vertex_t[::1] parent = np.arange(n + 1, dtype=np.int32)
     numbers = np.empty(n + 1, np.int32)
     cdef vertex_t[::1] number = numbers
     cdef Py_ssize_t e
