@@ -9,12 +9,19 @@ Sums run in a fixed order and use no BLAS, so the result does not depend on any 
 
 import numpy as np
 
-from libc.math cimport exp, expf, log, logf
+from libc.math cimport exp, log
 from libc.stdint cimport int32_t, int64_t
+from libc.string cimport memset
 
+from .elementary cimport quick_exp, quick_log
 from .interrupt cimport tick
 
+cdef enum:
+    ROWS = 64  # at a time, so that the inner loops are long even for two classes
+    TILE = 16  # classes, at most
+
 cdef float LOG_FLOOR = 0.05  # caps what the absence of a class counts against it
+cdef float LEAST_LOGIT = -40  # below a row's largest
 
 cdef struct Evidence:
     float surplus    # the share, less the expected one
@@ -25,7 +32,7 @@ cdef inline Evidence evidence(
     float mass, float inverse_total, float expected, float smoothing
 ) noexcept nogil:
     cdef float share = (mass + smoothing * expected) * inverse_total
-    return Evidence(share - expected, logf(share / expected + LOG_FLOOR))
+    return Evidence(share - expected, quick_log(share * (<float>1 / expected) + LOG_FLOOR))
 
 
 def features(const float[:, :, ::1] mass, const float[::1] expected, const float[::1] smoothing):
@@ -60,30 +67,43 @@ def add_band(
     Py_ssize_t first,
     Py_ssize_t last,
 ):
-    """Add one band's part to the logits of some classes, and their mass to `arrived`.
+    """Add one band's part to the logits of up to TILE classes, and their mass to `arrived`.
 
     `totals` is the mass of all classes, or None if these are all.
     """
-    cdef Py_ssize_t v, c, d, k = expected.shape[0]
-    cdef float total
-    cdef float* logit
+    cdef Py_ssize_t i, c, d, count, k = expected.shape[0]
+    cdef float[ROWS] total
+    cdef float[TILE][ROWS] column, added
+    cdef float factor
     cdef Evidence found
     cdef bint has_totals = totals is not None, has_matrix = matrix is not None
     cdef int64_t work = 0
     with nogil:
-        for v in range(first, last):
-            total, logit = 0, &logits[v, 0]
+        while first < last:
+            count = min(last - first, <Py_ssize_t>ROWS)
+            memset(total, 0, sizeof(total))
             for c in range(k):
-                total += mass[v, c]
-            arrived[v] += total
-            total = smoothing + (totals[v] if has_totals else total)
+                for i in range(count):
+                    column[c][i], added[c][i] = mass[first + i, c], 0
+                    total[i] += column[c][i]
+            for i in range(count):
+                arrived[first + i] += total[i]
+                total[i] = <float>1 / (smoothing + (totals[first + i] if has_totals else total[i]))
             for c in range(k):
-                found = evidence(mass[v, c], 1 / total, expected[c], smoothing)
-                logit[c] += surplus_weight * found.surplus + log_weight * found.log_ratio
-                if has_matrix:
-                    for d in range(k):
-                        logit[d] += found.surplus * matrix[c, d]
-            tick(&work, k)
+                factor = expected[c]
+                for i in range(count):
+                    found = evidence(column[c][i], total[i], factor, smoothing)
+                    added[c][i] += surplus_weight * found.surplus + log_weight * found.log_ratio
+                    column[c][i] = found.surplus
+                for d in range(k * has_matrix):
+                    factor = matrix[c, d]
+                    for i in range(count):
+                        added[d][i] += factor * column[c][i]
+            for c in range(k):
+                for i in range(count):
+                    (&logits[first + i, 0])[c] += added[c][i]
+            first += count
+            tick(&work, count * k)
 
 
 def probabilities(
@@ -95,23 +115,34 @@ def probabilities(
     Py_ssize_t first,
     Py_ssize_t last,
 ):
-    """The softmax of logits + offset + vote_weight * votes, over the columns of `offset`."""
-    cdef Py_ssize_t v, c, k = offset.shape[0]
+    """The softmax of logits + offset + vote_weight * votes."""
+    cdef Py_ssize_t v, c, stop, k = offset.shape[0]
     cdef float top, total
     cdef float* row
     cdef int64_t work = 0
     with nogil:
-        for v in range(first, last):
-            row, top, total = &result[v, 0], -1e30, 0
-            for c in range(k):
-                row[c] = logits[v, c] + offset[c] + vote_weight * votes[v, c]
-                top = max(top, row[c])
-            for c in range(k):
-                row[c] = expf(max(row[c] - top, <float>-40))
-                total += row[c]
-            for c in range(k):
-                row[c] /= total
-            tick(&work, k)
+        while first < last:
+            stop = min(first + ROWS, last)
+            for v in range(first, stop):
+                row, top = &result[v, 0], -1e30
+                for c in range(k):
+                    row[c] = logits[v, c] + offset[c] + vote_weight * votes[v, c]
+                    top = max(top, row[c])
+                for c in range(k):
+                    row[c] -= top
+            row = &result[first, 0]
+            for c in range((stop - first) * k):
+                row[c] = max(row[c], LEAST_LOGIT)
+            for c in range((stop - first) * k):
+                row[c] = quick_exp(row[c])
+            for v in range(first, stop):
+                row, total = &result[v, 0], 0
+                for c in range(k):
+                    total += row[c]
+                for c in range(k):
+                    row[c] /= total
+            first = stop
+            tick(&work, ROWS * k)
 
 
 def column_means(const float[:, ::1] scores):

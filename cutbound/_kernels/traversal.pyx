@@ -17,21 +17,26 @@ cdef enum:
 
 def breadth_first(const int64_t[::1] start, const vertex_t[::1] neighbor, sources):
     """The arc by which each vertex is reached, and its source. Both are -1 where there is none."""
-    cdef Py_ssize_t i = 0, end = len(sources), n = start.shape[0] - 1
-    order, arcs, origins = np.empty(n, np.int32), np.full(n, -1, np.int32), np.full(n, -1, np.int32)
+    cdef Py_ssize_t i = 0, j, kept, end = len(sources), n = start.shape[0] - 1
+    order = np.empty(n + 1, np.int32)
+    arcs, origins = np.full(n, -1, np.int32), np.full(n, -1, np.int32)
     order[:end] = origins[sources] = sources
     cdef int32_t[::1] queue = order, arc_into = arcs, origin = origins
     cdef int64_t a, work = 0
     cdef vertex_t v, w
     with nogil:
         while i < end < n:
-            v = queue[i]
-            i += 1
+            if i + LOOKAHEAD < end:
+                prefetch(&start[queue[i + LOOKAHEAD]])
+                prefetch(&neighbor[0] + start[queue[i + LOOKAHEAD // 2]])
+            v, i, kept = queue[i], i + 1, end
+            # The arcs to new vertices are listed first. No two have the same head.
             for a in range(start[v], start[v + 1]):
-                w = neighbor[a]
-                if origin[w] < 0:
-                    origin[w], arc_into[w], queue[end] = origin[v], <int32_t>a, w
-                    end += 1
+                queue[end] = <int32_t>a
+                end += origin[neighbor[a]] < 0
+            for j in range(kept, end):
+                w = neighbor[queue[j]]
+                origin[w], arc_into[w], queue[j] = origin[v], queue[j], w
             tick(&work, 8 + start[v + 1] - start[v])
     return arcs, origins
 

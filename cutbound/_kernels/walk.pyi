@@ -20,7 +20,7 @@ def step(
     chance: Array,
     before: Array,
     after: Array,
-    band: Array,
+    band: Array | None,
     first: int,
     last: int,
 ) -> None: ...

@@ -109,7 +109,9 @@ cdef inline void step_rows(
             head, chance = head + 4, chance + 4
         for c in range(stride):
             (<lanes*>step.after)[v * stride + c] = total[c]
-            (<lanes*>step.band)[v * stride + c] += total[c]
+        if step.band != NULL:
+            for c in range(stride):
+                (<lanes*>step.band)[v * stride + c] += total[c]
 
 
 cdef cloned step_block(Step step, Py_ssize_t first, Py_ssize_t last, int width) noexcept nogil:
@@ -133,10 +135,11 @@ def step(
     Py_ssize_t first,
     Py_ssize_t last,
 ):
-    """For these rows, set `after` to the mean of `before` one step away, and add it to `band`."""
+    """Set these rows of `after` to the mean of `before` one step away, and add it to any `band`."""
+    cdef float* sums = NULL if band is None else &band[0, 0]
     cdef Step data = Step(
-        &start[0], &neighbor[0], &chance[0],
-        &before[0, 0], &after[0, 0], &band[0, 0], before.shape[0] * before.shape[1] > 1 << 18,
+        &start[0], &neighbor[0], &chance[0], &before[0, 0], &after[0, 0],
+        sums, before.shape[0] * before.shape[1] > 1 << 18,
     )
     cdef Py_ssize_t stop
     cdef int64_t work = 0

@@ -113,10 +113,9 @@ class _Diffusion:
                 seeds = self.seeds[chosen] / (is_seed.mean() * _SURVIVAL_AT_LABELS)
                 mass[self.vertices[chosen], self.codes[chosen] + shift] = seeds
                 pieces.append((np.flatnonzero(folds == fold), low, high, shift))
-            for band, arrived in enumerate(self.walk.bands(mass)):
+            for band, arrived in enumerate(self.walk.bands(mass, self.vertices[examples])):
                 for members, low, high, shift in pieces:
-                    rows = self.vertices[examples[members]]
-                    masses[members, band, low - shift : high - shift] = arrived[rows, low:high]
+                    masses[members, band, low - shift : high - shift] = arrived[members, low:high]
         return softmax.features(masses, self.expected, self.smoothing)
 
     def logits(self, model: Model) -> tuple[Array, Array]:

@@ -45,12 +45,19 @@ class Walk:
         skipped = -memory.ctypes.data % _CACHE_LINE // memory.itemsize
         return memory[skipped : skipped + self.n * width].reshape(self.n, width)
 
-    def bands(self, mass: Array) -> Iterator[Array]:
-        """The sum of the iterates in each band of steps. Overwrites `mass`, and each last band."""
-        spare, band = self.zeros(mass.shape[1]), self.zeros(mass.shape[1])
+    def bands(self, mass: Array, rows: Array | None = None) -> Iterator[Array]:
+        """The sum of the iterates in each band of steps, at these `rows` or all.
+
+        Overwrites `mass`, and each last band.
+        """
+        width = mass.shape[1]
+        spare = self.zeros(width)
+        band = self.zeros(width) if rows is None else np.zeros((len(rows), width), np.float32)
         for step in range(1, BAND_ENDS[-1] + 1):
-            self.step(mass, spare, band)
+            self.step(mass, spare, band if rows is None else None)
             mass, spare = spare, mass
+            if rows is not None:
+                band += mass.take(rows, axis=0)
             advance()
             if step in BAND_ENDS:
                 yield band
@@ -59,9 +66,9 @@ class Walk:
     def average(self, values: Array, result: Array) -> None:
         """One step, for any number of columns."""
         k = values.shape[1]
-        before, after, ignored = (self.zeros(min(k, MOST_COLUMNS)) for _ in range(3))
+        before, after = (self.zeros(min(k, MOST_COLUMNS)) for _ in range(2))
         for first in range(0, k, MOST_COLUMNS):
             width = min(MOST_COLUMNS, k - first)
             before[:, :width] = values[:, first : first + width]
-            self.step(before, after, ignored)
+            self.step(before, after, None)
             result[:, first : first + width] = after[:, :width]
