@@ -139,7 +139,7 @@ def test_each_tree_prior_sums_to_one_and_its_minimiser_is_exact(k):
         )
         branches, originals = tree.kernel.restricted(clusters.children, leaves, prior.ranks)
         found, switched = tree.kernel.cheapest_codes(
-            branches, wanted, np.ones(3, np.float32), prices[originals].astype(np.float32), k
+            branches, wanted, np.ones(3, np.float32), prices[originals] / 0.4, 0.4, k
         )
         cost = (found[:3] != wanted).sum() + prices[originals][switched].sum()
         assert cost == pytest.approx(costs.min())

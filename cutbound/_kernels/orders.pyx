@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from libc.stdint cimport int32_t, int64_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
 from libc.string cimport memcpy
 from numpy.random cimport bitgen_t
 
@@ -17,6 +17,10 @@ ctypedef fused number_t:
     int64_t
     float
     double
+
+ctypedef fused integer_t:
+    int32_t
+    int64_t
 
 cdef uint64_t SIGN = <uint64_t>1 << 63
 cdef int INDEX_BITS = 29
@@ -88,25 +92,42 @@ def ranks(const int64_t[:] value):
     return firsts[:n_distinct], places
 
 
+def first_occurrences(const integer_t[:] value, Py_ssize_t limit):
+    """Where each value first occurs, ascending. The values lie in 0..limit-1."""
+    cdef Py_ssize_t i, count = 0
+    cdef uint8_t[::1] seen = np.zeros(limit, np.uint8)
+    firsts = np.empty(min(value.shape[0], limit + 1), np.intp)
+    cdef Py_ssize_t[::1] first = firsts
+    cdef int64_t work = 0
+    with nogil:
+        for i in range(value.shape[0]):
+            first[count] = i
+            count += not seen[value[i]]
+            seen[value[i]] = True
+            tick(&work, 1)
+    return firsts[:count]
+
+
 def roughly_falling(const double[::1] value):
     """An order by the leading 35 bits, in half the time. Of equals the last comes first."""
     cdef Py_ssize_t i, count = value.shape[0]
-    arrays = [np.empty(count + 1, np.uint64) for _ in range(2)]
-    cdef uint64_t[::1] data = arrays[0], spare = arrays[1]
+    order = np.empty(count + 1, np.int64)
+    cdef int64_t[::1] index = order
+    cdef list memory = []
+    cdef uint64_t* data = <uint64_t*>&index[0]
+    cdef Key* spare = <Key*>allocate(memory, count * sizeof(Key))
     cdef uint64_t differing = 1, index_mask = (1 << INDEX_BITS) - 1
     cdef int64_t work = 0
-    cdef int is_in_spare
     with nogil:
         for i in range(count):
             data[count - 1 - i] = ~key_of(value[i]) & ~index_mask | i
             differing |= data[count - 1 - i] ^ data[count - 1]
             tick(&work, 1)
-        is_in_spare = sort(
-            <Key*>&data[0], <Key*>&spare[0], count, INDEX_BITS, top_bit(differing) + 1
-        )
-    order = arrays[is_in_spare][:count]
-    order &= index_mask
-    return order.view(np.int64)
+        if sort(<Key*>data, spare, count, INDEX_BITS, top_bit(differing) + 1):
+            data = <uint64_t*>spare
+        for i in range(count):
+            index[i] = data[i] & index_mask
+    return order[:count]
 
 
 def shuffled(Py_ssize_t count, rng):

@@ -3,8 +3,10 @@
 import numpy as np
 
 from libc.stdint cimport int64_t
+from libc.string cimport memset
 
 from .interrupt cimport tick
+from .memory cimport allocate
 from .typedefs cimport LOOKAHEAD, prefetch, vertex_t, weight_t
 
 
@@ -22,13 +24,17 @@ def quotient(
     cdef int64_t[::1] new_start = starts
     cdef vertex_t[::1] new_neighbor = neighbors
     cdef weight_t[::1] new_weight = weights
-    cdef vertex_t[::1] image = np.empty(n_arcs + 1, np.int32), member = np.empty(n, np.int32)
-    cdef vertex_t[::1] members_end = np.zeros(n_groups + 1, np.int32)
+    cdef list memory = []
+    cdef vertex_t* image = <vertex_t*>allocate(memory, (n_arcs + 1) * sizeof(vertex_t))
+    cdef vertex_t* member = <vertex_t*>allocate(memory, n * sizeof(vertex_t))
+    cdef vertex_t* members_end = <vertex_t*>allocate(memory, (n_groups + 1) * sizeof(vertex_t))
     # Where the arc to each group was last written. It is of this row if not before `row`.
-    cdef vertex_t[::1] slot = np.full(n_groups, -1, np.int32)
+    cdef vertex_t* slot = <vertex_t*>allocate(memory, n_groups * sizeof(vertex_t))
     cdef int64_t a, work = 0
     cdef vertex_t head, place, row, is_new, end = 0, spill = <vertex_t>n_arcs + 1
     with nogil:
+        memset(members_end, 0, (n_groups + 1) * sizeof(vertex_t))
+        memset(slot, -1, n_groups * sizeof(vertex_t))
         for a in range(n_arcs):
             image[a] = group[neighbor[a]]
             tick(&work, 1)
@@ -48,7 +54,7 @@ def quotient(
                 if i + LOOKAHEAD < n:
                     prefetch(&start[member[i + LOOKAHEAD]])
                     a = start[member[i + LOOKAHEAD // 2]]
-                    prefetch(&image[0] + a)
+                    prefetch(image + a)
                     prefetch(<const char*>&weight[0] + a * weight.strides[0])
                 v = member[i]
                 i += 1

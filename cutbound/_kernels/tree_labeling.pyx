@@ -8,6 +8,7 @@ import numpy as np
 from libc.stdint cimport int32_t, int64_t, uint8_t
 
 from .interrupt cimport tick
+from .memory cimport allocate
 
 
 def leaf_counts(const int32_t[:, ::1] children):
@@ -49,21 +50,24 @@ def cheapest_codes(
     const int32_t[:, ::1] children,
     const int32_t[::1] leaf_code,
     const float[::1] mistake_cost,
-    const float[::1] switch_cost,
+    const double[::1] switch_cost,
+    double rate,
     Py_ssize_t k,
 ):
-    """The code of each node that minimises the cost of leaves missed and of switches.
+    """The code of each node that minimises the mistakes' cost plus `rate` times the switches'.
 
     Returns the codes, and whether each node switches away from its parent's.
     """
     cdef Py_ssize_t x, c, n = leaf_code.shape[0]
     codes, switches = np.empty(2 * n - 1, np.int32), np.zeros(2 * n - 1, bool)
-    cdef int32_t[::1] code = codes, row_of = np.empty(2 * n - 1, np.int32)
-    cdef uint8_t[::1] switched = switches.view(np.uint8)
+    cdef int32_t[::1] code = codes
+    cdef uint8_t[::1] switched = switches
+    cdef list memory = []
+    cdef int32_t* row_of = <int32_t*>allocate(memory, 2 * n * sizeof(int32_t))
     # What each class at a node's parent costs below it, less the least. A parent takes over
     # its left child's row.
-    cdef float[:, ::1] regret = np.empty((n, k), np.float32)
-    cdef uint8_t[:, ::1] resists = np.empty((2 * n - 1, k), np.uint8)
+    cdef float* regret = <float*>allocate(memory, n * k * sizeof(float))
+    cdef uint8_t* resists = <uint8_t*>allocate(memory, 2 * n * k)
     cdef float* own
     cdef const float* other
     cdef uint8_t* resist
@@ -73,14 +77,14 @@ def cheapest_codes(
     with nogil:
         for x in range(2 * n - 1):
             row_of[x] = <int32_t>x if x < n else row_of[children[x - n, 0]]
-            own, resist, price = &regret[row_of[x], 0], &resists[x, 0], switch_cost[x]
+            own, resist, price = regret + row_of[x] * k, resists + x * k, rate * switch_cost[x]
             if x < n:
                 for c in range(k):
                     own[c] = mistake_cost[x]
                 best = leaf_code[x]
                 own[best] = 0
             else:
-                other, best = &regret[row_of[children[x - n, 1]], 0], 0
+                other, best = regret + row_of[children[x - n, 1]] * k, 0
                 for c in range(k):
                     own[c] += other[c]
                 for c in range(1, k):
@@ -93,7 +97,7 @@ def cheapest_codes(
         for x in range(2 * n - 2, n - 1, -1):
             for side in range(2):
                 child = children[x - n, side]
-                switched[child] = resists[child, code[x]]
+                switched[child] = resists[child * k + code[x]]
                 code[child] = code[child] if switched[child] else code[x]
     return codes, switches
 

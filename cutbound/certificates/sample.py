@@ -26,7 +26,7 @@ class Sample(NamedTuple):
     @classmethod
     def of(cls, graph: Graph, labels: LabelsLike, known: LabelsLike | None) -> Self:
         drawn = some_labels(graph, labels)
-        chosen = partial_labels(graph, {} if known is None else known, "known")
+        chosen = Labels.none() if known is None else partial_labels(graph, known, "known")
         if len(chosen):
             check_minus_one(labels, chosen.classes, "known")
             _, drawn_codes, known_codes = merged_classes(drawn.classes, chosen.classes)

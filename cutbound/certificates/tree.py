@@ -83,29 +83,27 @@ def tree_evidence(
         branches, originals = kernel.restricted(tree.children, given.vertices, prior.ranks)
         with np.errstate(divide="ignore"):
             switch_nats = np.log(max(k - 1, 1) / odds[originals])
-        candidates = []
+        trials, errors, nats = [], [], []
         for rate, mistake_cost in product(_EXCHANGE_RATES, mistake_costs):
-            switch_cost = (rate * switch_nats).astype(np.float32)
             codes, switches = kernel.cheapest_codes(
-                branches, given.codes, mistake_cost, switch_cost, len(given.classes)
+                branches, given.codes, mistake_cost, switch_nats, rate, len(given.classes)
             )
-            errors = count((codes[: len(given)] != given.codes) & is_drawn)
-            nats = naming_nats + fixed_nats + float(switch_nats[switches].sum())
-            risk = log_risk(delta, nats)
-            most = int(most_hidden_errors(errors, len(sample.drawn), sample.n_unlabeled, risk))
-            codes = np.append(codes[switches], codes[-1])
-            candidates.append(_Candidate(most, errors, nats, originals[switches], codes))
-        return min(candidates, key=_merit)
+            trials.append((codes, switches))
+            errors.append(count((codes[: len(given)] != given.codes) & is_drawn))
+            nats.append(naming_nats + fixed_nats + float(switch_nats[switches].sum()))
+        risks = log_risk(delta, np.array(nats))
+        most = most_hidden_errors(np.array(errors), len(sample.drawn), sample.n_unlabeled, risks)
+        best = np.lexsort((errors, most))[0]
+        codes, switches = trials[best]
+        codes = np.append(codes[switches], codes[-1])
+        return _Candidate(int(most[best]), errors[best], nats[best], originals[switches], codes)
 
     stage("Searching the tree", len(mixture))
-    best = min(each_result(best_under, mixture, n_threads, 10 * graph.n), key=_merit)
+    candidates = each_result(best_under, mixture, n_threads, 10 * graph.n)
+    best = min(candidates, key=lambda candidate: (candidate.most_errors, candidate.errors))
     codes = np.full(2 * graph.n - 1, -1, np.int32)
     codes[np.append(best.nodes, -1)] = best.codes
     kernel.inherit(tree.children, codes)
     labeling = Labeling.of_codes(graph, codes[: graph.n], given.classes, reached_by(graph, given))
     details = {"n_classes": k, "switches": len(best.nodes), "log_prior": -best.nats}
     return Evidence(labeling, len(sample.drawn), best.errors, best.most_errors, details)
-
-
-def _merit(candidate: _Candidate) -> tuple[int, int]:
-    return candidate.most_errors, candidate.errors

@@ -26,6 +26,10 @@ class Labels:
             classes = as_column(classes.tolist(), "classes")
         return cls(vertices, codes, classes)
 
+    @classmethod
+    def none(cls) -> Self:
+        return cls(np.zeros(0, np.intp), np.zeros(0, np.int32), np.zeros(0, np.int64))
+
     def __len__(self) -> int:
         return len(self.vertices)
 
@@ -71,8 +75,9 @@ class LabelsWithGaps(dict[Any, Any]):
 
 def merged_classes(first: Array, second: Array) -> tuple[Array, Array, Array]:
     """The classes of both lists, and the code there of each class of either."""
-    if not len(second):
-        return first, np.arange(len(first), dtype=np.int32), np.zeros(0, np.int32)
+    if second is first or not len(second):
+        codes = np.arange(len(first), dtype=np.int32)
+        return first, codes, codes[: len(second)]
     both = Labels.of(np.arange(0), joined(first, second))
     return both.classes, both.codes[: len(first)], both.codes[len(first) :]
 

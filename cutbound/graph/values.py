@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from .._kernels.orders import ranks
+from .._kernels.orders import first_occurrences, ranks
 from .._typing import Array
 
 
@@ -111,7 +111,4 @@ def first_turns(values: Array, limit: int) -> Array:
     """Where each value first occurs, in ascending order. The values lie in 0..limit-1."""
     if 32 * len(values) < limit:
         return np.sort(np.unique(values, return_index=True)[1])
-    turns = np.arange(len(values))
-    first = np.full(limit, len(values))
-    np.minimum.at(first, values, turns)
-    return np.flatnonzero(first[values] == turns)
+    return first_occurrences(values, limit)
