@@ -177,6 +177,14 @@ def test_the_committee_votes_as_documented():
         predictor.reveal(v, truth[v])
 
 
+@pytest.mark.parametrize("method", ["committee", "router"])
+def test_hundreds_of_classes_are_each_copied_within_their_component(method):
+    truth = np.arange(1200) // 2
+    graph = cb.Graph.from_edges(np.arange(0, 1200, 2), np.arange(1, 1200, 2))
+    answers = cb.OnlinePredictor(graph, method=method, rng=0).run(np.arange(1200), truth)
+    assert answers[1::2].tolist() == list(range(600))
+
+
 def test_resistance_bounds_on_a_cycle():
     cycle = cb.Graph.from_edges(range(8), [*range(1, 8), 0], [2] * 8)
     assert published_bounds(cycle, list("aaaabbbb"))["perceptron"] == pytest.approx(4 * 4 * 1 + 2)

@@ -65,8 +65,8 @@ def merge(
     cdef Py_ssize_t i, n = volume.shape[0], count = 0
     groups = np.empty(n, np.int32)
     cdef vertex_t[::1] parent = np.arange(n, dtype=np.int32), group = groups
-    cdef double[::1] grown = np.array(volume)
-    cdef int32_t[::1] top = np.array(node)
+    cdef double[::1] grown = volume.base.copy()
+    cdef int32_t[::1] top = node.base.copy()
     cdef vertex_t v, partner, target, root
     cdef double share, pull, strongest
     cdef int64_t a, work = 0

@@ -15,7 +15,7 @@ cdef inline double uniform(bitgen_t* bits) noexcept nogil:
 
 
 cdef inline void fill_uniform(bitgen_t* bits, double* point, int count) noexcept nogil:
-    """As `uniform`, at a third of the cost: SplitMix64 (Steele, Lea and Flood, 2014) on one draw."""
+    """As `uniform`, but cheaper: SplitMix64 (Steele, Lea and Flood, 2014) from one draw."""
     cdef uint64_t mixed, state = bits.next_uint64(bits.state)
     cdef int i
     for i in range(count):

@@ -85,8 +85,10 @@ cdef class Urn:
         cdef Urn urn = Urn(tail.shape[0], weight)
         cdef Py_ssize_t e
         cdef int64_t work = 0
-        cdef double largest = 1 if weight is None else np.max(weight, initial=0)
+        cdef double largest = 0
         with nogil:
+            for e in range(tail.shape[0] if urn.weight != NULL else 0):
+                largest = max(largest, urn.weight[e])
             for e in range(tail.shape[0]):
                 urn.edge[e] = Edge(tail[e], head[e], <int32_t>e, 1)
                 if urn.weight != NULL:

@@ -13,14 +13,15 @@ routing and an improved mistake bound for online prediction of graph labeling".
 import numpy as np
 
 cimport cython
-from libc.stdint cimport int32_t, int64_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
 
 from .bits cimport low_bit, top_bit
-from .memory cimport touch
+from .memory cimport allocate, touch
 from .typedefs cimport MANY_VERTICES, prefetch, vertex_t
 
 cdef enum:
     LAYERS = 5  # enough for 2^30 places
+    WIDE = 255  # stands for any code from here up
 
 # All the trees together count as much as this many average neighbours.
 cdef double TREE_WEIGHT = 8
@@ -28,6 +29,15 @@ cdef double TREE_WEIGHT = 8
 cdef struct Tally:
     double pull  # of the revealed neighbours
     int32_t votes
+
+cdef struct Codes:
+    # By spine and place. A byte each keeps them in cache; `wide` is untouched if classes are few.
+    uint8_t* narrow
+    int32_t* wide
+
+
+cdef inline int32_t code_at(Codes codes, Py_ssize_t i) noexcept nogil:
+    return codes.narrow[i] if codes.narrow[i] < WIDE else codes.wide[i]
 
 
 cdef inline int32_t place_before(
@@ -86,7 +96,8 @@ cdef class Committee:
     cdef const int64_t[::1] start
     cdef const double[::1] distance, weight
     cdef uint64_t[:, ::1] bits
-    cdef int32_t[:, ::1] code_at
+    cdef Codes codes
+    cdef list memory
     cdef int32_t[::1] code, backed  # per vertex; and the codes in the tally
     cdef int32_t[::1] nearest       # per spine
     cdef double[:, ::1] tallies
@@ -108,8 +119,10 @@ cdef class Committee:
         for t in range(LAYERS):
             self.offset[t], size = size, size + ((n + 1) >> (6 * t + 6)) + 1
         self.bits = np.zeros((n_trees, size), np.uint64)
-        self.code_at = np.zeros((n_trees, n + 2), np.int32)
-        touch(&self.code_at[0, 0], n_trees * (n + 2) * sizeof(int32_t))
+        self.memory, size = [], n_trees * (n + 2)
+        self.codes.narrow = <uint8_t*>allocate(self.memory, size)
+        self.codes.wide = <int32_t*>allocate(self.memory, size * sizeof(int32_t))
+        touch(self.codes.narrow, size)
         self.code, self.backed = np.full(n, -1, np.int32), np.empty(n + 2, np.int32)
         self.nearest = np.empty(n_trees, np.int32)
         self.tallies, self.asked = np.zeros((n + 1, 2)), -1
@@ -120,18 +133,18 @@ cdef class Committee:
     cdef inline bint find_nearest(self, vertex_t v, bint has_distances) noexcept nogil:
         """Fill `nearest` with each spine's answer. Returns whether they have one."""
         cdef Py_ssize_t t, n_trees = self.place.shape[1]
-        cdef Py_ssize_t n_words = self.bits.shape[1], n_places = self.code_at.shape[1]
+        cdef Py_ssize_t n_words = self.bits.shape[1], n_places = self.place.shape[0] + 2
         cdef const int32_t* places = &self.place[v, 0]
         cdef const uint64_t* bits = &self.bits[0, 0]
-        cdef const int32_t* code_at = &self.code_at[0, 0]
+        cdef Codes codes = self.codes
         cdef int32_t* nearest = &self.nearest[0]
         cdef int32_t low = self.bounds[self.component[v]], high = self.bounds[self.component[v] + 1]
         cdef int32_t place = places[0]
         cdef int32_t left = place_before(bits, self.offset, place)
         cdef int32_t right = place_after(bits, self.offset, place)
         cdef bint goes_left
-        self.left_code = code_at[left] if left >= low else -1
-        self.right_code = code_at[right] if right < high else -1
+        self.left_code = code_at(codes, left) if left >= low else -1
+        self.right_code = code_at(codes, right) if right < high else -1
         if left < low and right >= high:
             return False
         for t in range(n_trees):
@@ -143,8 +156,8 @@ cdef class Committee:
             else:
                 goes_left = place - left <= right - place
             goes_left = (goes_left | (right >= high)) & (left >= low)
-            nearest[t] = code_at[right + ((left - right) & -goes_left)]
-            bits, code_at = bits + n_words, code_at + n_places
+            nearest[t] = code_at(codes, t * n_places + right + ((left - right) & -goes_left))
+            bits += n_words
         return True
 
     cdef int32_t vote(self, vertex_t v) noexcept nogil:
@@ -195,10 +208,10 @@ cdef class Committee:
         cdef int32_t c, answer = self.answer if self.asked == v else self.vote(v)
         cdef int32_t left = self.left_code, right = self.right_code
         cdef int64_t a
-        cdef Py_ssize_t n_words = self.bits.shape[1], n_places = self.code_at.shape[1]
+        cdef Py_ssize_t n_words = self.bits.shape[1], n_places = self.place.shape[0] + 2
         cdef const int32_t* places = &self.place[v, 0]
         cdef uint64_t* bits = &self.bits[0, 0]
-        cdef int32_t* code_at = &self.code_at[0, 0]
+        cdef Codes codes = self.codes
         cdef bint is_contested = False
         if answer >= 0:
             self.member_mistakes += n_trees - (<Tally*>&self.tallies[1, 0])[truth].votes
@@ -210,7 +223,9 @@ cdef class Committee:
                 is_contested |= (c >= 0) & (c != truth)
         for t in range(n_trees):
             insert(bits + t * n_words, self.offset, places[t])
-            code_at[t * n_places + places[t]] = truth
+            codes.narrow[t * n_places + places[t]] = <uint8_t>min(truth, <int32_t>WIDE)
+        for t in range(n_trees if truth >= WIDE else 0):
+            codes.wide[t * n_places + places[t]] = truth
         self.code[v], self.asked, self.contested = truth, -1, self.contested + is_contested
         return answer
 
@@ -223,23 +238,30 @@ cdef class Committee:
 
     def run(self, const int32_t[::1] order, const int32_t[::1] truth, int32_t[::1] answer):
         """`reveal` each in turn. The caller keeps batches short, so Ctrl-C falls between two."""
-        cdef Py_ssize_t i, t, a, n_trees = self.place.shape[1]
-        cdef vertex_t v
+        cdef bint is_large = self.place.shape[0] * self.place.shape[1] > 4 * MANY_VERTICES
+        cdef Py_ssize_t i
         with nogil:
             for i in range(order.shape[0]):
-                if i + 4 < order.shape[0] and self.place.shape[0] * n_trees > MANY_VERTICES * 4:
-                    v = order[i + 4]
-                    prefetch(&self.place[v, 0])
-                    prefetch(&self.place[v, n_trees // 2])
-                    prefetch(&self.place[v, n_trees - 1])
-                    prefetch(&self.component[v])
-                    v = order[i + 1]
-                    if self.has_neighbors and self.neighbor.shape[0]:
-                        prefetch(&self.start[order[i + 4]])
-                        prefetch(&self.neighbor[0] + self.start[order[i + 2]])
-                        for a in range(self.start[v], self.start[v + 1]):
-                            prefetch(&self.code[self.neighbor[a]])
-                    for t in range(n_trees):
-                        prefetch(&self.code_at[t, self.place[v, t]])
-                        prefetch(&self.bits[t, self.place[v, t] >> 6])
+                if is_large and i + 4 < order.shape[0]:
+                    self.fetch_ahead(&order[i])
                 answer[i] = self.learn(order[i], truth[i])
+
+    cdef inline void fetch_ahead(self, const vertex_t* order) noexcept nogil:
+        """Each stage asks for what the one before has made known."""
+        cdef Py_ssize_t t, a, n_trees = self.place.shape[1]
+        cdef const int32_t* places = &self.place[order[4], 0]
+        prefetch(places)
+        prefetch(places + n_trees // 2)
+        prefetch(places + n_trees - 1)
+        prefetch(&self.component[order[4]])
+        if self.has_neighbors and self.neighbor.shape[0]:
+            prefetch(&self.start[order[4]])
+            prefetch(&self.neighbor[0] + self.start[order[2]])
+            if self.has_weights:
+                prefetch(&self.weight[0] + self.start[order[2]])
+            for a in range(self.start[order[1]], self.start[order[1] + 1]):
+                prefetch(&self.code[self.neighbor[a]])
+        places = &self.place[order[1], 0]
+        for t in range(n_trees):
+            prefetch(self.codes.narrow + t * (self.place.shape[0] + 2) + places[t])
+            prefetch(&self.bits[t, places[t] >> 6])

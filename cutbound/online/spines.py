@@ -14,10 +14,11 @@ from .._random import Streams
 from .._threads import each_result
 from .._typing import Array
 from ..graph.container import Graph, adjacency_of
+from ..graph.values import first_turns
 from ..graph.weights import are_unit
 from ..trees.forests import forest_edges, one_per_component, urn_of
 
-_EDGES_PER_STREAM = 50_000
+_EDGES_PER_STREAM = 100_000
 _ROWS_IN_CACHE = 2048
 
 
@@ -41,7 +42,7 @@ def rooted_forest(graph: Graph, kind: str, rng: np.random.Generator) -> RootedFo
 def committee_places(graph: Graph, kind: str, size: int, streams: Streams, n_threads: int) -> Array:
     """Each vertex's place on each of `size` spines, from 1."""
     urn = urn_of(graph) if kind == "random" else None
-    roots = one_per_component(graph, np.arange(graph.n))
+    roots = first_turns(graph.components, graph.n_components)
     places = np.empty((size, graph.n), np.int32)
 
     # On a small graph a stream costs as much as a tree, so a block of trees shares one.
