@@ -14,7 +14,8 @@ from oracles import edges_of
 from scipy.stats import chisquare
 
 import cutbound as cb
-from cutbound._kernels.orders import ranks, roughly_falling, shuffled, stable_order
+from cutbound._kernels.orders import roughly_falling, shuffled, stable_order
+from cutbound.graph.values import factorize
 from cutbound.graph.weights import exact, rounded_sum
 
 SIZES = [0, 1, 48, 49, 1025, 5000, 140_000, 300_000]
@@ -86,11 +87,16 @@ def test_stable_order(count, dtype):
 
 
 @pytest.mark.parametrize("count", SIZES)
-def test_ranks(count):
+@pytest.mark.parametrize("kind", [np.int8, np.int32, np.int64, np.uint32, np.uint64])
+@pytest.mark.parametrize("span", ["bottom", "top", "all"])
+def test_factorize(count, kind, span):
     rng = np.random.default_rng(count)
-    values = rng.choice(rng.integers(-(2**63), 2**63, 1 + count // 2), count)
-    _, *expected = np.unique(values, return_index=True, return_inverse=True)
-    assert all(map(np.array_equal, ranks(values), expected))
+    least, most = np.iinfo(kind).min, np.iinfo(kind).max
+    ends = {"bottom": (least, least + 99), "top": (most - 99, most), "all": (least, most)}[span]
+    values = rng.choice(rng.integers(*ends, 1 + count // 2, kind, endpoint=True), count)
+    distinct, codes = factorize(values, "Values")
+    assert all(map(np.array_equal, (distinct, codes), np.unique(values, return_inverse=True)))
+    assert distinct.dtype == kind
 
 
 def test_every_shuffle_is_as_likely():

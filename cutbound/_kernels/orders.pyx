@@ -74,22 +74,51 @@ def stable_order(const number_t[:] value, const Py_ssize_t[:] among=None, bint f
     return order
 
 
-def ranks(const int64_t[:] value):
-    """Where each distinct value first occurs, in rising order; and each entry's place there."""
+def ranks(const integer_t[:] value):
+    """The distinct values in rising order, as int64; and each entry's place among them."""
     cdef Py_ssize_t i, n_distinct = 0, count = value.shape[0]
-    cdef list memory = []
-    cdef const Pair* pair = sorted_pairs[int64_t](memory, value, None, count, 0)
-    firsts, places = np.empty(count, np.intp), np.empty(count, np.int32)
-    cdef Py_ssize_t[::1] first = firsts
-    cdef int32_t[::1] place = places
-    cdef int64_t work = 0
+    cdef integer_t least = value[0] if count else 0, most = least
     with nogil:
         for i in range(count):
-            first[n_distinct] = pair[i].value
-            n_distinct += i == 0 or pair[i].key != pair[i - 1].key
-            place[pair[i].value] = <int32_t>n_distinct - 1
-            tick(&work, 4)
-    return firsts[:n_distinct], places
+            least, most = min(least, value[i]), max(most, value[i])
+    cdef uint64_t span = <uint64_t><int64_t>most - <uint64_t><int64_t>least
+    cdef bint is_dense = span < <uint64_t>(4 * count + 1024)
+    distinct, places = np.empty(count + 1, np.int64), np.empty(count, np.int32)
+    cdef int64_t[::1] found = distinct
+    cdef int32_t[::1] place = places, table = np.zeros(span + 1 if is_dense else 0, np.int32)
+    cdef list memory = []
+    cdef const Pair* pair
+    cdef int64_t work = 0
+    if is_dense:
+        with nogil:
+            for i in range(count):
+                table[<int64_t>value[i] - least] = 1
+                tick(&work, 1)
+            for i in range(table.shape[0]):
+                found[n_distinct] = least + i
+                table[i], n_distinct = <int32_t>n_distinct, n_distinct + table[i]
+            for i in range(count):
+                place[i] = table[<int64_t>value[i] - least]
+                tick(&work, 1)
+    else:
+        pair = sorted_pairs[integer_t](memory, value, None, count, 0)
+        with nogil:
+            for i in range(count):
+                found[n_distinct] = <int64_t>(pair[i].key ^ SIGN)
+                n_distinct += i == 0 or pair[i].key != pair[i - 1].key
+                place[pair[i].value] = <int32_t>n_distinct - 1
+                tick(&work, 4)
+    return distinct[:n_distinct], places
+
+
+def renumber(int32_t[::1] value, const int32_t[::1] number):
+    """`value[:] = number[value]`, without NumPy's two copies."""
+    cdef Py_ssize_t i
+    cdef int64_t work = 0
+    with nogil:
+        for i in range(value.shape[0]):
+            value[i] = number[value[i]]
+            tick(&work, 1)
 
 
 def first_occurrences(const integer_t[:] value, Py_ssize_t limit):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .._kernels.orders import stable_order
+from .._kernels.orders import renumber, stable_order
 from .._typing import Array
 from ..graph.values import factorize, joined
 from .layout import EDGES, NUMBER
@@ -21,7 +21,7 @@ def edges_in(table: Table) -> tuple[Array, list[Array]]:
         ids, places = factorize(joined(sources, targets), "Vertex ids")
         if table.layout is not None:
             ids, ranks = _as_sorted_text(ids)
-            places = ranks.take(places)
+            renumber(places, ranks)
         return ids, [*places.reshape(2, -1), *weights]
     table.sql.execute(
         """CREATE TABLE ids AS SELECT id, (row_number() OVER (ORDER BY id) - 1)::INTEGER AS place
@@ -59,7 +59,7 @@ def _as_sorted_text(numbers: Array) -> tuple[Array, Array]:
     padded = unsigned * powers[18 - np.searchsorted(powers[1:], unsigned, side="right")]
     order, ranks = np.argsort(padded, kind="stable"), np.empty(len(numbers), np.int32)
     ranks[order] = np.arange(len(numbers))
-    return np.fromiter(map(str, numbers[order].tolist()), object, len(numbers)), ranks
+    return np.fromiter(map(repr, numbers[order].tolist()), object, len(numbers)), ranks
 
 
 def _weight_expression(table: Table) -> str:

@@ -5,7 +5,7 @@ import unicodedata
 import warnings
 from collections.abc import Callable
 from decimal import Decimal
-from itertools import filterfalse, islice
+from itertools import chain, filterfalse, islice
 from pathlib import Path
 from typing import Any
 
@@ -46,10 +46,11 @@ def respelt(position_of: dict[str, int], nodes: list[str]) -> dict[str, int]:
 
 def warn_of_odd_ids(ids: list[str], file: Path) -> None:
     """A slip in an id splits a vertex, and a word for "missing" joins unrelated ones."""
-    slip_for = {form: text for text in ids if (form := _usual_form(text)) != text}
+    suspects = chain(filterfalse(str.isascii, ids), filter(_AS_FLOAT.fullmatch, ids))
+    slip_for = {form: text for text in suspects if (form := _usual_form(text)) != text}
     few = len(ids) // _IDS_PER_STRAY_WORD
     words = list(islice(filterfalse(NUMBER.fullmatch, ids), few + 1))
-    if twin := next(filter(slip_for.__contains__, ids), None):
+    if twin := slip_for and next(filter(slip_for.__contains__, ids), None):
         note = f"The ids {twin!r} and {slip_for[twin]!r} look alike, but are read as two vertices."
     elif 0 < len(words) <= few:
         note = f"Nearly all ids are numbers, but {words[0]!r} is read as a vertex too."

@@ -67,18 +67,10 @@ def _is_not_true(answer: Any) -> bool:
 
 def factorize(column: Array, name: str) -> tuple[Array, Array]:
     """The distinct values in sorted order, and each entry's place among them."""
-    if column.dtype.kind in "iu" and len(column):
-        least = column.min()
-        span = int(column.max()) - int(least) + 1
-        if span <= 4 * len(column) + 1024 and column.itemsize >= 4 and span < 2**31:
-            offsets = column - least
-            present = np.zeros(span, bool)
-            present[offsets] = True
-            places = np.cumsum(present, dtype=np.int32) - np.int32(1)
-            return np.flatnonzero(present).astype(column.dtype) + least, places[offsets]
-        if np.can_cast(column.dtype, np.int64):
-            firsts, codes = ranks(np.require(column, np.int64, "A"))
-            return column[firsts], codes
+    if column.dtype.kind == "i" or (column.dtype.kind == "u" and column.max(initial=0) < 2**63):
+        whole = np.int32 if column.dtype == np.int32 else np.int64
+        distinct, codes = ranks(column.astype(whole, copy=not column.flags.aligned))
+        return distinct.astype(column.dtype), codes
     if column.dtype.kind not in "OUST":
         distinct, codes = np.unique(column, return_inverse=True)
         return distinct, codes.astype(np.int32)
