@@ -126,10 +126,11 @@ def _isolating_regions(graph: Graph, given: Labels, n_threads: int) -> Array:
     for bit, sides in enumerate(all_sides):
         regions |= sides.astype(np.int32) << bit
 
-    shares = range(min(n_threads if work > 10**6 else 1, len(given.classes)))
+    # With a second share to take, a thread that ends early does not idle.
+    shares = range(min(2 * n_threads if work > 10**6 else 1, len(given.classes)))
 
     def isolated_in(share: int) -> Array:
-        """The regions do not interact, so each thread takes some."""
+        """The regions do not interact, so they may be solved in any groups."""
         is_own = regions % len(shares) == share
         own_regions = np.where(is_own, regions, np.int32(-1))
         tails, heads, weights = region_edges(graph.tails, graph.heads, graph.weights, own_regions)
