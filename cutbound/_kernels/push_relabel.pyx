@@ -193,7 +193,7 @@ cdef class Solver:
         cdef Py_ssize_t i, n_upcoming, n_active = 0, n_waiting = 0, n_live = self.n_live
         cdef vertex_t v, w
         cdef int64_t amount, before, lowest, sign = 1 - 2 * side, work = self.work
-        cdef int64_t budget = n_live * (net.first[net.n] + net.n) // net.n + net.n // 16
+        cdef int64_t budget = n_live * (net.first[net.n] + net.n) // (2 * net.n) + net.n // 16
         for i in range(n_live):
             waiting[n_waiting] = v = self.queue[i]
             n_waiting += sign * net.excess[v] > 0
