@@ -50,7 +50,7 @@ def warn_of_odd_ids(ids: list[str], file: Path) -> None:
     slip_for = {form: text for text in suspects if (form := _usual_form(text)) != text}
     few = len(ids) // _IDS_PER_STRAY_WORD
     words = list(islice(filterfalse(NUMBER.fullmatch, ids), few + 1))
-    if twin := slip_for and next(filter(slip_for.__contains__, ids), None):
+    if slip_for and (twin := next(filter(slip_for.__contains__, ids), None)):
         note = f"The ids {twin!r} and {slip_for[twin]!r} look alike, but are read as two vertices."
     elif 0 < len(words) <= few:
         note = f"Nearly all ids are numbers, but {words[0]!r} is read as a vertex too."
