@@ -15,7 +15,7 @@ cimport cython
 from libc.stdint cimport int8_t, int16_t, int32_t, int64_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memmove, memset
 
-from .interrupt cimport check_interrupt, tick
+from .interrupt cimport tick
 from .memory cimport allocate
 from .network cimport (
     BATCH, FREE, HEAD_SHIFT, IN, OUT, SINK, SOURCE, WIDEST, Layout, Network, Scan, carry, gather,
@@ -102,10 +102,10 @@ cdef class Forests:
             if start > net.n:
                 memmove(orphans, orphans + start, (end - start) * sizeof(vertex_t))
                 start, end = 0, end - start
-                check_interrupt()
             if net.n > MANY_VERTICES:
                 prefetch(net.link + net.first[orphans[min(start + 4, end - 1)]])
             v, start = orphans[start], start + 1
+            tick(&self.work, 16)
             first, last, own = net.first[v], net.first[v + 1], sign * level[v] - 1
             if last - first > FEW_ARCS and own:
                 a = first = net.arc[down[v] & ~SEVERED].mate
@@ -135,7 +135,7 @@ cdef class Forests:
             level[v] = sign * <int32_t>(depth + 2)
             down[v], parent[v] = net.arc[a].mate, net.link[a] >> HEAD_SHIFT
         self.budget -= work
-        return tick(&self.work, work)
+        return 0
 
     cdef inline int64_t bottleneck(self, int side, vertex_t v, int64_t amount) noexcept nogil:
         cdef uint32_t a

@@ -18,7 +18,7 @@ from .interrupt cimport tick
 
 cdef enum:
     ROWS = 64  # at a time, so that the inner loops are long even for two classes
-    TILE = 16  # classes, at most
+    TILE = 16  # classes: the widest row of the walk
 
 cdef float LOG_FLOOR = 0.05  # caps what the absence of a class counts against it
 cdef float LEAST_LOGIT = -40  # below a row's largest
