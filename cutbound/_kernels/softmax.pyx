@@ -9,7 +9,6 @@ Sums run in a fixed order and use no BLAS, so the result does not depend on any 
 
 import numpy as np
 
-from libc.math cimport exp, log
 from libc.stdint cimport int32_t, int64_t
 from libc.string cimport memset
 
@@ -19,9 +18,14 @@ from .interrupt cimport tick
 cdef enum:
     ROWS = 64  # at a time, so that the inner loops are long even for two classes
     TILE = 16  # classes: the widest row of the walk
+    LANES = 8  # partial sums, kept apart so that they vectorise
 
 cdef float LOG_FLOOR = 0.05  # caps what the absence of a class counts against it
 cdef float LEAST_LOGIT = -40  # below a row's largest
+
+ctypedef fused score_t:
+    float
+    double
 
 cdef struct Evidence:
     float surplus    # the share, less the expected one
@@ -35,10 +39,19 @@ cdef inline Evidence evidence(
     return Evidence(share - expected, quick_log(share * (<float>1 / expected) + LOG_FLOOR))
 
 
+cdef inline void exponentiate(float* logit, Py_ssize_t count) noexcept nogil:
+    """In place, for logits of at most 0."""
+    cdef Py_ssize_t i
+    for i in range(count):
+        logit[i] = max(logit[i], LEAST_LOGIT)
+    for i in range(count):
+        logit[i] = quick_exp(logit[i])
+
+
 def features(const float[:, :, ::1] mass, const float[::1] expected, const float[::1] smoothing):
-    """From mass[example, band, class] to the surpluses of all bands, then their log-ratios."""
+    """From mass[example, band, class] to [feature, class, example]: surpluses, then log-ratios."""
     cdef Py_ssize_t i, b, c, n_bands = mass.shape[1], k = mass.shape[2]
-    result = np.empty((mass.shape[0], 2 * n_bands, k), np.float32)
+    result = np.empty((2 * n_bands, k, mass.shape[0]), np.float32)
     cdef float[:, :, ::1] feature = result
     cdef float total
     cdef Evidence found
@@ -50,7 +63,7 @@ def features(const float[:, :, ::1] mass, const float[::1] expected, const float
                     total += mass[i, b, c]
                 for c in range(k):
                     found = evidence(mass[i, b, c], 1 / total, expected[c], smoothing[b])
-                    feature[i, b, c], feature[i, n_bands + b, c] = found.surplus, found.log_ratio
+                    feature[b, c, i], feature[n_bands + b, c, i] = found.surplus, found.log_ratio
     return result
 
 
@@ -130,11 +143,7 @@ def probabilities(
                     top = max(top, row[c])
                 for c in range(k):
                     row[c] -= top
-            row = &result[first, 0]
-            for c in range((stop - first) * k):
-                row[c] = max(row[c], LEAST_LOGIT)
-            for c in range((stop - first) * k):
-                row[c] = quick_exp(row[c])
+            exponentiate(&result[first, 0], (stop - first) * k)
             for v in range(first, stop):
                 row, total = &result[v, 0], 0
                 for c in range(k):
@@ -146,15 +155,51 @@ def probabilities(
 
 
 def column_means(const float[:, ::1] scores):
-    """Several times as fast as NumPy on few columns."""
-    cdef Py_ssize_t v, c
-    totals = np.zeros(scores.shape[1])
-    cdef double[::1] total = totals
+    """Several times as fast as NumPy on few columns, as it adds many rows at a time."""
+    cdef Py_ssize_t i, first = 0, k = scores.shape[1], size = scores.shape[0] * k
+    totals = np.zeros((ROWS // k + 1, k))
+    cdef double[::1] total = totals.ravel()
+    cdef const float* score = &scores[0, 0]
     with nogil:
-        for v in range(scores.shape[0]):
+        while first < size:
+            for i in range(min(total.shape[0], size - first)):
+                total[i] += score[first + i]
+            first += total.shape[0]
+    return (totals.sum(axis=0) / scores.shape[0]).astype(np.float32)
+
+
+def leaders(const score_t[:, :] scores):
+    """The first column with each row's largest score, and that score's share of the row."""
+    cdef Py_ssize_t v, n = scores.shape[0]
+    columns, shares = np.empty(n, np.int32), np.empty(n)
+    cdef int32_t[::1] column = columns
+    cdef double[::1] share = shares
+    cdef int32_t c, best
+    cdef double top, total
+    cdef int64_t work = 0
+    with nogil:
+        for v in range(n):
+            best, top, total = 0, scores[v, 0], 0
             for c in range(scores.shape[1]):
-                total[c] += scores[v, c]
-    return (totals / scores.shape[0]).astype(np.float32)
+                best += (c - best) & -<int32_t>(scores[v, c] > top)
+                top, total = max(<double>scores[v, c], top), total + scores[v, c]
+            column[v], share[v] = best, top / total
+            tick(&work, scores.shape[1])
+    return columns, shares
+
+
+cdef inline double dot(const float* first, const float* second, Py_ssize_t count) noexcept nogil:
+    cdef float[LANES] part = [0] * 8
+    cdef Py_ssize_t i, lane
+    cdef double total = 0
+    for i in range(count // LANES):
+        for lane in range(LANES):
+            part[lane] += first[i * LANES + lane] * second[i * LANES + lane]
+    for i in range(count - count % LANES, count):
+        total += first[i] * second[i]
+    for lane in range(LANES):
+        total += part[lane]
+    return total
 
 
 def loss_and_gradient(
@@ -166,38 +211,50 @@ def loss_and_gradient(
 ):
     """The log-loss, its gradients by `shared` and `matrix`, and each example's probabilities.
 
-    The logits of example i are shared @ feature[i] + extra[i] @ matrix.
+    The logits of example i are shared @ feature[..., i] + extra[:, i] @ matrix.
     """
-    cdef Py_ssize_t i, f, c, k = feature.shape[2]
-    by_feature, by_matrix = np.zeros((shared.shape[0], k)), np.zeros((matrix.shape[0], k))
-    chances = np.zeros((feature.shape[0], k))
-    cdef double[:, ::1] feature_slope = by_feature, matrix_slope = by_matrix, chance = chances
-    cdef double loss = 0, top, total
-    cdef double* row
+    cdef Py_ssize_t i, f, c, k = feature.shape[1], count = feature.shape[2]
+    by_shared, by_matrix = np.zeros(shared.shape[0]), np.zeros((matrix.shape[0], k))
+    chances = np.zeros((k, count), np.float32)
+    cdef double[::1] shared_slope = by_shared
+    cdef double[:, ::1] matrix_slope = by_matrix
+    cdef float[:, ::1] chance = chances
+    cdef float[::1] top = np.full(count, -1e30, np.float32), total = np.zeros(count, np.float32)
+    cdef float[::1] surprise = np.empty(count, np.float32)
+    cdef double loss = 0
+    cdef float factor
+    cdef float* row
     with nogil:
-        for i in range(feature.shape[0]):
-            row, top, total = &chance[i, 0], -1e300, 0
+        for c in range(k if count else 0):
+            row = &chance[c, 0]
             for f in range(shared.shape[0]):
-                for c in range(k):
-                    row[c] += shared[f] * feature[i, f, c]
+                factor = shared[f]
+                for i in range(count):
+                    row[i] += factor * feature[f, c, i]
             for f in range(matrix.shape[0]):
-                for c in range(k):
-                    row[c] += extra[i, f] * matrix[f, c]
-            for c in range(k):
-                top = max(top, row[c])
-            loss -= row[truth[i]] - top
-            for c in range(k):
-                row[c] = exp(row[c] - top)
-                total += row[c]
-            loss += log(total)
-            for c in range(k):
-                row[c] /= total
-            row[truth[i]] -= 1
+                factor = matrix[f, c]
+                for i in range(count):
+                    row[i] += factor * extra[f, i]
+            for i in range(count):
+                top[i] = max(top[i], row[i])
+        for i in range(count):
+            loss += top[i] - chance[truth[i], i]
+        for c in range(k if count else 0):
+            row = &chance[c, 0]
+            for i in range(count):
+                row[i] -= top[i]
+            exponentiate(row, count)
+            for i in range(count):
+                total[i] += row[i]
+        for i in range(count):
+            loss += quick_log(total[i])
+        for c in range(k if count else 0):
+            row = &chance[c, 0]
+            for i in range(count):
+                row[i] /= total[i]
+                surprise[i] = row[i] - (truth[i] == c)
             for f in range(shared.shape[0]):
-                for c in range(k):
-                    feature_slope[f, c] += row[c] * feature[i, f, c]
+                shared_slope[f] += dot(&surprise[0], &feature[f, c, 0], count)
             for f in range(matrix.shape[0]):
-                for c in range(k):
-                    matrix_slope[f, c] += row[c] * extra[i, f]
-            row[truth[i]] += 1
-    return loss, by_feature.sum(axis=1), by_matrix, chances
+                matrix_slope[f, c] = dot(&surprise[0], &extra[f, 0], count)
+    return loss, by_shared, by_matrix, chances.T

@@ -30,10 +30,10 @@ def fit(features: Array, truth: Array, frequencies: Array) -> Model:
     """The most probable model. `features` comes from `softmax.features`."""
     from scipy.optimize import minimize
 
-    n_examples, n_shared, k = features.shape
+    n_shared, k, n_examples = features.shape
     matrix_bands = MATRIX_BANDS if k <= MOST_COLUMNS else ()
-    ones = np.ones((n_examples, 1), np.float32)
-    extra = np.hstack([ones, *(features[:, band] for band in matrix_bands)])
+    ones = np.ones((1, n_examples), np.float32)
+    extra = np.vstack([ones, *(features[band] for band in matrix_bands)])
     mean, ridge = np.repeat([_SURPLUS, _LOG_RATIO], len(BAND_ENDS), axis=0).T
     n_matrix = k * k * len(matrix_bands)
     mean = np.concatenate([mean, 0.5 * np.log(frequencies), np.zeros(n_matrix)])
@@ -41,7 +41,7 @@ def fit(features: Array, truth: Array, frequencies: Array) -> Model:
     ridge *= 1 + (_FEW_EXAMPLES / max(n_examples, 1)) ** 4
 
     # Scaling each weight by its rough curvature cuts the iterations severalfold.
-    spread = features.var(axis=2).sum(axis=0), np.repeat((extra**2).sum(axis=0) / k, k)
+    spread = features.var(axis=1).sum(axis=1), np.repeat((extra**2).sum(axis=1) / k, k)
     scale = 1 / np.sqrt(0.5 * np.concatenate(spread) + ridge)
 
     def evaluate(point: Array) -> tuple[float, Array, Array]:

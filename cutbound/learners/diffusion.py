@@ -89,7 +89,7 @@ class _Diffusion:
 
     def seeded(self, columns: Array, n_columns: int) -> Array:
         """Each label's mass in its column, for the columns that lie in range."""
-        mass = self.walk.zeros(n_columns)
+        mass = self.walk.table(n_columns)
         inside = (columns >= 0) & (columns < n_columns)
         mass[self.vertices[inside], columns[inside]] = self.seeds[inside]
         return mass
@@ -103,7 +103,7 @@ class _Diffusion:
         n_columns = self.k * (folds.max(initial=-1) + 1)
         for first in range(0, n_columns, MOST_COLUMNS):
             width = min(MOST_COLUMNS, n_columns - first)
-            mass = self.walk.zeros(width)
+            mass = self.walk.table(width)
             pieces = []
             for fold in range(first // self.k, (first + width - 1) // self.k + 1):
                 shift = fold * self.k - first

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from .._kernels.edges import agreement
+from .._kernels.softmax import leaders
 from .._kernels.traversal import breadth_first
 from .._typing import Array
 from ..graph.container import Graph
@@ -25,10 +26,8 @@ class Labeling(NamedTuple):
 
     @classmethod
     def of_scores(cls, scores: Array, classes: Array, reached: Array) -> Self:
-        codes = scores.argmax(axis=1)
-        best = scores[np.arange(len(codes)), codes].astype(np.float64)
-        confidence = best / np.einsum("ij->i", scores, dtype=np.float64)
-        return cls(codes.astype(np.int32), classes, confidence, reached, scores)
+        codes, confidence = leaders(scores)
+        return cls(codes, classes, confidence, reached, scores)
 
     @classmethod
     def of_codes(cls, graph: Graph, codes: Array, classes: Array, reached: Array) -> Self:

@@ -38,10 +38,10 @@ class Walk:
         """Call a kernel whose last two arguments are a range of rows."""
         self._team.run(lambda part: function(*arguments, *part), self._parts)
 
-    def zeros(self, n_columns: int) -> Array:
+    def table(self, n_columns: int, make: Callable[..., Array] = np.zeros) -> Array:
         """A row per vertex, of the least width that the kernel takes, within one cache line."""
         width = next(width for width in (4, 8, MOST_COLUMNS) if width >= n_columns)
-        memory = np.zeros(self.n * width + _CACHE_LINE, np.float32)
+        memory = make(self.n * width + _CACHE_LINE, np.float32)
         skipped = -memory.ctypes.data % _CACHE_LINE // memory.itemsize
         return memory[skipped : skipped + self.n * width].reshape(self.n, width)
 
@@ -51,8 +51,8 @@ class Walk:
         Overwrites `mass`, and each last band.
         """
         width = mass.shape[1]
-        spare = self.zeros(width)
-        band = self.zeros(width) if rows is None else np.zeros((len(rows), width), np.float32)
+        spare = self.table(width, np.empty)
+        band = self.table(width) if rows is None else np.zeros((len(rows), width), np.float32)
         for step in range(1, BAND_ENDS[-1] + 1):
             self.step(mass, spare, band if rows is None else None)
             mass, spare = spare, mass
@@ -66,9 +66,13 @@ class Walk:
     def average(self, values: Array, result: Array) -> None:
         """One step, for any number of columns."""
         k = values.shape[1]
-        before, after = (self.zeros(min(k, MOST_COLUMNS)) for _ in range(2))
+        before, after = (self.table(min(k, MOST_COLUMNS), make) for make in (np.zeros, np.empty))
         for first in range(0, k, MOST_COLUMNS):
             width = min(MOST_COLUMNS, k - first)
-            before[:, :width] = values[:, first : first + width]
+            self.over_rows(_copy_rows, values[:, first : first + width], before[:, :width])
             self.step(before, after, None)
-            result[:, first : first + width] = after[:, :width]
+            self.over_rows(_copy_rows, after[:, :width], result[:, first : first + width])
+
+
+def _copy_rows(source: Array, target: Array, first: int, last: int) -> None:
+    target[first:last] = source[first:last]
