@@ -56,6 +56,9 @@ class Minor(NamedTuple):
         ends = number[self.tails[kept]], number[self.heads[kept]]
         return type(self)(int(number[-1]) + 1, *ends, self._weights_of(kept))
 
+    def with_only(self, edges: Array) -> Self:
+        return type(self)(self.n, self.tails[edges], self.heads[edges], self._weights_of(edges))
+
     def _weights_of(self, edges: Array) -> Array:
         return unit_weights(len(edges)) if are_unit(self.weights) else self.weights[edges]
 

@@ -61,7 +61,7 @@ def strength_floors(graph: Graph, least_ratio: float) -> Array:
                 is_inside = groups[minor.tails] == groups[minor.heads]
                 climb(minor.merged(groups), edges[~is_inside], below, level)
                 kept = np.flatnonzero(is_inside)
-            minor, edges = _with_only(minor, kept), edges[kept]
+            minor, edges = minor.with_only(kept), edges[kept]
             floors[edges] = np.maximum(floors[edges], level)
 
     climb(Minor.of(graph)[0], np.arange(graph.n_edges), 0.0, graph.total_weight)
@@ -78,11 +78,7 @@ def _connected_groups(minor: Minor, level: float) -> tuple[Array, Array]:
         # A group may owe its connectivity to edges outside it, until there are none.
         if len(inside) == len(kept):
             return groups, kept
-        minor, kept = _with_only(minor, inside), kept[inside]
-
-
-def _with_only(minor: Minor, edges: Array) -> Minor:
-    return Minor(minor.n, minor.tails[edges], minor.heads[edges], minor.weights[edges])
+        minor, kept = minor.with_only(inside), kept[inside]
 
 
 def approximate_min_cut(

@@ -9,7 +9,7 @@ import numpy as np
 from .._threads import BRIEF_ROWS, killably
 from .._typing import Array
 from ..graph.container import Graph
-from ..trees.forests import one_per_component
+from ..graph.values import first_turns
 from .engine import NO_ANSWER, Engine, consistent_cut
 
 _MOST_VERTICES, _MOST_DENSE_VERTICES, _MOST_EDGES = 20_000, 4000, 80_000
@@ -31,7 +31,7 @@ def grounded_laplacian(graph: Graph) -> tuple[Any, float]:
     adjacency.data /= unit
     degrees = adjacency.sum(axis=1)
     # One edge to the ground changes no difference of potentials within a component.
-    degrees[one_per_component(graph, np.arange(graph.n))] += 1
+    degrees[first_turns(graph.components, graph.n_components)] += 1
     return (diags_array(degrees) - adjacency).tocsc(), unit
 
 
