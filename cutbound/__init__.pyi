@@ -7,8 +7,6 @@ from .campaigns.campaign import Campaign as Campaign
 from .certificates.audit import audit as audit
 from .certificates.certificate import Certificate as Certificate
 from .certificates.certify import certify as certify
-from .certificates.drawing import draw_sheet as draw_sheet
-from .certificates.drawing import sample_vertices as sample_vertices
 from .certificates.label_sets import LabelSets as LabelSets
 from .certificates.per_class import ClassFigures as ClassFigures
 from .certificates.planning import LabelsNeeded as LabelsNeeded
@@ -35,6 +33,7 @@ from .cuts.network_files import read_network as read_network
 from .cuts.sparsifier import approximate_min_cut as approximate_min_cut
 from .cuts.sparsifier import sparsify as sparsify
 from .cuts.st import min_cut as min_cut
+from .errors import InputError as InputError
 from .evaluation.suite import evaluate as evaluate
 from .evaluation.summary import Evaluation as Evaluation
 from .files.conversion import convert as convert
@@ -49,10 +48,12 @@ from .files.readers import read_graph as read_graph
 from .files.sheets import write_sheet as write_sheet
 from .files.writers import write_table as write_table
 from .graph.container import Graph as Graph
-from .graph.neighbors import knn_graph as knn_graph
-from .graph.sheet import Sheet as Sheet
+from .labels.drawing import draw_sheet as draw_sheet
+from .labels.drawing import sample_vertices as sample_vertices
+from .labels.sheet import Sheet as Sheet
 from .learners.predict import predict as predict
 from .learners.prediction import Prediction as Prediction
+from .neighbors.knn import knn_graph as knn_graph
 from .online.predictor import OnlinePredictor as OnlinePredictor
 from .online.router import TreeRouter as TreeRouter
 from .trees.forests import spanning_forest as spanning_forest

@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from .errors import InputError, WrongType
+
 try:
     import distributed as _distributed
 except ImportError:
@@ -22,7 +24,7 @@ def connected(scheduler: Any, option: str) -> Iterator[Any]:
         with distributed.Client(scheduler, set_as_default=False) as client:
             yield client
     else:
-        raise TypeError(f"{option} must be an address or a distributed.Client, not {scheduler!r}.")
+        raise WrongType(f"{option} must be an address or a distributed.Client, not {scheduler!r}.")
 
 
 def check_release(release: str) -> Callable[[], None]:
@@ -32,7 +34,7 @@ def check_release(release: str) -> Callable[[], None]:
         import cutbound
 
         if cutbound.__version__ != release:
-            raise ValueError(
+            raise InputError(
                 f"A worker has cutbound {cutbound.__version__}, not {release}. Install the same "
                 "release everywhere, and run this again."
             )

@@ -10,6 +10,7 @@ import secrets
 import numpy as np
 
 from ._typing import Array, Seed
+from .errors import InputError, WrongType
 
 
 def generator(rng: Seed, name: str = "rng") -> np.random.Generator:
@@ -19,9 +20,10 @@ def generator(rng: Seed, name: str = "rng") -> np.random.Generator:
     try:
         return np.random.default_rng(rng)
     except (TypeError, ValueError) as error:
-        raise type(error)(
-            f"{name} must be a whole number from 0, a NumPy generator or None, not {rng!r}."
-        ) from None
+        if isinstance(error, ValueError):
+            raise InputError(f"must be at least 0, not {rng!r}.", argument=name) from None
+        fault = f"must be a whole number from 0, a NumPy generator or None, not {rng!r}."
+        raise WrongType(fault, argument=name) from None
 
 
 class Streams:

@@ -12,6 +12,7 @@ from typing import Any, Self, TypeVar
 from ._checks import whole_number
 from ._kernels import interrupt
 from ._progress import advance
+from .errors import InputError
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -27,7 +28,7 @@ def thread_count(n_jobs: int | None) -> int:
     """The threads to use: None and -1 mean every usable core, -2 all but one, and so on."""
     wanted = -1 if n_jobs is None else whole_number("n_jobs", n_jobs, least=-sys.maxsize)
     if not wanted:
-        raise ValueError("n_jobs must not be 0. Pass 1 for one core, or -1 for all.")
+        raise InputError("n_jobs must not be 0. Pass 1 for one core, or -1 for all.")
     return wanted if wanted > 0 else max(_usable_cores() + 1 + wanted, 1)
 
 

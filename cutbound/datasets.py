@@ -8,6 +8,7 @@ import numpy as np
 from ._checks import probability, whole_number
 from ._random import Streams, generator
 from ._typing import Array, Seed
+from .errors import InputError
 from .graph.container import Graph
 from .graph.edges import MAX_EDGES, MAX_VERTICES
 
@@ -75,7 +76,7 @@ def power_law(
     1000
     """
     if not exponent > 2:
-        raise ValueError(f"exponent must be above 2 for the mean degree to exist, not {exponent}.")
+        raise InputError(f"exponent must be above 2 for the mean degree to exist, not {exponent}.")
     appeal = np.arange(1, _vertex_count(n, degree) + 1) ** (-1 / (exponent - 1))
     return _planted(appeal, n_classes, degree, mixing, rng)
 

@@ -6,6 +6,8 @@ from typing import Any, Self
 import numpy as np
 import scipy.sparse as sp
 
+from .errors import InputError
+
 try:
     from sklearn.base import BaseEstimator, ClassifierMixin
     from sklearn.utils import check_random_state
@@ -24,10 +26,10 @@ from .certificates.certificate import Certificate
 from .certificates.certify import certify
 from .certificates.methods import METHODS
 from .graph.container import Graph
-from .graph.labels import Labels, doubt_of_minus_one
-from .graph.neighbors import graph_of_search, neighbor_search, weighted_neighbors
 from .graph.sparse import checked_coo
+from .labels.labels import Labels, doubt_of_minus_one
 from .learners.training import Learner, uses_features
+from .neighbors.knn import graph_of_search, neighbor_search, weighted_neighbors
 
 __all__ = ["CertifiedClassifier"]
 
@@ -186,7 +188,7 @@ def _labeled_rows(y: Array) -> Array:
     is_text = y.dtype.kind == "U" or (y.dtype.kind == "O" and -1 not in y)
     labeled = np.flatnonzero(y != ("-1" if is_text else -1))
     if not len(labeled):
-        raise ValueError("No point has a label: y is -1 throughout.")
+        raise InputError("No point has a label: y is -1 throughout.")
     if len(labeled) < len(y) and (y[labeled] == y[labeled[0]]).all():
         # Reading the classes -1 and +1 as one class would give a small and false bound.
         warnings.warn(
@@ -198,7 +200,7 @@ def _labeled_rows(y: Array) -> Array:
     is_marked = np.isin(np.arange(len(y)), labeled, invert=True)
     given = Labels.of(labeled, y[labeled])
     if is_marked.any() and (doubt := doubt_of_minus_one(given, is_marked, is_marked[:0])):
-        raise ValueError(
+        raise InputError(
             f"y holds -1 beside {doubt}, so either -1 or 0 may mean unlabelled. Give the two "
             "classes other codes, such as 1 and 2, and mark the unlabelled points with -1."
         )

@@ -11,6 +11,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from .errors import InputError
+
 try:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
@@ -290,7 +292,7 @@ def online(
     columns = [np.asarray(c, float) for c in (rounds, mistakes, bounds) if c is not None]
     if any(column.ndim != 1 or column.shape != columns[0].shape for column in columns):
         shapes = ", ".join(str(column.shape) for column in columns)
-        raise ValueError(f"rounds, mistakes and bounds must be equally long lists, not {shapes}.")
+        raise InputError(f"rounds, mistakes and bounds must be equally long lists, not {shapes}.")
     ax = _panel(ax, "Round", "Mistakes so far")
     ax.plot(columns[0], columns[1], color=_ERROR, label="Mistakes")
     if bounds is not None:
@@ -323,7 +325,7 @@ def suite(evaluation: "Evaluation") -> Figure:
     """
     summary = evaluation.summary
     if not summary:
-        raise ValueError("The evaluation has no results to draw.")
+        raise InputError("The evaluation has no results to draw.")
     low, high = (_column(summary, key) for key in ("failure_low", "failure_high"))
     trials = defaultdict(list)
     for row in evaluation.rows:
@@ -383,7 +385,7 @@ def file_format(path: PathLike) -> str:
     Parameters
     ----------
     path
-        A file's name. An ending that `save` would refuse is a ValueError.
+        A file's name. An ending that `save` would refuse is an InputError.
 
     Returns
     -------
@@ -397,7 +399,7 @@ def file_format(path: PathLike) -> str:
     """
     ending = Path(path).suffix.lower().removeprefix(".")
     if ending not in _FORMATS:
-        raise ValueError(f"{path}: A picture's name must end in .png, .svg or .pdf.")
+        raise InputError(f"{path}: A picture's name must end in .png, .svg or .pdf.")
     return ending
 
 

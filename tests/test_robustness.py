@@ -235,5 +235,5 @@ def test_the_stub_lists_the_public_names():
     names = {
         name.asname for line in stub.body if isinstance(line, ast.ImportFrom) for name in line.names
     }
-    assert names | {"__version__"} == set(dir(cb))
+    assert names == set(dir(cb))
     assert all(getattr(cb, name) for name in names)

@@ -5,6 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..errors import InputError, WrongType
+
 # The largest population on which the arithmetic has been checked.
 MAX_POPULATION = 10**12
 
@@ -17,7 +19,7 @@ def require(holds: Any, message: str, *values: Any) -> None:
     first = np.argmin(holds)
     plain = (array.flat[first].item() for array in arrays)
     shown = (int(v) if abs(v) < 1e16 and v == int(v) else v for v in plain)
-    raise ValueError(message.format(*shown))
+    raise InputError(message.format(*shown))
 
 
 def real(name: str, value: ArrayLike) -> Any:
@@ -28,7 +30,7 @@ def real(name: str, value: ArrayLike) -> Any:
     else:
         number = np.asarray(value)
         if number.dtype.kind not in "iuf":
-            raise TypeError(f"{name} must be a real number or an array of them, not {value!r}.")
+            raise WrongType(f"{name} must be a real number or an array of them, not {value!r}.")
         number = number.astype(np.float64, copy=False)
         number = number if number.ndim else float(number)
     require(number == number, name + " must be a number, not NaN.")
@@ -79,4 +81,4 @@ def log_of_delta(delta: ArrayLike | None, log_delta: ArrayLike | None = None) ->
         log = real("log_delta", log_delta)
         require(log < 0, "log_delta must be below 0, not {}.", log)
         return log
-    raise TypeError("Pass exactly one of delta and log_delta.")
+    raise WrongType("Pass exactly one of delta and log_delta.")

@@ -15,6 +15,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .. import _core
+from ..errors import InputError, WrongType
 from . import arguments
 from .arguments import require
 from .tails import exact_rate, serfling_rate
@@ -99,7 +100,7 @@ def c_hat(
     classes = _classes(size, k, min_k_cut)
     _, total = _cut_and_total(0, n_edges, total_weight)
     if total is None:
-        raise TypeError("Pass n_edges or total_weight.")
+        raise WrongType("Pass n_edges or total_weight.")
     log_delta = arguments.log_of_delta(delta)
     return CutPrior.for_whole_weights(size, drawn, *classes, total, log_delta).largest_cut
 
@@ -262,7 +263,7 @@ def integer_scale(weights: Any) -> Fraction:
     with np.errstate(invalid="ignore"):
         are_valid = values.any() and ((values >= 0) & (values < math.inf)).all()
     if not are_valid:
-        raise ValueError("weights must be finite and at least 0, and one of them above 0.")
+        raise InputError("weights must be finite and at least 0, and one of them above 0.")
     if values.dtype.kind in "iu":
         return Fraction(1, int(np.gcd.reduce(values)))
     exact = [Fraction(w if isinstance(w, Rational) else float(w)) for w in set(values.tolist())]
@@ -283,7 +284,7 @@ def _cut_and_total(
 ) -> tuple[Any, Any]:
     """The total is None if the weights are in any units."""
     if n_edges is not None and total_weight is not None:
-        raise TypeError("Pass n_edges or total_weight, not both.")
+        raise WrongType("Pass n_edges or total_weight, not both.")
     name, given = ("total_weight", total_weight) if n_edges is None else ("n_edges", n_edges)
     weight = arguments.amount("cut", cut)
     if given is None:

@@ -15,17 +15,18 @@ from .._threads import thread_count
 from .._typing import Array, GraphLike, LabelsLike, PathLike, Seed
 from ..certificates.certificate import Certificate
 from ..certificates.check import Check
-from ..certificates.drawing import uniform_draw
 from ..certificates.evidence import Evidence
 from ..certificates.run import Run, described, features_digest, graph_digest, labels_digest, plain
-from ..certificates.sample import Rows, Sample
 from ..certificates.tail import count
+from ..errors import InputError
 from ..files.labels import read_sheet
 from ..files.sheets import write_sheet
 from ..graph.container import as_finite_graph
-from ..graph.labels import NO_LABELS, unframed
-from ..graph.sheet import CHOSEN, FOCUS, Sheet
 from ..graph.values import as_column
+from ..labels.drawing import uniform_draw
+from ..labels.labels import NO_LABELS, unframed
+from ..labels.sample import Rows, Sample
+from ..labels.sheet import CHOSEN, FOCUS, Sheet
 from ..learners.prediction import Labeling, Prediction, written_back
 from ..learners.training import LEARNERS, Trainer
 from .budget import checking_size, focus_size, guided_size, opening_size
@@ -159,7 +160,7 @@ class Campaign:
             if (before := getattr(plan, name)) != getattr(campaign.plan, name):
                 fault = f"with other {words}" if before else f"without {words}"
                 fault = "on another graph" if name == "graph" else fault
-                raise ValueError(f"This campaign began {fault}. Pass the same inputs each time.")
+                raise InputError(f"This campaign began {fault}. Pass the same inputs each time.")
         campaign._ledger = replace(campaign._ledger, plan=plan, sheet=sheet)
         campaign._ledger.check_rows()
         return campaign
@@ -254,7 +255,7 @@ class Campaign:
         """
         delta, plan, ledger = probability("delta", delta), self.plan, self._ledger
         if not ledger.is_frozen or len(self.pending()):
-            raise ValueError(
+            raise InputError(
                 f"The campaign is at batch {max(self.batch, 1)} of {plan.batches}, and only the "
                 "last gives a certificate. Label each batch to its end, with can't tell if need be."
             )
@@ -333,7 +334,7 @@ class Campaign:
         """With the classes as text. It follows from the training labels alone."""
         ledger = self._ledger
         if not len(ledger.training.answered):
-            raise ValueError(NO_LABELS)
+            raise InputError(NO_LABELS)
         if self._fitted is None or self._fitted[0] != ledger.training_digest:
             with reporting("Learning", self._progress):
                 labeling = self._trainer.fit(ledger.opening.answered, ledger.chosen.answered)

@@ -9,12 +9,13 @@ import numpy as np
 
 from .._typing import Array
 from ..certificates.run import labels_digest
-from ..certificates.sample import Rows
 from ..certificates.tail import count
+from ..errors import InputError, WrongType
 from ..graph.container import Graph
-from ..graph.labels import Labels, is_mapping, partial_labels, unframed
-from ..graph.sheet import CANT_TELL, CHOSEN, FOCUS, Sheet
 from ..graph.values import shown
+from ..labels.labels import Labels, is_mapping, partial_labels, unframed
+from ..labels.sample import Rows
+from ..labels.sheet import CANT_TELL, CHOSEN, FOCUS, Sheet
 from .plan import Note, Plan, Seal
 
 _WHOLE = re.compile(r"0|-?[1-9][0-9]{0,17}")
@@ -84,13 +85,13 @@ class Ledger:
 
     def recorded(self, labels: Any) -> Self:
         if not is_mapping(labels := unframed(self.graph, labels)):
-            raise TypeError(f"labels must map vertices to classes, not {type(labels).__name__}.")
+            raise WrongType(f"labels must map vertices to classes, not {type(labels).__name__}.")
         graph, given = self.graph, partial_labels(self.graph, labels)
         named = labels.nodes[~labels.is_blank] if isinstance(labels, Sheet) else labels.keys()
         named, row_of = graph.positions(list(named)), np.full(graph.n, -1)
         row_of[self.positions] = np.arange(len(self.sheet))
         if (is_stranger := row_of[named] < 0).any():
-            raise ValueError(
+            raise InputError(
                 f"Vertex {shown(graph.ids, named[is_stranger.argmax()])} is in no batch. Pass "
                 "labels of your own choice as known, when the campaign begins."
             )
@@ -99,7 +100,7 @@ class Ledger:
         answers[row_of[given.vertices]] = self._as_spelt(given.classes)[given.codes]
         after = replace(self, sheet=replace(self.sheet, labels=answers))
         if self.is_frozen and after.training_digest != self.training_digest:
-            raise ValueError("The labeling is frozen, so its training labels can no longer change.")
+            raise InputError("The labeling is frozen, so its training labels can no longer change.")
         return after
 
     def _as_spelt(self, classes: Array) -> Array:
@@ -117,7 +118,7 @@ class Ledger:
         sheet, plan = self.sheet, self.plan
         sheet.rows(sheet.draws > 0).check_random()
         if not ((sheet.batches > 0) & (sheet.batches <= plan.batches)).all():
-            raise ValueError(f"Every row needs its batch, from 1 to {plan.batches}. Restore them.")
+            raise InputError(f"Every row needs its batch, from 1 to {plan.batches}. Restore them.")
         for batch in range(1, self.batch + 1):
             if batch == plan.batches:
                 seal = Seal.in_batch(sheet, batch)
@@ -129,13 +130,13 @@ class Ledger:
             draws = sheet.draws[sheet.batches == batch]
             found = count(draws > 0), count(draws == CHOSEN), count(draws == FOCUS)
             if found != wanted or len(draws) != sum(wanted):
-                raise ValueError(
+                raise InputError(
                     f"Batch {batch} was drawn with {sum(wanted):,} rows, and these {len(draws):,} "
                     "are not those. Restore the rows from the sheet as it was drawn."
                 )
         vertices = np.concatenate([self.positions, self.known.vertices])
         if len(np.unique(vertices)) < len(vertices):
-            raise ValueError("A vertex stands in two rows. Restore the sheet as it was drawn.")
+            raise InputError("A vertex stands in two rows. Restore the sheet as it was drawn.")
 
     def _rows(self, mask: Array) -> Rows:
         """All of these were put to a reviewer, so any without a class was skipped."""

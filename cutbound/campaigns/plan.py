@@ -8,7 +8,8 @@ from dataclasses import asdict, dataclass
 from typing import Any, Self
 
 from .._checks import whole_number
-from ..graph.sheet import Sheet
+from ..errors import InputError
+from ..labels.sheet import Sheet
 
 FORMAT = 1
 LEAST_BUDGET = 10
@@ -32,11 +33,11 @@ class Note:
             if version <= FORMAT:
                 return cls(**fields)
         except (ValueError, TypeError, AttributeError, KeyError, RecursionError):
-            raise ValueError(
+            raise InputError(
                 f"This is not a whole campaign: batch {batch} needs its one cell in the column "
                 "campaign. Restore that row from the sheet as it was drawn."
             ) from None
-        raise ValueError(f"This campaign has the format {version}. Upgrade cutbound.")
+        raise InputError(f"This campaign has the format {version}. Upgrade cutbound.")
 
 
 @dataclass(frozen=True)

@@ -7,10 +7,12 @@ import numpy as np
 from .._checks import probability
 from .._random import Streams
 from .._typing import Array, LabelsLike
+from ..errors import InputError
 from ..files.predictions import PredictionTable, prediction_columns
 from ..files.roles import Columns
 from ..graph.container import Graph
-from ..graph.labels import (
+from ..graph.values import as_column, shown
+from ..labels.labels import (
     Labels,
     check_minus_one,
     full_labels,
@@ -18,13 +20,12 @@ from ..graph.labels import (
     mapping_columns,
     partial_labels,
 )
-from ..graph.values import as_column, shown
+from ..labels.sample import Rows, Sample
 from ..learners.prediction import Labeling, Prediction
 from .certificate import Certificate
 from .check import Check
 from .evidence import Evidence
 from .run import Run
-from .sample import Rows, Sample
 
 
 def audit(
@@ -74,7 +75,7 @@ def audit(
     check_minus_one(labels, labeling.classes, "predictions")
     audited = partial_labels(graph, labels).vertices
     if is_given[audited].any():
-        raise ValueError(
+        raise InputError(
             f"The label of vertex {shown(graph.ids, audited[is_given[audited].argmax()])} was "
             "given to these predictions, so it cannot check them. Audit fresh labels, or use "
             "certify(predictions=...)."

@@ -9,7 +9,9 @@ import numpy as np
 from .._checks import probability
 from .._shares import at_most
 from .._typing import Array, PathLike
-from ..graph.labels import merged_classes
+from ..errors import InputError
+from ..labels.labels import merged_classes
+from ..labels.sample import Sample, mask_of
 from ..learners.prediction import Labeling, Prediction, written_back
 from .check import Check
 from .doubt import doubt_by_cluster
@@ -17,7 +19,6 @@ from .evidence import Evidence
 from .label_sets import LabelSets, label_sets
 from .per_class import ClassFigures, class_figures, codes_among, confusion
 from .run import Run, plain
-from .sample import Sample, mask_of
 from .tail import count
 from .trusted import Trusted, trusted_subsets
 from .wording import summary, why_nothing_holds
@@ -137,7 +138,7 @@ class Certificate(Prediction):
         """The nested sets that `trusted` chooses among, from the smallest."""
         check = self._check("trusted subsets")
         if not self.has_trusted_subsets:
-            raise ValueError("Trusted subsets need predictions with a confidence for each label.")
+            raise InputError("Trusted subsets need predictions with a confidence for each label.")
         if not len(check.rows):
             return []
         return list(trusted_subsets(check, self._changed, self.delta, self._run.streams))
@@ -179,10 +180,10 @@ class Certificate(Prediction):
         """
         limit, check = probability("max_miss", max_miss), self._check("label sets")
         if check.is_anytime or not self.has_trusted_subsets:
-            raise ValueError("An audit has label sets only with scores, and without anytime=True.")
+            raise InputError("An audit has label sets only with scores, and without anytime=True.")
         classes, codes = self._all_classes(check.labeling)
         if len(classes) > len(self.classes):
-            raise ValueError("Label sets need predictions that use every class of the learner.")
+            raise InputError("Label sets need predictions that use every class of the learner.")
         return label_sets(check, codes, classes, limit, self.delta)
 
     def report(
@@ -246,7 +247,7 @@ class Certificate(Prediction):
 
     def _check(self, wanted: str) -> Check:
         if self._evidence.check is None:
-            raise ValueError(
+            raise InputError(
                 f"Only the holdout method, audits and campaigns have {wanted}, not {self.method}."
             )
         return self._evidence.check

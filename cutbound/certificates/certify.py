@@ -7,9 +7,11 @@ from .._progress import reporting
 from .._random import Streams, recordable_seed
 from .._threads import thread_count
 from .._typing import GraphLike, LabelsLike, Seed
+from ..errors import InputError
 from ..graph.container import Graph, as_finite_graph
 from ..graph.edges import check_fits
-from ..graph.labels import check_minus_one
+from ..labels.labels import check_minus_one
+from ..labels.sample import Sample
 from ..learners.outside import outside_labeling
 from ..learners.training import Learner, Trainer
 from .certificate import Certificate
@@ -17,7 +19,6 @@ from .cut import COUNTS
 from .evidence import Inputs
 from .methods import METHODS
 from .run import Run, described, features_digest
-from .sample import Sample
 from .screen import reason_to_withhold
 
 
@@ -132,11 +133,11 @@ def _refuse_conflicts(
     graph: Graph, method: str, has_learner: bool, has_predictions: bool, refit: bool, client: Any
 ) -> None:
     if refit and has_predictions:
-        raise ValueError("Pass predictions or refit=True, not both.")
+        raise InputError("Pass predictions or refit=True, not both.")
     if METHODS[method].holds_out:
         return
     if has_learner and has_predictions:
-        raise ValueError(f"With method={method!r}, pass predictions or a learner, not both.")
+        raise InputError(f"With method={method!r}, pass predictions or a learner, not both.")
     check_fits(graph.n_edges)
     if client is not None:
-        raise ValueError(f"The {method} method runs on one machine. Leave out client=.")
+        raise InputError(f"The {method} method runs on one machine. Leave out client=.")

@@ -13,9 +13,9 @@ import numpy as np
 
 from .._typing import Array
 from ..bounds.tails import most_hidden_errors, most_hidden_errors_ever
-from ..graph.labels import Labels
+from ..labels.labels import Labels
+from ..labels.sample import Rows
 from ..learners.prediction import Labeling
-from .sample import Rows
 from .tail import count, log_risk
 
 

@@ -15,11 +15,11 @@ from ..bounds.cut_bounds import CutPrior
 from ..bounds.tails import log_binomial, most_hidden_errors
 from ..cuts.minor import Minor
 from ..graph.container import Graph
-from ..graph.labels import merged_classes
+from ..labels.labels import merged_classes
+from ..labels.sample import Sample
 from ..learners.prediction import Labeling
 from .counts import log_forest_count, log_paper_count, proved_floor, whole_units
 from .evidence import Evidence, Inputs
-from .sample import Sample
 from .tail import log_risk
 
 COUNTS = ("best", "paper")

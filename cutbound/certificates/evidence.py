@@ -3,10 +3,10 @@
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
+from ..labels.sample import Rows, Sample
 from ..learners.prediction import Labeling
 from ..learners.training import Trainer
 from .check import Check
-from .sample import Rows, Sample
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,10 @@ import numpy as np
 
 from .._random import Streams
 from .._typing import Array
+from ..errors import InputError
+from ..labels.sample import Rows, mask_of
 from .check import Check
 from .evidence import Evidence, Inputs
-from .sample import Rows, mask_of
 
 
 def held_out_count(n_drawn: int) -> int:
@@ -39,7 +40,7 @@ def holdout_evidence(inputs: Inputs) -> Evidence:
     answered, seen = held.answered, labeling.seen
     is_flawless = len(answered) > 5 and not len(check.missed(answered))
     if is_flawless and seen is not None and seen[answered.vertices].all():
-        raise ValueError(
+        raise InputError(
             "The learner's result was given the held-out labels. A learner may use only those that "
             "it is passed; for a labeling that has seen all, use certify(predictions=...)."
         )

@@ -8,7 +8,7 @@ import numpy as np
 
 from .._shares import at_least
 from .._typing import Array
-from ..graph.labels import Labels, merged_classes
+from ..labels.labels import Labels, merged_classes
 from .check import Check
 from .tail import count, log_risk
 

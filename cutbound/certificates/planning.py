@@ -11,10 +11,11 @@ from .._progress import reporting
 from .._random import Streams
 from .._threads import thread_count
 from .._typing import Array, GraphLike, LabelsLike, Seed
+from ..errors import InputError
 from ..graph.container import as_finite_graph
+from ..labels.sample import Sample
 from ..learners.training import Learner, Trainer
 from .holdout import held_out_count
-from .sample import Sample
 from .tail import expected_hidden_errors, log_risk
 
 _TRAINING_SHARES = np.array([0.1, 0.2, 0.4, 0.8])
@@ -131,7 +132,7 @@ def labels_needed(
     sample = Sample.of(graph, labels, known)
     n_drawn, n_answered = len(sample.drawn), len(sample.drawn.answered)
     if n_answered < _LEAST_LABELS:
-        raise ValueError(f"A learning curve needs {_LEAST_LABELS} labels, not {n_answered}.")
+        raise InputError(f"A learning curve needs {_LEAST_LABELS} labels, not {n_answered}.")
     with reporting("Measuring the learning curve", progress):
         options = {"features": features, "class_weight": class_weight}
         trainer = Trainer.of(graph, learner, Streams(rng), thread_count(n_jobs), **options)

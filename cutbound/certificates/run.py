@@ -11,7 +11,7 @@ from .. import __version__
 from .._digests import digest, streamed_digest
 from .._random import Streams
 from ..graph.container import Graph
-from ..graph.labels import Labels
+from ..labels.labels import Labels
 from ..learners.prediction import Prediction
 from ..learners.training import Trainer
 

@@ -11,9 +11,9 @@ from .._random import Streams
 from .._typing import Array
 from ..bounds.tails import log_binomial, log_smaller_tail
 from ..graph.container import Graph
+from ..labels.sample import Sample
 from ..learners.training import Trainer
 from .leaks import sign_of_leak
-from .sample import Sample
 
 FALSE_ALARMS = 1e-4
 _CHANCE_OF_EQUAL_COUNTS = 0.02

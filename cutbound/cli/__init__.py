@@ -12,11 +12,10 @@ from contextlib import contextmanager, nullcontext, redirect_stdout
 from importlib import import_module
 
 from .._progress import reporting
+from ..errors import InputError
 from .address_space import fit_address_space
 from .parser import build_parser
-from .terminal import in_option_terms, tell
-
-BAD_INPUT, NO_BOUND, INTERRUPTED, BROKEN_PIPE, TERMINATED = 2, 3, 130, 141, 143
+from .terminal import BAD_INPUT, BROKEN_PIPE, INTERRUPTED, TERMINATED, in_option_terms, tell
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -32,7 +31,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         with _unwinding_on_sigterm(), warnings.catch_warnings(), reporting("Reading", None):
             warnings.simplefilter("always", UserWarning)
             warnings.showwarning = lambda message, *_, **__: tell(
-                in_option_terms(str(message), options)
+                in_option_terms(message, options)
+                if isinstance(message, InputError)
+                else str(message)
             )
             return _run(options)
     except KeyboardInterrupt:
@@ -43,8 +44,10 @@ def main(argv: Sequence[str] | None = None) -> int:
         tell(f"{error.filename}: {error.strerror}." if error.filename else str(error))
     except MemoryError as error:
         tell(f"Out of memory. {error}")
-    except (ValueError, TypeError, ImportError) as error:
-        tell(in_option_terms(str(error), options))
+    except ImportError as error:
+        tell(str(error))
+    except InputError as error:
+        tell(in_option_terms(error, options))
     return BAD_INPUT
 
 
@@ -55,7 +58,7 @@ def _run(options: Namespace) -> int:
     check_outputs(options)
     # A table on standard output must have it to itself.
     with redirect_stdout(sys.stderr) if writes_to_standard_output(options) else nullcontext():
-        return import_module(f".{options.command}", __name__).run(options) or 0
+        return import_module(f".commands.{options.command}", __name__).run(options) or 0
 
 
 @contextmanager

@@ -5,6 +5,7 @@ from typing import Any
 
 LEARNERS = ["diffusion", "harmonic", "mincut", "randomized_mincut", "spectral"]
 METHODS = ["holdout", "tree", "cut"]
+ONLINE_METHODS = ["committee", "router", "wta", "perceptron", "pounce", "neighbors"]
 
 
 class Output(str):
@@ -13,6 +14,13 @@ class Output(str):
 
 class Extended(Output):
     """The path of a sheet that the command adds to."""
+
+
+def rate(text: str) -> float:
+    """A share, typed as 3% or as 0.03."""
+    number, is_percentage = text.strip().removesuffix("%"), text.strip().endswith("%")
+    # Moving the point gives the very float that 0.07 does, which dividing 7 by 100 may not.
+    return float(f"{number.strip()}e-2" if is_percentage else number)
 
 
 def new_command(commands: Any, name: str, summary: str, *examples: str) -> argparse.ArgumentParser:
@@ -39,7 +47,7 @@ def add_plot(command: argparse.ArgumentParser, subject: str) -> None:
 
 def add_delta(command: argparse.ArgumentParser) -> None:
     command.add_argument(
-        "--delta", type=float, default=0.05, help="the chance that the bound fails (default: 0.05)"
+        "--delta", type=rate, default=0.05, help="the chance that the bound fails (default: 0.05)"
     )
 
 
@@ -50,3 +58,56 @@ def add_seed(command: argparse.ArgumentParser, default: int | None = 0) -> None:
 
 def add_jobs(command: argparse.ArgumentParser) -> None:
     command.add_argument("--jobs", type=int, metavar="J", help="default: the usable cores")
+
+
+def add_results(command: argparse.ArgumentParser) -> None:
+    add_output(command, "node, label, confidence and given")
+    add_report(command)
+    add_delta(command)
+    command.add_argument(
+        "--trusted", type=rate, metavar="RATE", help="also find labels with at most this error"
+    )
+    command.add_argument(
+        "--sets", type=rate, metavar="RATE", help="also give sets of classes that miss this rarely"
+    )
+    add_plot(command, "the error against the trusted share")
+
+
+def add_report(command: argparse.ArgumentParser) -> None:
+    command.add_argument("--report", type=Output, metavar="FILE", help="write an HTML report")
+
+
+def add_method(command: argparse.ArgumentParser) -> None:
+    command.add_argument("--method", choices=METHODS, default="holdout", help="default: holdout")
+    command.add_argument(
+        "--count",
+        choices=["best", "paper"],
+        default="best",
+        help="for --method cut (default: best)",
+    )
+    command.add_argument("--learner", choices=LEARNERS, help="default: the method's own")
+    add_seed(command)
+    add_jobs(command)
+
+
+def add_learning(command: argparse.ArgumentParser) -> None:
+    command.add_argument(
+        "--known",
+        action="append",
+        metavar="FILE",
+        help="labels that are not random; they only train",
+    )
+    command.add_argument(
+        "--features",
+        action="append",
+        metavar="A,B",
+        help="columns of --nodes to learn from, or a .npy or .npz file",
+    )
+    command.add_argument(
+        "--class-weight",
+        action="append",
+        nargs="?",
+        const="balanced",
+        metavar="W",
+        help="favour rare classes: balanced, or CLASS=WEIGHT,...",
+    )

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from ..errors import InputError
 from ..files.labels import joined_sheet
 from ..files.missing import STAND_INS
 from ..files.nodes import read_node_table
@@ -18,8 +19,8 @@ from ..files.readers import read_graph
 from ..files.schemas import LABELS, PREDICTED_LABELS
 from ..files.tables import Reading
 from ..graph.container import Graph
-from ..graph.sheet import Sheet
-from .terminal import in_option_terms, tell
+from ..labels.sheet import Sheet
+from .terminal import tell
 
 _LAYOUT = ("sep", "header", "columns", "encoding", "worksheet")
 _LABEL_TABLES = ("labels", "known", "predictions", "exclude")
@@ -106,11 +107,9 @@ def _reading(options: Namespace, name: str | None) -> Iterator[dict[str, Any]]:
     log.addHandler(teller)
     try:
         yield keywords | {"encoding": keywords["encoding"] or options.encoding}
-    except ValueError as error:
-        message = in_option_terms(str(error), options, own)
-        if name is not None and "not UTF-8" in message:
-            message += " For every file at once, use --encoding."
-        raise ValueError(message) from None
+    except InputError as error:
+        error.option = own.get(error.option or "", error.option)
+        raise
     finally:
         log.removeHandler(teller)
         log.setLevel(level)

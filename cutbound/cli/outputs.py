@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from .._disk import descriptor_of, identity
+from ..errors import InputError
 from .common_options import Extended, Output
 
 # The function that refuses a name of the wrong kind, by option.
@@ -28,7 +29,7 @@ def check_outputs(options: Namespace) -> None:
     """
     words = list(_other_words(options))
     if words.count("-") > 1:
-        raise ValueError("Only one table can come from standard input.")
+        raise InputError("Only one table can come from standard input.")
     paths = ("/dev/stdin" if word == "-" else word for word in words)
     use_of = {identity(Path(path)): "an input" for path in paths if os.path.isfile(path)}
     # Other commands write a plain node and label themselves, and must be able to run twice.
@@ -39,11 +40,11 @@ def check_outputs(options: Namespace) -> None:
         path = Path(value)
         file = identity(path)
         if value == "-" or path.is_dir() or (isinstance(file, Path) and not file.parent.is_dir()):
-            raise ValueError(f"{value} cannot be written: name a file in a folder that exists.")
+            raise InputError(f"{value} cannot be written: name a file in a folder that exists.")
         module, check = _FORMAT_CHECKS[name]
         getattr(import_module(f"..{module}", __package__), check)(value)
         if use := use_of.get(file) or _other_use(path, isinstance(value, Extended), is_prediction):
-            raise ValueError(f"{value} is also {use}. Write to another file.")
+            raise InputError(f"{value} is also {use}. Write to another file.")
         if file is not None:
             use_of[file] = "another output"
 

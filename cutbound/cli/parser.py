@@ -4,13 +4,23 @@ import argparse
 from typing import Any, NoReturn
 
 from .. import __version__
-from . import labelling_options, research_options
+from .commands import audit, bound, certify, convert, cut, demo, evaluate, next, online, sample
+
+_COMMANDS = demo, next, sample, certify, audit, convert, cut, bound, online, evaluate
 
 
 class _Parser(argparse.ArgumentParser):
     def __init__(self, **keywords: Any) -> None:
         super().__init__(**keywords)
         self.register("action", None, _Keep)
+        self.set_defaults(positionals=[])
+
+    def add_argument(self, *names: str, **keywords: Any) -> argparse.Action:
+        action = super().add_argument(*names, **keywords)
+        if not action.option_strings:
+            # A message must not call these --edges or --labels.
+            self.get_default("positionals").append(action.dest)
+        return action
 
     def error(self, message: str) -> NoReturn:
         self.exit(2, f"cutbound: {message}. See {self.prog} --help.\n")
@@ -38,6 +48,6 @@ def build_parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"cutbound {__version__}")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
-    for add_command in *labelling_options.COMMANDS, *research_options.COMMANDS:
-        add_command(commands)
+    for command in _COMMANDS:
+        command.add_to(commands)
     return parser

@@ -10,9 +10,8 @@ import numpy as np
 from .._checks import probability
 from .._shares import at_most
 from .._typing import Array
-from . import NO_BOUND
 from .outputs import draw
-from .terminal import in_option_terms, report, tell
+from .terminal import NO_BOUND, report, tell
 
 if TYPE_CHECKING:
     from .. import Certificate, LabelsNeeded
@@ -68,8 +67,7 @@ def deliver(
 
 
 def summary_of(options: Namespace, result: "Certificate") -> str:
-    claim, rest = str(result).split("\n", 1)
-    return f"{in_option_terms(claim, options)}\n{rest}"
+    return str(result)
 
 
 def _trusted_line(result: "Certificate", mask: Array, rate: float) -> str:

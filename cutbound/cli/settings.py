@@ -5,14 +5,15 @@ from pathlib import Path
 from typing import Any
 
 from .. import Graph
+from ..errors import InputError
 
 
 def certificate_options(options: Namespace) -> dict[str, Any]:
     extras = (getattr(options, name, None) for name in ("trusted", "sets", "target", "plot"))
     if options.method != "holdout" and any(extras):
-        raise ValueError("--trusted, --sets, --target and --plot are for --method holdout.")
+        raise InputError("--trusted, --sets, --target and --plot are for --method holdout.")
     if options.method != "cut" and options.count != "best":
-        raise ValueError("--count is for --method cut.")
+        raise InputError("--count is for --method cut.")
     return {
         "delta": options.delta,
         "method": options.method,
@@ -31,10 +32,10 @@ def features_of(options: Namespace, graph: Graph) -> Any:
 
     if any(Path(word).suffix.lower() in (".npy", ".npz") for word in words):
         if len(words) > 1:
-            raise ValueError("--features takes one matrix file, or else names of columns.")
+            raise InputError("--features takes one matrix file, or else names of columns.")
         return read_features(words[0], graph)
     if not graph.columns:
-        raise ValueError("--features names columns of a node table. Pass that as --nodes FILE.")
+        raise InputError("--features names columns of a node table. Pass that as --nodes FILE.")
     names = [name for word in words for name in word.split(",")]
     label_column = next(iter(options.labels_columns[1:]), None)
     return named_columns(graph.columns, names, label_column)
@@ -47,4 +48,4 @@ def class_weight_of(options: Namespace) -> str | dict[str, float] | None:
     try:
         return {name: float(weight) for name, weight in (item.rsplit("=", 1) for item in items)}
     except ValueError:
-        raise ValueError("--class-weight takes balanced, or a list such as spam=5,ham=1.") from None
+        raise InputError("--class-weight takes balanced, or a list such as spam=5,ham=1.") from None

@@ -7,6 +7,7 @@ import numpy as np
 from .._kernels.cuts.network import ResidualNetwork
 from .._kernels.graph.edges import crossing, ends_of
 from .._typing import Array
+from ..errors import InputError
 from ..graph.container import Graph
 from ..graph.edge_list import EdgeList
 from ..graph.edges import Pairs
@@ -56,9 +57,9 @@ def cut_arcs(vertices: Graph, edges: Pairs, sides: Array, chosen: Array) -> Arra
     return vertices.ids_at(np.where(sides[ends[:, :1]] == SOURCE, ends, ends[:, ::-1]))
 
 
-def no_finite_cut(vertices: Graph, edges: Pairs, sides: Array, infinite: Any) -> ValueError:
+def no_finite_cut(vertices: Graph, edges: Pairs, sides: Array, infinite: Any) -> InputError:
     (ends,) = cut_arcs(vertices, edges, sides, np.array([infinite], np.intp))
-    return ValueError(
+    return InputError(
         f"No finite cut exists: a path of infinite arcs, among them {shown(ends, 0)} to "
         f"{shown(ends, 1)}, leads from the source side to the sink side."
     )

@@ -9,6 +9,7 @@ import numpy as np
 
 from .._kernels.graph.survey import mark_terminals
 from .._typing import Array, GraphLike
+from ..errors import InputError, WrongType
 from ..graph.container import Graph
 from ..graph.edge_list import EdgeList
 from ..graph.edges import Pairs, _edge_name, directed
@@ -30,11 +31,11 @@ def undirected_graph(data: GraphLike) -> Graph:
     if isinstance(data, Graph):
         return data
     if hasattr(data, "set_capacities"):
-        raise TypeError("A Network is directed, and this solver is not. Pass a cutbound.Graph.")
+        raise WrongType("A Network is directed, and this solver is not. Pass a cutbound.Graph.")
     edges = edge_list(data)
     graph = Graph.of_edge_list(edges)
     if edges.is_directed and (arc := one_way_arc(edges)):
-        raise ValueError(
+        raise InputError(
             f"The graph is directed ({arc}), and only min_cut and max_flow take direction into "
             "account. To read its arcs as undirected edges, pass cutbound.Graph(graph)."
         )
@@ -71,27 +72,27 @@ def terminals_of(graph: Graph, sources: Any, sinks: Any) -> Array:
     """Each vertex's role, from the ids of the sources and of the sinks."""
     sources, sinks = graph.positions(sources), graph.positions(sinks)
     if not len(sources) or not len(sinks):
-        raise ValueError("A cut needs at least one source and one sink.")
+        raise InputError("A cut needs at least one source and one sink.")
     terminals, on_both = mark_terminals(graph.n, sources, sinks)
     if on_both >= 0:
         vertex = shown(graph.ids, on_both)
-        raise ValueError(f"Vertex {vertex} is both a source and a sink. Remove it from one side.")
+        raise InputError(f"Vertex {vertex} is both a source and a sink. Remove it from one side.")
     return terminals
 
 
 def as_numbers(values: Any, name: str) -> Array:
     """A contiguous array of int64 or float64, which may be `values` itself."""
     if np.ma.is_masked(values):
-        raise ValueError(f"{name} has masked entries. Fill them in, with .filled(value).")
+        raise InputError(f"{name} has masked entries. Fill them in, with .filled(value).")
     try:
         array = np.asarray(from_tensor(values))
     except ValueError:
-        raise ValueError(f"The rows of {name} differ in length.") from None
+        raise InputError(f"The rows of {name} differ in length.") from None
     kind = array.dtype.kind
     if kind == "O" and all(isinstance(value, numbers.Real) for value in array.flat):
         kind = "O" if all(isinstance(value, numbers.Integral) for value in array.flat) else "f"
     elif kind not in "biuf":
-        raise TypeError(f"{name} must hold real numbers, not {array.dtype}.")
+        raise WrongType(f"{name} must hold real numbers, not {array.dtype}.")
     if kind in "uO" and array.size:
         within_limit(int(np.max(abs(array))))
     return np.require(array, np.float64 if kind == "f" else np.int64, ["C", "A"])
@@ -107,7 +108,7 @@ def checked_costs(costs: Array, graph: Graph, vertices: Array | None = None) -> 
         if is_bad.any():
             row = is_bad.argmax()
             vertex = shown(graph.ids, row if vertices is None else vertices[row])
-            raise ValueError(
+            raise InputError(
                 f"Vertex {vertex} has the costs {costs[row]}. A cost must be a number, or inf to "
                 "forbid a label, and each vertex needs a label that it may take."
             )
@@ -133,7 +134,7 @@ def within_limit(total: int | float) -> None:
     if not is_within_limit(total):
         limit = "2^62" if isinstance(total, int) else MAX_FLOAT_TOTAL
         floats = ", or pass them as floats" * isinstance(total, int)
-        raise ValueError(
+        raise InputError(
             f"Without their signs, the costs and weights may add up to {limit}, but these reach "
             f"{total}. Divide them all by one number{floats}. To forbid a label, give it inf."
         )

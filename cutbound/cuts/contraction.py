@@ -8,6 +8,7 @@ from .._progress import reporting, stage
 from .._random import Streams
 from .._threads import each_result, thread_count
 from .._typing import Array, GraphLike, Seed
+from ..errors import InputError
 from ..graph.container import as_finite_graph
 from ..trees.forests import urn_of
 from .arguments import undirected_graph
@@ -96,7 +97,7 @@ def _samples(
 ) -> Array:
     graph = as_finite_graph(undirected_graph(data))
     if whole_number("n_parts", n_parts, least=1, most=graph.n) < graph.n_components:
-        raise ValueError(
+        raise InputError(
             f"n_parts must be at least the {graph.n_components:,} components, not {n_parts}."
         )
     most = MAX_SAMPLED_ENTRIES // graph.n

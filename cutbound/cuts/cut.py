@@ -7,9 +7,10 @@ import numpy as np
 
 from .._kernels.graph.edges import crossing, ends_of
 from .._typing import Array, GraphLike, LabelsLike
+from ..errors import InputError
 from ..graph.container import Graph, edge_name
-from ..graph.labels import full_labels
 from ..graph.weights import are_unit, rounded_sum
+from ..labels.labels import full_labels
 from .arguments import undirected_graph
 
 
@@ -87,7 +88,7 @@ def finite_cut_edges(graph: Graph, parts: Array) -> Array:
     """The edges between `parts`, which a solver chose so as to cut no infinite one if it could."""
     edges = crossing(graph.tails, graph.heads, parts)
     if graph.total_weight == np.inf and (infinite := np.isinf(graph.weights[edges])).any():
-        raise ValueError(
+        raise InputError(
             "No finite cut exists: a path of infinite edges, among them "
             f"{edge_name(graph, edges[infinite.argmax()])}, joins vertices that must be apart."
         )

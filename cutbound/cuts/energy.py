@@ -11,6 +11,7 @@ from .._kernels.graph.edges import crossing, ends_of
 from .._progress import reporting
 from .._threads import thread_count
 from .._typing import Array, GraphLike
+from ..errors import InputError
 from ..graph.container import Graph
 from ..graph.values import shown
 from ..graph.weights import Exact, exact
@@ -115,10 +116,10 @@ def _cost_rows(graph: Graph, given: Any) -> Array:
         if len(np.unique(positions)) == len(positions):
             given = given.to_numpy()[np.argsort(positions)]
         else:
-            raise ValueError("The index of costs names a vertex twice.")
+            raise InputError("The index of costs names a vertex twice.")
     costs = as_numbers(given, "costs")
     if costs.ndim < 2 or math.prod(costs.shape[:-1]) != graph.n or not costs.shape[-1]:
-        raise ValueError(
+        raise InputError(
             f"costs needs a row for each of the {graph.n:,} vertices, with the labels along its "
             f"last axis, but its shape is {costs.shape}."
         )
@@ -128,7 +129,7 @@ def _cost_rows(graph: Graph, given: Any) -> Array:
 def _metric(given: Any, k: int) -> Array:
     table = as_numbers(given, "pair_costs")
     if table.shape != (k, k):
-        raise ValueError(
+        raise InputError(
             f"costs has {k:,} labels, so pair_costs must be {k:,} by {k:,}, not {table.shape}."
         )
     faults = {
@@ -139,7 +140,7 @@ def _metric(given: Any, k: int) -> Array:
     for rule, is_bad in faults.items():
         if is_bad.any():
             a, b = np.argwhere(is_bad)[0]
-            raise ValueError(
+            raise InputError(
                 f"pair_costs is no metric: it must {rule}, but labels {a} and {b} have "
                 f"{table[a, b]}."
             )
@@ -148,7 +149,7 @@ def _metric(given: Any, k: int) -> Array:
     for via in range(k):
         if (is_bad := direct > table[:, via, None] + table[via]).any():
             a, b = np.argwhere(is_bad)[0]
-            raise ValueError(
+            raise InputError(
                 f"pair_costs is no metric: labels {a} and {b} have {table[a, b]}, but the way "
                 f"through label {via} costs only {table[a, via]} + {table[via, b]}. Use a "
                 "distance, such as min(abs(a - b), limit), and not its square."
@@ -191,8 +192,8 @@ def _many_labels(graph: Graph, costs: Array, table: Array) -> tuple[Array, Exact
     return labels, signed_total(least) + Fraction(max(above * share - rounding, 0))
 
 
-def _no_finite_energy(graph: Graph, vertex: Any) -> ValueError:
-    return ValueError(
+def _no_finite_energy(graph: Graph, vertex: Any) -> InputError:
+    return InputError(
         f"No finite energy exists: infinite edges join vertex {shown(graph.ids, vertex)} to others "
         "with which it has no allowed label in common."
     )

@@ -10,6 +10,7 @@ import numpy as np
 from .._kernels.cuts import flows, push_relabel
 from .._kernels.cuts.network import ResidualNetwork
 from .._typing import Array, GraphLike
+from ..errors import InputError
 from ..graph.attributes import Weight
 from ..graph.edges import Pairs, directed
 from ..graph.foreign import edge_list
@@ -91,14 +92,14 @@ def max_flow(
     """
     if isinstance(capacities, Arcs):
         if weight is not None:
-            raise ValueError(f"A Network has its own capacities. Drop weight={weight!r}.")
+            raise InputError(f"A Network has its own capacities. Drop weight={weight!r}.")
         vertices, edges = capacities._vertices, _merged(capacities._vertices.n, capacities._edges)
     else:
         arcs = Arcs.of(edge_list(capacities, weight=weight))
         vertices, edges = arcs._vertices, arcs._edges
     n, source, sink = vertices.n, vertices.position(source), vertices.position(sink)
     if source == sink:
-        raise ValueError(f"Vertex {shown(vertices.ids, source)} is both the source and the sink.")
+        raise InputError(f"Vertex {shown(vertices.ids, source)} is both the source and the sink.")
     if cutoff is None or cutoff == math.inf:
         return Flow(*_flow(n, edges, source, sink), vertices.ids)
     value, flow, sides = _flow(n + 1, _with_inlet(edges, n, source, cutoff), n, sink)
@@ -116,7 +117,7 @@ def _merged(n: int, edges: Pairs) -> Pairs:
 def _with_inlet(edges: Pairs, n: int, source: int, cutoff: float) -> Pairs:
     """With a new source n, whose one arc to the old source carries the cut-off."""
     if isinstance(cutoff, bool) or not isinstance(cutoff, numbers.Real) or not cutoff >= 0:
-        raise ValueError(f"cutoff must be a number from 0, or None, not {cutoff!r}.")
+        raise InputError(f"cutoff must be a number from 0, or None, not {cutoff!r}.")
     tails, heads, forward, backward = edges
     if forward.dtype.kind != "f" and cutoff == math.floor(cutoff):
         # More than can leave the source would be no limit, and might overflow.
@@ -142,7 +143,7 @@ def _flow(
     sides = minimum_cut_sides(terminals, edges, residual)
     value = rounded_sum(cut_capacities(edges, sides))
     if value == math.inf:
-        raise ValueError("The flow is unbounded: infinite arcs lead from source to sink.")
+        raise InputError("The flow is unbounded: infinite arcs lead from source to sink.")
     # Under a ceiling near the value, the units are fine enough for every arc that matters.
     edges, ceiling = capped(edges, value)
     residual.load(terminals, edges.forward, edges.backward, ceiling)

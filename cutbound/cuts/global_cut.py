@@ -7,6 +7,7 @@ import numpy as np
 from .._kernels.graph.edges import row_sums
 from .._progress import reporting
 from .._typing import Array, GraphLike
+from ..errors import InputError
 from ..graph.container import Adjacency, Graph
 from ..graph.weights import Exact, are_unit
 from .arguments import undirected_graph
@@ -55,10 +56,10 @@ def splittable(graph: Graph, k: int) -> tuple[Minor, Array | slice]:
     """`Minor.of` the graph, which must have a finite cut into k parts."""
     if graph.n < k:
         count = "two" if k == 2 else f"{k:,}"
-        raise ValueError(f"A cut into {count} parts needs {count} vertices, not {graph.n:,}.")
+        raise InputError(f"A cut into {count} parts needs {count} vertices, not {graph.n:,}.")
     minor, images = Minor.of(graph)
     if minor.n < k:
-        raise ValueError(f"No finite cut exists: infinite edges leave fewer than {k} parts.")
+        raise InputError(f"No finite cut exists: infinite edges leave fewer than {k} parts.")
     return minor, images
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from .._checks import whole_number
 from .._kernels.cuts.grid import grid_edges
 from .._typing import Array
+from ..errors import InputError
 from ..graph.container import Graph
 from ..graph.edges import MAX_EDGES, MAX_VERTICES, Edges
 from ..graph.weights import checked_total, unit_weights
@@ -42,7 +43,7 @@ def grid_graph(shape: Any, weights: Any = 1) -> Graph:
     n = math.prod(shape)
     m = sum(n - n // length for length in shape)
     if n > MAX_VERTICES or m > MAX_EDGES:
-        raise ValueError(
+        raise InputError(
             f"A graph may have {MAX_VERTICES:,} vertices and {MAX_EDGES:,} edges, "
             f"but a grid of shape {shape} has {n:,} and {m:,}."
         )
@@ -76,7 +77,7 @@ def _by_axis(shape: tuple[int, ...], weights: Any) -> list[Array]:
     if len(shape) == 1 and len(weights) != 1:
         weights = [weights]
     if len(weights) != len(shape):
-        raise ValueError(
+        raise InputError(
             f"weights must be one number, or a list with an entry for each of the {len(shape)} "
             f"axes, but it has {len(weights):,} entries."
         )
@@ -84,7 +85,7 @@ def _by_axis(shape: tuple[int, ...], weights: Any) -> list[Array]:
     for axis, given in enumerate(by_axis):
         wanted = tuple(length - (other == axis) for other, length in enumerate(shape))
         if given.ndim and given.shape != wanted:
-            raise ValueError(
+            raise InputError(
                 f"The weights along axis {axis} of a grid of shape {shape} must have the shape "
                 f"{wanted}, not {given.shape}."
             )

@@ -20,6 +20,7 @@ from .._progress import reporting, stage
 from .._random import Streams
 from .._threads import each_result, thread_count
 from .._typing import Array, GraphLike, Seed
+from ..errors import InputError
 from ..graph.container import Graph
 from ..graph.weights import Exact
 from .arguments import undirected_graph
@@ -179,19 +180,19 @@ def near_min_cuts(
     """
     graph, streams, n_threads = undirected_graph(graph), Streams(rng), thread_count(n_jobs)
     if not (isinstance(ratio, numbers.Real) and 1 <= ratio < math.inf):
-        raise ValueError(f"ratio must be a number from 1, not {ratio!r}.")
+        raise InputError(f"ratio must be a number from 1, not {ratio!r}.")
     log_wanted = math.log(probability("miss_probability", miss_probability))
     minor, images = splittable(graph, 2)
     _, least, floor = lightest_split(minor)
     if not least:
-        raise ValueError("The graph is disconnected, so its least cut is 0. Pass one component.")
+        raise InputError("The graph is disconnected, so its least cut is 0. Pass one component.")
     # The ratio counts as the decimal that was typed: 1.2 times 5 is 6.
     limit = min(Fraction(str(ratio)) * least, minor.cut(np.arange(minor.n, dtype=np.int32)))
     reduced, groups = _reduced(minor, limit * Fraction(_ROUNDING))
     log_cuts = float(_core.log_count(float(limit / floor), reduced.n, 2, 1)) - math.log(2)
     plan = _plan(reduced, 2, 2 * float(limit / floor), log_wanted - log_cuts)
     if plan.log_miss + log_cuts > log_wanted + 1e-9:
-        raise ValueError(
+        raise InputError(
             f"After safe merges {reduced.n:,} vertices remain, too many to list every cut within "
             f"{ratio} times the least. Lower the ratio."
         )
@@ -277,5 +278,5 @@ def _search(
     for cuts in each_result(run, range(plan.n_runs), n_threads, plan.n_runs * size**3):
         found |= cuts
         if len(found) > _MOST_CUTS:
-            raise ValueError(f"Over {_MOST_CUTS:,} cuts are within the ratio. Lower the ratio.")
+            raise InputError(f"Over {_MOST_CUTS:,} cuts are within the ratio. Lower the ratio.")
     return list(found.values())

@@ -13,8 +13,8 @@ from .._threads import each_result, thread_count
 from .._typing import Array, GraphLike, LabelsLike, Seed
 from ..graph.container import Graph
 from ..graph.edges import Pairs
-from ..graph.labels import Labels, some_labels
 from ..graph.weights import exact
+from ..labels.labels import Labels, some_labels
 from .arguments import undirected_graph
 from .cut import Cut, cut_of, finite_cut_edges
 from .expansion import expand, potts

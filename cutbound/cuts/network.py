@@ -10,6 +10,7 @@ from .._checks import whole_number
 from .._kernels.cuts.network import ResidualNetwork
 from .._kernels.graph.survey import first_outside
 from .._typing import Array, GraphLike
+from ..errors import InputError, WrongType
 from ..graph.attributes import Weight
 from ..graph.container import Graph
 from ..graph.edge_list import EdgeList
@@ -89,12 +90,12 @@ class Network(Arcs):
         """
         tails, heads, ids = as_column(tails, "tails"), as_column(heads, "heads"), None
         if len(tails) != len(heads):
-            raise ValueError(f"There are {len(tails):,} tails but {len(heads):,} heads.")
+            raise InputError(f"There are {len(tails):,} tails but {len(heads):,} heads.")
         if n is None:
             ids, tails, heads = as_positions(tails, heads)
             n = len(ids)
         elif len(tails) and not (tails.dtype.kind in "iu" and heads.dtype.kind in "iu"):
-            raise TypeError("With n, the ends must be integers. Leave it out to use them as ids.")
+            raise WrongType("With n, the ends must be integers. Leave it out to use them as ids.")
         network = cls.__new__(cls)
         listed = EdgeList(tails, heads, None, whole_number("n", n), ids)
         network._build(listed, capacities, 0 if reverse_capacities is None else reverse_capacities)
@@ -104,7 +105,7 @@ class Network(Arcs):
         n, ends = listed.n, _as_indices(listed.n, listed.sources, listed.targets)
         if len(ends[0]) and not all(end.min() >= 0 and end.max() < n for end in ends):
             edge = np.argmax((np.minimum(*ends) < 0) | (np.maximum(*ends) >= n))
-            raise ValueError(
+            raise InputError(
                 f"Edge {ends[0][edge]}-{ends[1][edge]} has an end outside 0..{n - 1}, "
                 f"the positions of the {n:,} vertices."
             )
@@ -165,7 +166,7 @@ class Network(Arcs):
         """
         positions, rows = self._vertices.positions(vertices), as_numbers(costs, "costs")
         if rows.shape not in ((2,), (len(positions), 2)) and (rows.size or len(positions)):
-            raise ValueError(
+            raise InputError(
                 f"costs needs two numbers for each of the {len(positions):,} vertices, "
                 f"but its shape is {rows.shape}."
             )
@@ -205,16 +206,16 @@ class Network(Arcs):
             edges = list(edges) if np.iterable(edges) else [edges]
         if len(edges) and isinstance(edges[0], list | tuple | np.ndarray):
             if any(len(pair) != 2 for pair in edges):
-                raise ValueError("Each of edges must be a pair of ids, or else all edge numbers.")
+                raise InputError("Each of edges must be a pair of ids, or else all edge numbers.")
             return self._between(
                 *(self._vertices.positions(list(ends)) for ends in zip(*edges, strict=True))
             )
         numbers = as_column(edges, "edges")
         if len(numbers) and numbers.dtype.kind not in "iu":
-            raise TypeError("edges must be edge numbers, or a list of pairs of ids.")
+            raise WrongType("edges must be edge numbers, or a list of pairs of ids.")
         numbers = numbers.astype(np.intp)
         if (missing := first_outside(numbers, self.n_edges)) >= 0:
-            raise ValueError(f"There is no edge {numbers[missing]} among {self.n_edges:,}.")
+            raise InputError(f"There is no edge {numbers[missing]} among {self.n_edges:,}.")
         return numbers, np.zeros(len(numbers), bool)
 
     def _between(self, tails: Array, heads: Array) -> tuple[Array, Array]:
@@ -227,7 +228,7 @@ class Network(Arcs):
         first, counts = (np.where(is_against, rows[1], rows[0]) for rows in (first, counts))
         if (counts != 1).any():
             pair = np.argmax(counts != 1)
-            raise ValueError(
+            raise InputError(
                 f"{counts[pair]:,} edges join {shown(self.ids, tails[pair])} to "
                 f"{shown(self.ids, heads[pair])}. Name one by its place in network.tails."
             )

@@ -16,6 +16,7 @@ import numpy as np
 from .._processes import killably
 from .._random import Streams
 from .._typing import Array
+from ..errors import InputError
 from ..graph.container import Graph
 from .minor import Minor
 
@@ -76,7 +77,7 @@ def best_of_program(
     size = k * (graph.n - k + int(np.count_nonzero(graph.heads < graph.n - k)))
     if size > MOST_VARIABLES[method]:
         other = "lp" if size <= MOST_VARIABLES["lp"] else "expansion"
-        raise ValueError(
+        raise InputError(
             f"Once reduced, this problem has {size:,} variables, but method={method!r} takes "
             f"{MOST_VARIABLES[method]:,}. Use method={other!r}."
         )

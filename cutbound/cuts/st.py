@@ -5,6 +5,7 @@ from typing import Any
 from .._kernels.cuts.network import ResidualNetwork
 from .._threads import thread_count
 from .._typing import Array, GraphLike
+from ..errors import InputError
 from ..graph.attributes import Weight
 from ..graph.container import Graph
 from ..graph.edges import Pairs
@@ -63,7 +64,7 @@ def min_cut(
     n_threads = thread_count(n_jobs)
     if isinstance(graph, Arcs):
         if directed is False or weight is not None:
-            raise ValueError("A Network has its own arcs and capacities. Drop the options.")
+            raise InputError("A Network has its own arcs and capacities. Drop the options.")
         return directed_cut(graph, sources, sinks)
     if not isinstance(graph, Graph) or weight is not None:
         listed = edge_list(graph, weight=weight)
@@ -73,7 +74,7 @@ def min_cut(
             return directed_cut(Arcs.of(listed), sources, sinks)
         graph = Graph.of_edge_list(listed)
         if directed is None and (arc := one_way_arc(listed)):
-            raise ValueError(
+            raise InputError(
                 f"The matrix is not symmetric: {arc}. Pass directed=True if its entries are arcs "
                 "from row to column, or directed=False if they are undirected edges."
             )

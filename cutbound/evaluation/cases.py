@@ -15,11 +15,12 @@ from .._checks import probability, whole_number
 from .._digests import digest
 from .._random import Streams
 from .._typing import Array, GraphLike, LabelsLike
+from ..errors import InputError, WrongType
 from ..features.table import Features
 from ..files.labels import read_labels
 from ..files.readers import read_graph
 from ..graph.container import Graph, as_finite_graph
-from ..graph.labels import Labels, full_labels
+from ..labels.labels import Labels, full_labels
 
 GENERATORS = tuple(name for name in datasets.__all__ if name != "hide_labels")
 
@@ -44,7 +45,7 @@ class Case:
     def n_labeled(self, share: float) -> int:
         count = round(probability("share", share) * self.graph.n)
         if not 0 < count < self.graph.n:
-            raise ValueError(
+            raise InputError(
                 f"The share {share} labels {count:,} of {self.graph.n:,} vertices. Choose one "
                 "that leaves some with a label and some without."
             )
@@ -76,7 +77,7 @@ def load_cases(graphs: Any) -> dict[str, Case]:
         is_several = isinstance(graphs, list | tuple | Iterator) and not _is_pair(graphs)
         graphs = _named(list(graphs) if is_several else [graphs])
     if not graphs:
-        raise ValueError("graphs is empty. Give at least one.")
+        raise InputError("graphs is empty. Give at least one.")
     return {name: load_case(source) for name, source in graphs.items()}
 
 
@@ -91,12 +92,12 @@ def load_case(source: Any) -> Case:
     if isinstance(source, str) and source.count(",") == 1:
         source = source.split(",")
     elif _is_path(source):
-        raise ValueError(
+        raise InputError(
             f"{source} is not FILE.npz, EDGES,LABELS or GENERATOR:NAME=VALUE,... with one of the "
             f"generators {', '.join(GENERATORS)}."
         )
     elif not isinstance(source, tuple) or len(source) != 2:
-        raise TypeError(
+        raise WrongType(
             "A graph must come with its classes, as a tuple (graph, truth), a path or a "
             f"generator, not as a {type(source).__name__}."
         )
@@ -108,7 +109,7 @@ def load_case(source: Any) -> Case:
     try:
         return Case.of(graph, labels)
     except ValueError as error:
-        raise ValueError(f"{truth}: {error}") from None
+        raise InputError(f"{truth}: {error}") from None
 
 
 def load_features(cases: dict[str, Case], features: Any) -> dict[str, Features]:
@@ -119,7 +120,7 @@ def load_features(cases: dict[str, Case], features: Any) -> dict[str, Features]:
         features = dict.fromkeys(cases, True)
     elif not (isinstance(features, Mapping) and features.keys() <= cases.keys()):
         if len(cases) > 1:
-            raise ValueError(
+            raise InputError(
                 f"With several graphs, features must be a dict with keys among {list(cases)}. "
                 "Or pass features=True for those in each graph's own archive."
             )
@@ -133,7 +134,7 @@ def load_features(cases: dict[str, Case], features: Any) -> dict[str, Features]:
 
 def _features_of(name: str, case: Case, source: Any) -> Features:
     if source is True and (source := case.archive) is None:
-        raise ValueError(f"The graph {name} is no .npz archive, so name its features.")
+        raise InputError(f"The graph {name} is no .npz archive, so name its features.")
     if _is_path(source):
         from .. import read_features
 
@@ -141,7 +142,7 @@ def _features_of(name: str, case: Case, source: Any) -> Features:
     try:
         return Features.of(case.graph, source)
     except ValueError as error:
-        raise ValueError(f"{name}: {error}") from None
+        raise InputError(f"{name}: {error}") from None
 
 
 def _generate(spec: str) -> tuple[Graph, Array]:
@@ -154,17 +155,17 @@ def _generate(spec: str) -> tuple[Graph, Array]:
         try:
             number = float(text)
         except ValueError:
-            raise ValueError(f"{spec}: Write {setting} as NAME=NUMBER.") from None
+            raise InputError(f"{spec}: Write {setting} as NAME=NUMBER.") from None
         arguments[key] = int(number) if number.is_integer() else number
     signature = inspect.signature(generator)
     try:
         signature.bind(**arguments)
     except TypeError as error:
-        raise ValueError(f"{spec}: {error}. It takes {', '.join(signature.parameters)}.") from None
+        raise InputError(f"{spec}: {error}. It takes {', '.join(signature.parameters)}.") from None
     try:
         return generator(**arguments)
     except (ValueError, TypeError) as error:
-        raise ValueError(f"{spec}: {error}") from None
+        raise InputError(f"{spec}: {error}") from None
 
 
 def _named(sources: list[Any]) -> dict[str, Any]:
@@ -175,7 +176,7 @@ def _named(sources: list[Any]) -> dict[str, Any]:
     for (short, long), source in zip(names, sources, strict=True):
         name = short if uses[short] == 1 else long
         if name in named:
-            raise ValueError(f"The graph {name} is given twice. Give each once.")
+            raise InputError(f"The graph {name} is given twice. Give each once.")
         named[name] = source
     return named
 

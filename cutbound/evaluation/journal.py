@@ -9,6 +9,7 @@ from pathlib import Path
 
 from .._disk import writing_to
 from .._typing import PathLike
+from ..errors import InputError
 from .plan import Plan, Row, Setting
 from .results_file import HEADER, bad_line, line_of, read_rows
 
@@ -71,8 +72,8 @@ class Journal:
         return None
 
 
-def _refusal(file: io.FileIO, difference: str, remedy: str) -> ValueError:
-    return ValueError(
+def _refusal(file: io.FileIO, difference: str, remedy: str) -> InputError:
+    return InputError(
         f"{file.name} was made with {difference}. {remedy}. To summarise it as it is, give no "
         "graphs."
     )
@@ -85,12 +86,12 @@ def open_journal(plan: Plan, output: PathLike | None) -> Iterator[Journal]:
         return
     path = Path(output)
     if path.suffix.lower() != ".csv" or (path.exists() and not path.is_file()):
-        raise ValueError(f"{path} cannot hold the results: name a plain file that ends in .csv.")
+        raise InputError(f"{path} cannot hold the results: name a plain file that ends in .csv.")
     with io.FileIO(str(path), "a+") as file:
         try:
             _lock(file)
         except (BlockingIOError, PermissionError):
-            raise ValueError(
+            raise InputError(
                 f"Another run is writing {path}. Let it end, or write to another file."
             ) from None
         yield Journal(plan, file)

@@ -12,6 +12,7 @@ from .._checks import one_of, probability, whole_number
 from .._random import Streams, recordable_seed
 from .._typing import Seed
 from ..certificates.methods import METHODS
+from ..errors import InputError
 from ..features.table import Features
 from ..learners.training import Learner, Trainer, name_of, uses_features
 from ..online import predictor
@@ -83,7 +84,7 @@ class Plan:
             ("online", one_of("online", name, predictor.METHODS), None) for name in _listed(online)
         ]
         if not kinds:
-            raise ValueError("There is nothing to run. Give methods and shares, or online.")
+            raise InputError("There is nothing to run. Give methods and shares, or online.")
 
         cases = load_cases(graphs)
         for name, case in cases.items():
@@ -113,7 +114,7 @@ class Plan:
             if not (options := self.learning(setting)):
                 continue
             if setting.method == "campaign" and not isinstance(options["learner"], str):
-                raise ValueError(
+                raise InputError(
                     f"A campaign takes only built-in learners. Run {setting.learner} in a suite "
                     "without that method."
                 )
@@ -121,7 +122,7 @@ class Plan:
             if options["features"] is not None:
                 unused.discard(setting.graph)
         if unused:
-            raise ValueError("None of these learners uses features. Add diffusion, or give none.")
+            raise InputError("None of these learners uses features. Add diffusion, or give none.")
 
     def __len__(self) -> int:
         return self.trials * len(self.settings)
@@ -185,7 +186,7 @@ def _named_learners(learners: Any) -> dict[str, Learner]:
         uses_features(learner)  # which refuses what is no learner
         _check_name("learner", name)
         if named.setdefault(name, learner) != learner:
-            raise ValueError(f"Two learners are named {name}. Pass a dict from name to learner.")
+            raise InputError(f"Two learners are named {name}. Pass a dict from name to learner.")
     return named
 
 
@@ -197,4 +198,4 @@ def _name(learner: Learner) -> str:
 def _check_name(kind: str, name: Any) -> None:
     """A row of the results file must stay one line."""
     if not isinstance(name, str) or not name or not name.isprintable():
-        raise ValueError(f"A {kind}'s name must be one line of printable text, not {name!r}.")
+        raise InputError(f"A {kind}'s name must be one line of printable text, not {name!r}.")

@@ -9,6 +9,7 @@ import math
 from collections.abc import Callable
 from typing import Any, BinaryIO
 
+from ..errors import InputError
 from ..files.formulas import DEFUSED, defused
 from .plan import MAX_TRIALS, Row, Setting
 
@@ -18,7 +19,7 @@ FORMAT = 1
 def _between(low: float, high: float, kind: type = float) -> Callable[[str], Any]:
     def read(cell: str) -> Any:
         if not low <= (number := kind(cell)) <= high or number == math.inf:
-            raise ValueError(cell)
+            raise InputError(cell)
         return number
 
     return read
@@ -56,7 +57,7 @@ def read_rows(file: BinaryIO) -> tuple[dict[int, Row], int]:
     """One suite's rows by line number, each trial once, and the bytes up to the last line end."""
     file.seek(0)
     if not HEADER.startswith(file.read(len(HEADER))):
-        raise ValueError(
+        raise InputError(
             f"{file.name} is not a results file of format {FORMAT}. Name another file."
         )
     file.seek(0)
@@ -68,17 +69,17 @@ def read_rows(file: BinaryIO) -> tuple[dict[int, Row], int]:
             row = _parsed(line)
             for name in _OF_THE_SUITE if rows else ():
                 if row[name] != rows[2][name]:
-                    raise ValueError(f"its {name} is not that of line 2")
+                    raise InputError(f"its {name} is not that of line 2")
             first = first_line.setdefault((Setting.of(row), row["trial"]), number)
             if rows.setdefault(first, row) | {"seconds": 0} != row | {"seconds": 0}:
-                raise ValueError(f"it repeats the trial of line {first} with another result")
+                raise InputError(f"it repeats the trial of line {first} with another result")
         except ValueError as reason:
             raise bad_line(file, number, str(reason)) from None
     return rows, len(whole + line_end)
 
 
-def bad_line(file: BinaryIO, number: int, reason: str) -> ValueError:
-    return ValueError(
+def bad_line(file: BinaryIO, number: int, reason: str) -> InputError:
+    return InputError(
         f"{file.name}: Line {number} is not a row of format {FORMAT}: {reason}. Remove it, or "
         "name another file."
     )
@@ -95,20 +96,20 @@ def _parsed(line: bytes) -> Row:
         version, *cells = next(csv.reader([line.decode()], strict=True))
         texts = dict(zip(_COLUMNS, cells, strict=True))
     except (ValueError, csv.Error):
-        raise ValueError(f"it does not have {len(_COLUMNS) + 1} cells of UTF-8 text") from None
+        raise InputError(f"it does not have {len(_COLUMNS) + 1} cells of UTF-8 text") from None
     if version != str(FORMAT):
-        raise ValueError(f"its format is {version[:20]!r}")
+        raise InputError(f"its format is {version[:20]!r}")
     row: Row = {}
     for name, text in texts.items():
         try:
             row[name] = _COLUMNS[name](DEFUSED.sub(r"\1", text)) if text else None
         except (ValueError, KeyError):
-            raise ValueError(f"its {name} cannot be {text[:20]!r}") from None
+            raise InputError(f"its {name} cannot be {text[:20]!r}") from None
     for name in _COLUMNS:
         if (row[name] is not None) != _is_filled(row, name):
-            raise ValueError(f"its {name} must {'' if row[name] is not None else 'not '}be empty")
+            raise InputError(f"its {name} must {'' if row[name] is not None else 'not '}be empty")
     if row["bound"] is not None and row["failed"] != (row["error"] > row["bound"]):
-        raise ValueError("its failed contradicts its bound and error")
+        raise InputError("its failed contradicts its bound and error")
     return row
 
 

@@ -7,6 +7,7 @@ from typing import Any
 from .._progress import advance, reporting, stage
 from .._threads import thread_count
 from .._typing import PathLike, Seed
+from ..errors import InputError
 from ..learners.training import Learner
 from .fingerprint import keeping_fingerprint
 from .journal import open_journal
@@ -104,9 +105,9 @@ def evaluate(
 
 def _summarised(output: PathLike | None) -> Evaluation:
     if output is None:
-        raise ValueError("Give graphs to run a suite, or pass output= to summarise its results.")
+        raise InputError("Give graphs to run a suite, or pass output= to summarise its results.")
     with open(output, "rb") as file:
         rows, _ = read_rows(file)
     if not rows:
-        raise ValueError(f"{output} has no trials yet. Give graphs to run some.")
+        raise InputError(f"{output} has no trials yet. Give graphs to run some.")
     return Evaluation._of(sorted(rows.values(), key=lambda row: (*Setting.of(row), row["trial"])))

@@ -9,7 +9,7 @@ import numpy as np
 from ..campaigns.campaign import Campaign
 from ..certificates.certificate import Certificate
 from ..certificates.certify import certify
-from ..graph.labels import Labels, merged_classes
+from ..labels.labels import Labels, merged_classes
 from ..online import OnlinePredictor
 from .cases import Case
 from .plan import Plan, Row, Setting

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._typing import Array
+from ..errors import WrongType
 from ..graph.values import as_column, is_missing
 
 _WORD = re.compile(r"\w+")
@@ -49,7 +50,7 @@ def _distinct_texts(column: Array, name: str) -> tuple[list[str], Array]:
     for kind in set(map(type, values)):
         is_single = issubclass(kind, str | bytes) or not hasattr(kind, "__len__")
         if not is_single or issubclass(kind, complex):
-            raise TypeError(
+            raise WrongType(
                 f"The feature {name} holds values of the type {kind.__name__}. Give each cell "
                 "one real number, date or piece of text."
             )

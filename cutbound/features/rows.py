@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from .._typing import Array
+from ..errors import InputError, WrongType
 from ..graph.container import Graph
 from ..graph.sparse import checked_coo
 from ..graph.values import as_column, shown
@@ -28,16 +29,16 @@ def named_columns(
         if name not in columns and len(alike) != 1:
             listed = ", ".join(map(repr, list(columns)[:30]))
             remedy = f"Its columns are {listed}." if listed else "Give the graph one with nodes=."
-            raise ValueError(f"The node table has no column {name!r}. {remedy}")
+            raise InputError(f"The node table has no column {name!r}. {remedy}")
         own = name if name in columns else alike[0]
         if _plain(own) in _LABEL_NAMES or own == label_column:
-            raise ValueError(
+            raise InputError(
                 f"The column {own!r} holds the labels, so as a feature it would make the check "
                 "look perfect. Leave it out; or rename it, if it holds something else."
             )
         chosen[own] = columns[own]
     if not chosen:
-        raise ValueError("Name at least one column to use as a feature.")
+        raise InputError("Name at least one column to use as a feature.")
     return chosen
 
 
@@ -61,7 +62,7 @@ def aligned(graph: Graph, features: Any, name: str = "features") -> Any:
         return _aligned_frame(graph, features)
     matrix = _matrix(features)
     if matrix.ndim not in (1, 2):
-        raise ValueError(
+        raise InputError(
             f"{name} must have a row per vertex and two dimensions, not the shape {matrix.shape}."
         )
     _check_rows(graph, matrix.shape[0], name)
@@ -92,14 +93,14 @@ def _matrix(features: Any) -> Any:
     if np.ma.is_masked(features):
         return np.where(features.mask, np.array(None), features.data)
     if not hasattr(features, "__len__"):
-        raise TypeError(
+        raise WrongType(
             "features must be an array, a sparse matrix, a tensor or a data frame, not "
             f"{type(features).__name__}. Read a file with read_features."
         )
     try:
         return np.asarray(features)
     except ValueError:
-        raise ValueError("The rows of features differ in length. Make them equal.") from None
+        raise InputError("The rows of features differ in length. Make them equal.") from None
 
 
 def _checked_sparse(matrix: Any) -> Any:
@@ -117,7 +118,7 @@ def _aligned_frame(graph: Graph, frame: Any) -> Any:
     """By the index; or by a column of ids, if the frame has no index but its row numbers."""
     names, is_pandas = list(frame.columns), hasattr(frame, "iloc")
     if len(set(names)) < len(names):
-        raise ValueError("Two columns of features have the same name. Rename one.")
+        raise InputError("Two columns of features have the same name. Rename one.")
     keys = as_column(frame.index, "The index of features") if is_pandas else None
     if keys is None or (frame.index.name is None and np.array_equal(keys, np.arange(len(keys)))):
         for name in names:
@@ -132,7 +133,7 @@ def _aligned_frame(graph: Graph, frame: Any) -> Any:
         return frame
     rows = rows_of(graph, keys)
     if (rows < 0).any():
-        raise ValueError(
+        raise InputError(
             f"A data frame of features is matched by its index, which lacks vertex "
             f"{shown(graph.ids, rows.argmin())}. Use set_index with the column of ids; "
             "reindex(graph.ids) leaves absent vertices blank."
@@ -150,13 +151,13 @@ def rows_of(graph: Graph, keys: Array) -> Array:
     row_of = dict(zip(listed, range(len(listed)), strict=True))
     if len(row_of) < len(listed):
         repeated = next(key for row, key in enumerate(listed) if row_of[key] != row)
-        raise ValueError(f"The features have two rows for vertex {repeated!r}. Keep one.")
+        raise InputError(f"The features have two rows for vertex {repeated!r}. Keep one.")
     return np.array([row_of.get(vertex, -1) for vertex in ids], np.intp)
 
 
 def _check_rows(graph: Graph, count: int, name: str) -> None:
     if count != graph.n:
-        raise ValueError(
+        raise InputError(
             f"{name} has {count:,} rows for {graph.n:,} vertices. Give one row per "
             "vertex, in the order of graph.ids."
         )

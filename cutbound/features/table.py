@@ -9,6 +9,7 @@ import numpy as np
 
 from .._digests import digest
 from .._typing import Array
+from ..errors import InputError, WrongType
 from ..graph.container import Graph
 from ..graph.values import shown
 from .columns import encoded
@@ -41,7 +42,7 @@ class Features:
         elif given.dtype.kind in "biuf":
             prepared = cls(given, *_split(given), range(given.shape[1]), ())
         elif is_sparse(given):
-            raise TypeError(f"features must be real numbers, not {given.dtype}.")
+            raise WrongType(f"features must be real numbers, not {given.dtype}.")
         else:
             prepared = cls._of_columns(graph.n, given, dict(enumerate(given.T)))
         prepared._check(graph)
@@ -61,7 +62,7 @@ class Features:
 
     def _check(self, graph: Graph) -> None:
         if not len(self.names):
-            raise ValueError(
+            raise InputError(
                 "The features hold no number, and no category or word that two vertices share. "
                 "Pass other columns, or no features."
             )
@@ -70,7 +71,7 @@ class Features:
             if not len(vertices):
                 vertices, columns = (abs(self.counts) == np.inf).nonzero()
             vertex, column = vertices[0], columns[0]
-            raise ValueError(
+            raise InputError(
                 f"The feature {self.names[column]!r} is infinite at vertex "
                 f"{shown(graph.ids, vertex)}. Give a finite number, or NaN for a missing one."
             )

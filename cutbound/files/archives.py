@@ -14,13 +14,14 @@ import numpy as np
 
 from .._checks import whole_number
 from .._typing import Array
+from ..errors import InputError
 from ..graph.attributes import Weight, weight_name
 from ..graph.container import Graph
 from ..graph.edge_list import EdgeList
 from ..graph.edges import MAX_VERTICES
 from ..graph.foreign import edge_list, reweighted
-from ..graph.labels import partial_labels
 from ..graph.values import as_column
+from ..labels.labels import partial_labels
 
 
 def archived_edges(path: Path, weight: Weight) -> EdgeList:
@@ -29,7 +30,7 @@ def archived_edges(path: Path, weight: Weight) -> EdgeList:
             return reweighted(edge_list(sparse_matrix(path)), weight)
         count, edges = archived_array(archive, "n"), archived_array(archive, "edges")
         if count.size != 1 or edges.ndim != 2 or edges.shape[1] != 2:
-            raise ValueError(
+            raise InputError(
                 f"n must be one number and edges have two columns, not the shapes {count.shape} "
                 f"and {edges.shape}."
             )
@@ -39,7 +40,7 @@ def archived_edges(path: Path, weight: Weight) -> EdgeList:
         weights = None if name is None else archived_array(archive, name)
     n = whole_number("n", count.item(), 0, MAX_VERTICES)
     if edges.size and not (edges.dtype.kind in "iu" and 0 <= edges.min() <= edges.max() < n):
-        raise ValueError(f"edges must hold integer positions, none outside 0..{n - 1}.")
+        raise InputError(f"edges must hold integer positions, none outside 0..{n - 1}.")
     edges = as_column(edges.ravel(), "edges") if edges.size else np.zeros(0, np.int64)
     return EdgeList(edges[::2], edges[1::2], weights, n)
 
@@ -57,7 +58,7 @@ def _per_edge_arrays(archive: Any, n_edges: int) -> dict[str, bool]:
 
 def archived_labels(path: Path, graph: Graph) -> dict[Any, Any]:
     if graph.ids.dtype.kind not in "iu" or not np.array_equal(graph.ids, np.arange(graph.n)):
-        raise ValueError("An archive's labels go by position, so the graph must be an archive too.")
+        raise InputError("An archive's labels go by position, so the graph must be an archive too.")
     with opened_archive(path) as archive:
         given = partial_labels(graph, archived_array(archive, "labels"))
     return dict(zip(given.vertices.tolist(), given.values.tolist(), strict=True))
@@ -69,15 +70,15 @@ def sparse_matrix(path: Path) -> Any:
     try:
         return load_npz(path)
     except (LookupError, AttributeError, ArithmeticError, NotImplementedError) as error:
-        raise ValueError(f"This is not a whole sparse matrix ({error}).") from None
+        raise InputError(f"This is not a whole sparse matrix ({error}).") from None
 
 
 def archived_array(archive: Any, name: str) -> Array:
     if name not in archive:
-        raise ValueError(f"The archive has no array named {name}, only {archive.files}.")
+        raise InputError(f"The archive has no array named {name}, only {archive.files}.")
     # A member that NumPy did not write comes back as bytes.
     if not isinstance(array := archive[name], np.ndarray):
-        raise ValueError(f"The archive's member {name} is no NumPy array.")
+        raise InputError(f"The archive's member {name} is no NumPy array.")
     return array
 
 
@@ -89,4 +90,4 @@ def opened_archive(path: Path) -> Iterator[Any]:
                 yield archive
         # A damaged directory can name an offset before the file, or an unknown compression.
         except (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError) as error:
-            raise ValueError(f"This is not a whole .npz archive ({error}).") from None
+            raise InputError(f"This is not a whole .npz archive ({error}).") from None

@@ -10,6 +10,7 @@ from .._checks import one_of
 from .._disk import identity, replacing
 from .._progress import advance, reporting, stage
 from .._typing import Array, PathLike
+from ..errors import InputError
 from ..graph.attributes import Weight
 from ..graph.container import Graph
 from ..graph.edges import READINGS
@@ -77,7 +78,7 @@ def convert(
     check_name(output)
     one_of("symmetrize", symmetrize, READINGS)
     if not (isinstance(memory, Real) and 0 < memory < math.inf):
-        raise ValueError(f"memory= is a number of gigabytes above 0, not {memory!r}.")
+        raise InputError(f"memory= is a number of gigabytes above 0, not {memory!r}.")
     files, reading = _files_in(paths), Reading(sep, header, columns, encoding, worksheet)
     with reporting("Converting", progress):
         if not _are_tables(files, encoding):
@@ -119,7 +120,7 @@ def _write(draft: Path, runs: Runs, ids: Array | None, size: int, symmetrize: st
 
 def check_name(output: PathLike) -> None:
     if Path(output).suffix.lower() != ".cbg":
-        raise ValueError(f"A saved graph needs a name that ends in .cbg, not {output}.")
+        raise InputError(f"A saved graph needs a name that ends in .cbg, not {output}.")
 
 
 def _files_in(paths: PathLike | Iterable[PathLike]) -> list[Path]:
@@ -127,13 +128,13 @@ def _files_in(paths: PathLike | Iterable[PathLike]) -> list[Path]:
     for path in map(Path, [paths] if isinstance(paths, str | os.PathLike) else paths):
         files += _tables_under(path) if path.is_dir() else [path]
     if not files:
-        raise ValueError("There is no table of edges to convert. Name at least one file.")
+        raise InputError("There is no table of edges to convert. Name at least one file.")
     seen = set()
     for file in files:
         if str(file) != "-":
             file.stat()  # so that a slip in the last name costs no time
         if (key := identity(file) or file) in seen:
-            raise ValueError(f"{file} is named twice, which would double its edges.")
+            raise InputError(f"{file} is named twice, which would double its edges.")
         seen.add(key)
     return files
 
@@ -153,7 +154,7 @@ def _are_tables(files: list[Path], encoding: str | None) -> bool:
     for file in files:
         with naming(file):
             if (kind := format_of(file, encoding)) != "table" and len(files) > 1:
-                raise ValueError(
+                raise InputError(
                     f"Only tables can be joined, and this is {kind}. Convert it alone."
                 )
     return kind == "table"

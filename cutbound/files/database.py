@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from .._disk import NO_ROOM, scratch_folder
+from ..errors import InputError
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -66,7 +67,7 @@ def parquet_source(path: Path) -> Iterator[str]:
         except duckdb.Error as error:
             _raise_if_full(error)
             fault = first_line(error).replace(str(link), path.name)
-            raise ValueError(f"This is not a whole Parquet file ({fault}).") from None
+            raise InputError(f"This is not a whole Parquet file ({fault}).") from None
 
 
 def literal(text: str) -> str:

@@ -6,6 +6,7 @@ from typing import IO
 
 import numpy as np
 
+from ..errors import InputError
 from ..graph.edge_list import EdgeList
 from .number_lines import REAL, checked_blocks, edge_columns, from_one, vertex_count
 
@@ -24,10 +25,10 @@ def dimacs_edges(text: IO[str]) -> EdgeList:
         (0, ""),
     )
     if not (problem := PROBLEM.fullmatch(line)):
-        raise ValueError('A DIMACS file must begin with a line like "p max 4 5", after comments.')
+        raise InputError('A DIMACS file must begin with a line like "p max 4 5", after comments.')
     kind, n, m = problem[1], vertex_count(problem[2]), int(problem[3])
     if kind not in _LINES:
-        raise ValueError(
+        raise InputError(
             f'This is a DIMACS "{kind}" problem. Only "max", "sp" and "edge" problems are read.'
         )
     terminals: dict[str, int] = {}
@@ -37,14 +38,14 @@ def dimacs_edges(text: IO[str]) -> EdgeList:
             for digits, role in re.findall(rf"^[ \t]*+{_TERMINAL}", block, re.MULTILINE):
                 vertex = int(digits)
                 if terminals.setdefault(role, vertex) != vertex or not 0 < vertex <= n:
-                    raise ValueError(f'"n {vertex} {role}" names no vertex, or a second terminal.')
+                    raise InputError(f'"n {vertex} {role}" names no vertex, or a second terminal.')
             yield block
 
     sources, targets, weights = edge_columns(blocks(), skipped="cn", first=1)
     is_directed = kind in ("max", "sp")
     # Some files of plain graphs count each edge from both ends.
     if len(sources) != m and (is_directed or 2 * len(sources) != m):
-        raise ValueError(f"The file announces {m:,} edges but has {len(sources):,}.")
+        raise InputError(f"The file announces {m:,} edges but has {len(sources):,}.")
     return EdgeList(
         from_one(sources, n),
         from_one(targets, n),

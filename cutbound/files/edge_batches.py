@@ -9,6 +9,7 @@ import numpy as np
 
 from .._progress import advance, stage
 from .._typing import Array
+from ..errors import InputError
 from ..graph.attributes import Weight
 from ..graph.edges import MAX_VERTICES
 from ..graph.ids import numeric_order, positions_among
@@ -45,7 +46,7 @@ class Pieces:
     def add(self, path: Path, reading: Reading, weight: Weight, settings: str) -> None:
         with naming(path), edge_cells(path, reading, weight, settings) as (cells, weights):
             if self.batches and bool(weights) != self.has_weights:
-                raise ValueError("Only some of the files have weights. Pass weight=False.")
+                raise InputError("Only some of the files have weights. Pass weight=False.")
             if cells.table.roles != self._roles:
                 cells.table.say_roles(path)
             self._roles, self.has_weights = cells.table.roles, bool(weights)
@@ -88,7 +89,7 @@ class Batches:
         is_text = "INT" not in self._type or "HUGE" in self._type
         ids, stand_ins = self._texts() if is_text else self._numbers()
         if len(ids) > MAX_VERTICES:
-            raise ValueError(f"A graph may have {MAX_VERTICES:,} vertices, not {len(ids):,}.")
+            raise InputError(f"A graph may have {MAX_VERTICES:,} vertices, not {len(ids):,}.")
         self._new_place: Array | None = None
         self.ids = self._settled(ids, absent_ids(ids, stand_ins, missing), is_text)
 

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from ..errors import InputError
 from .database import database
 from .formulas import DEFUSED
 from .plain_cells import PlainCells, plain_cells
@@ -80,10 +81,10 @@ def loaded(table: Table, settings: str = "") -> Iterator[Cells]:
         elif isinstance(table, TextTable) and not cells.plain:
             _load_text(cells, table)
         if cells.find("true") is None:
-            raise ValueError("The table has no rows.")
+            raise InputError("The table has no rows.")
         for role in () if cells.plain else table.roles:
             if row := cells.find(f"{role} IS NULL"):
-                raise ValueError(f"{cells.place(row[0]).capitalize()} has no {role}.")
+                raise InputError(f"{cells.place(row[0]).capitalize()} has no {role}.")
         yield cells
 
 
@@ -149,7 +150,7 @@ def _load_text(cells: Cells, table: TextTable) -> None:
         written.truncate(size)
     if not is_whole:
         table.read([0])  # which names the line at fault
-        raise ValueError(f"A line has over {LONGEST_LINE:,} bytes, or its quotes do not pair up.")
+        raise InputError(f"A line has over {LONGEST_LINE:,} bytes, or its quotes do not pair up.")
 
     sql.execute(f"DELETE FROM cells WHERE {' AND '.join(f'{r} IS NULL' for r in roles)}")
     if any(table.names) and all(cells.type_of(role) == "VARCHAR" for role in roles):

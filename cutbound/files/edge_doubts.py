@@ -3,6 +3,7 @@
 from collections import Counter
 from typing import Any
 
+from ..errors import InputError
 from .edge_cells import Cells
 from .roles import advice, cells_at, counts_rows, listed
 from .schemas import EDGES, plain
@@ -31,18 +32,18 @@ def check_columns(table: Table, *, doubt_weights: bool) -> None:
         and weights
         and not any(NUMBER.fullmatch(cell) or "inf" in cell.lower() for cell in weights)
     ):
-        raise ValueError(
+        raise InputError(
             f"The cells of {third}, such as {weights[0][:40]}, are no weights. To leave them out, "
             f"pass {as_ends}"
             + ("." if table.is_sure else ", and header=True if there is a header.")
         )
     if doubt_weights and _are_times(weights):
-        raise ValueError(
+        raise InputError(
             f"The numbers in {third}, such as {weights[0]}, may be times or weights. Pass "
             f"{as_ends} to leave them out, or {as_weights} to read them as weights."
         )
     if _numbers_rows(sources, targets, weights):
-        raise ValueError(
+        raise InputError(
             f"The numbers in {first} may count the rows, or be sources. Pass "
             f"{advice(names, positions[1:])} to leave them out, or {as_weights} to read them."
         )

@@ -11,6 +11,7 @@ import numpy as np
 
 from .._kernels.orders import stable_order
 from .._typing import Array
+from ..errors import InputError, WrongType
 from ..graph.attributes import Weight
 from ..graph.edge_list import EdgeList
 from ..graph.ids import numeric_order
@@ -77,7 +78,7 @@ def _schema_for(weight: Weight) -> Schema:
     if weight is None:
         return EDGES
     if weight is not False and not isinstance(weight, str):
-        raise TypeError(f"weight= must be a column's name or False, not {weight!r}.")
+        raise WrongType(f"weight= must be a column's name or False, not {weight!r}.")
     roles = EDGES.roles | {"weight": Role(plain(weight or ""))}
     return EDGES._replace(roles=roles, n_required=3 if weight else 2, n_unnamed=2 if weight else 3)
 
@@ -150,7 +151,7 @@ def _weight_expression(cells: Cells) -> str:
 
     def complain(condition: str, fault: str) -> None:
         if row := cells.find(condition):
-            raise ValueError(f"The weight {row[-1]} on {cells.place(row[0])} {fault}")
+            raise InputError(f"The weight {row[-1]} on {cells.place(row[0])} {fault}")
 
     text, ends = "weight::VARCHAR", list(cells.table.roles.values())[:2]
     no_weights = f"To read no weights, pass {advice(cells.table.names, ends)}."

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from .._typing import GraphLike, PathLike
+from ..errors import InputError
 from ..features.rows import named_columns, rows_of
 from ..features.table import Features
 from ..graph.container import as_graph
@@ -58,16 +59,16 @@ def read_features(
     if Path(path).suffix.lower() in (".npy", ".npz"):
         with naming(path) as file:
             if columns is not None:
-                raise ValueError("A matrix has no named columns, and is taken whole.")
+                raise InputError("A matrix has no named columns, and is taken whole.")
             return Features.of(graph, _matrix(file)).given
     table = read_node_table(path, columns=() if node_column is None else [node_column], **options)
     with naming(path):
         if columns is None:
-            raise ValueError(f"Name the features with columns=, among {list(table.columns)}.")
+            raise InputError(f"Name the features with columns=, among {list(table.columns)}.")
         chosen, rows = named_columns(table.columns, columns), rows_of(graph, table.ids)
         if (rows < 0).any():
             vertex = shown(graph.ids, rows.argmin())
-            raise ValueError(f"Vertex {vertex} has no row. Add one; its cells may be blank.")
+            raise InputError(f"Vertex {vertex} has no row. Add one; its cells may be blank.")
         return Features.of(graph, {name: cells[rows] for name, cells in chosen.items()}).given
 
 

@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+from ..errors import InputError
 from .dimacs import PROBLEM
 from .streams import STANDARD_INPUT, open_text, text_ending
 
@@ -52,7 +53,7 @@ def format_of(file: Path, encoding: str | None) -> str:
         return _ENDINGS[ending]
     for name, endings in _NOT_TAKEN.items():
         if ending in endings.split():
-            raise ValueError(
+            raise InputError(
                 f"This is {name}, which cutbound does not read. Export it as GraphML or as a table "
                 "of edges, or load it in Python and pass the object to Graph."
             )
@@ -63,7 +64,7 @@ def format_of(file: Path, encoding: str | None) -> str:
     if ending == ".graph" and _METIS_OPENING.match(opening):
         return "METIS"
     if opening.startswith("<?xml"):
-        raise ValueError("This is XML, but neither GraphML nor GEXF. Export it as one of those.")
+        raise InputError("This is XML, but neither GraphML nor GEXF. Export it as one of those.")
     return "table"
 
 

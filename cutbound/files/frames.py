@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 
 from .._typing import Array
+from ..errors import InputError
 from ..graph.container import Graph
-from ..graph.sheet import Sheet
 from ..graph.values import as_column, is_missing
+from ..labels.sheet import Sheet
 from .missing import is_no_answer
 from .roles import Columns, assign_roles, sheet_roles
 from .schemas import LABELS, Schema
@@ -23,16 +24,16 @@ def frame_sheet(frame: Any, graph: Graph, name: str) -> Sheet:
     except ValueError as error:
         # No option of the caller's could settle it.
         fault = str(error).partition(" Say which")[0]
-        raise ValueError(f"{name}: {fault} Keep one column for each, as node and label.") from None
+        raise InputError(f"{name}: {fault} Keep one column for each, as node and label.") from None
     if "node" not in cells:
-        raise ValueError(f"{name} has no column node. Add one, or pass the column of labels alone.")
+        raise InputError(f"{name} has no column node. Add one, or pass the column of labels alone.")
     # A frame holds as floats the whole numbers of any column that has had a blank.
     cells = {role: _as_typed(column) for role, column in cells.items()}
     is_filled = ~np.logical_and.reduce([is_missing(column) for column in cells.values()])
     sheet = Sheet.of({role: column[is_filled] for role, column in cells.items()}, graph.n)
     words = {word for word in sheet.answers().values() if isinstance(word, str)}
     if word := min(filter(is_no_answer, words), default=None):
-        raise ValueError(
+        raise InputError(
             f"In {name}, {word!r} may stand for no label. To leave it out, replace it with None. "
             "To keep it, pass a mapping from vertex to class."
         )
@@ -93,7 +94,7 @@ def _is_keyed_by(index: Any, arrays: dict[str, Array], schema: Schema) -> bool:
         return True
     if index.tolist() == list(range(len(index))):
         return False
-    raise ValueError(
+    raise InputError(
         f"The nodes could be in the frame's index or in {rivals[0]}. Call that column node, or "
         'name the index with rename_axis("node").'
     )

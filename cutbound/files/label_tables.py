@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 
 from .._typing import Array
+from ..errors import InputError
 from ..graph.container import Graph
 from ..graph.ids import numeric_order, whole_number_in
-from ..graph.sheet import CANT_TELL, Sheet, is_cant_tell
+from ..labels.sheet import CANT_TELL, Sheet, is_cant_tell
 from .missing import Missing, is_no_answer, missing_among
 from .roles import advice, are_distinct, cells_at, counts_rows, is_row_number, listed, sheet_roles
 from .schemas import LABELS, is_sheet, plain
@@ -23,7 +24,7 @@ def sheet_in(table: Table, graph: Graph, file: Path, missing: Missing, base: int
     if "node" in roles:
         cells = dict(zip(roles, table.read(list(roles.values())), strict=True))
         if not cells["node"]:
-            raise ValueError("The table has no rows.")
+            raise InputError("The table has no rows.")
         cells.setdefault("label", [None] * len(cells["node"]))
         positions = positions_of(table, cells, graph, base)
         _check_first_label(table, cells["label"], positions)
@@ -47,14 +48,14 @@ def positions_of(
         texts = ["" if node is None else str(node) for node in texts]
         for row, (text, label) in enumerate(zip(texts, cells["label"], strict=True)):
             if not text and (label is not None or ("draw" in cells and cells["draw"][row])):
-                raise ValueError(f"{table.place(row).capitalize()} has no node.")
+                raise InputError(f"{table.place(row).capitalize()} has no node.")
     if graph.ids.dtype.kind in "iu" and np.array_equal(graph.ids, np.arange(graph.n)):
         numbers = list(map(_number_in, texts))
         if base is None:
             base = 0 if is_sheet(table.names) else _base_shown_by(set(numbers), graph)
         return np.array([n - base if 0 <= n - base < graph.n else -1 for n in numbers], np.intp)
     if base is not None:
-        raise ValueError("base= is for the rows of a matrix, and this graph has ids of its own.")
+        raise InputError("base= is for the rows of a matrix, and this graph has ids of its own.")
     position_of = position_by_text(graph, among=texts)
     positions = np.fromiter(map(position_of.get, texts, repeat(-1)), np.intp, len(texts))
     if rows := [row for row in np.flatnonzero(positions < 0).tolist() if texts[row]]:
@@ -77,7 +78,7 @@ def _base_shown_by(numbers: set[int], graph: Graph) -> int:
     if graph.file_base and graph.n in numbers:
         log.info("The labels count from 1. Every output counts the vertices from 0.")
         return 1
-    raise ValueError(
+    raise InputError(
         "The nodes may count the matrix's rows from 1, or from 0 as cutbound does. Pass base=1 or "
         "base=0."
     )
@@ -100,7 +101,7 @@ def check_not_row_numbers(table: Table, graph: Graph) -> None:
         ]
     if rivals or (is_row_number(names, at) and len(table.read([at])[0]) != graph.n):
         choices = (advice(names, [own, table.roles["label"]]) for own in [*rivals[:2], at])
-        raise ValueError(
+        raise InputError(
             f"The numbers in {listed(names, [at])} may count the rows, or be nodes. Say which "
             f"column has the nodes: pass {' or '.join(choices)}."
         )
@@ -118,7 +119,7 @@ def _one_per_line(table: Table, graph: Graph) -> list[Any]:
     (labels,) = table.read([0])
     classes = set(labels)
     if not labels:
-        raise ValueError("The table has no rows.")
+        raise InputError("The table has no rows.")
     is_odd = labels.count(labels[0]) == 1 and len(classes) < len(labels)
     if not table.is_sure and is_odd and (len(labels) > graph.n or not labels[0].isdecimal()):
         raise table.header_or_row(LABELS.row)
@@ -127,13 +128,13 @@ def _one_per_line(table: Table, graph: Graph) -> list[Any]:
         rest = iter(labels)
         labels = above + [next(rest, None) if any(cells) else None for _, cells in table.records()]
     if len(labels) != graph.n or (len(classes - {None}) == graph.n > 2 and not any(table.names)):
-        raise ValueError(
+        raise InputError(
             f"Expected the columns node and label, but found one column of {len(labels):,} lines. "
             f"Pass sep=, or give one label for each of the {graph.n:,} vertices."
         )
     order = np.argsort(graph.ids) if graph.ids.dtype.kind in "iu" else numeric_order(graph.ids)
     if order is None:
-        raise ValueError(
+        raise InputError(
             "With one label per line, the vertices must be numbers, which give the order. Add a "
             "column of nodes."
         )
@@ -165,7 +166,7 @@ def check_one_label_each(table: Table, nodes: list[Any], labels: list[Any]) -> N
     label_of: dict[Any, Any] = {}
     for row, (node, label) in enumerate(zip(nodes, labels, strict=True)):
         if label not in (None, CANT_TELL) and label_of.setdefault(node, label) != label:
-            raise ValueError(
+            raise InputError(
                 f"{node} has the label {label_of[node]} and, on {table.place(row)}, also {label}."
             )
 
@@ -178,7 +179,7 @@ def _report_strangers(
     is_accented = rows and not str(nodes[rows[0]]).isascii()
     hint = ' If its letters look wrong, try encoding="utf-8".' if is_accented else ""
     if rows and "draw" in cells:
-        raise ValueError(
+        raise InputError(
             f"The graph has no vertex {nodes[rows[0]]} ({table.place(rows[0])}), and a drawn row "
             "cannot be left out. Restore its node from the sheet as it was drawn. A spreadsheet "
             f"may change the ids in a CSV file, but keeps those in an .xlsx file.{hint}"
@@ -193,7 +194,7 @@ def _report_strangers(
         f"{nodes[rows[0]]} ({table.place(rows[0])}){others}."
     )
     if 2 * n_strangers > n_labeled:
-        raise ValueError(f"{fact} Ids must be spelt alike in both files.{hint}")
+        raise InputError(f"{fact} Ids must be spelt alike in both files.{hint}")
     warnings.warn(
         f"{file}: {fact} Going on without; if misspelt, they may bias a bound.", stacklevel=5
     )

@@ -9,8 +9,9 @@ import numpy as np
 
 from .._checks import whole_number
 from .._typing import GraphLike, PathLike
+from ..errors import InputError
 from ..graph.container import Graph, as_graph
-from ..graph.sheet import Sheet
+from ..labels.sheet import Sheet
 from .archives import archived_labels
 from .label_tables import check_not_row_numbers, sheet_in
 from .missing import Missing
@@ -133,7 +134,7 @@ def joined_sheet(
 
 def _listed(paths: PathLike | Iterable[PathLike]) -> list[PathLike]:
     if not (listed := [paths] if isinstance(paths, str | os.PathLike) else list(paths)):
-        raise ValueError("Name at least one file of labels.")
+        raise InputError("Name at least one file of labels.")
     return listed
 
 

@@ -6,6 +6,7 @@ Nothing here guesses: a layout is either the only plausible one or an error that
 import re
 from dataclasses import dataclass
 
+from ..errors import InputError
 from .roles import Columns, cells_at, is_header
 from .schemas import Schema
 from .text import NUMBER, Line, count_lines, split, trimmed
@@ -34,9 +35,9 @@ def find_layout(
     if is_numbered:
         head = [line for line in head if line[0] >= (header or 0)]
         if not head or head[0][0] != header:
-            raise ValueError(f"Line {header} cannot be the header: it holds no columns.")
+            raise InputError(f"Line {header} cannot be the header: it holds no columns.")
     if not columns and all(_WITH_ATTRIBUTES.fullmatch(text) for _, text in head):
-        raise ValueError(
+        raise InputError(
             "The lines end in NetworkX's attributes. To keep the weights, save the graph with "
             "write_weighted_edgelist. To leave all attributes out, pass columns=[1, 2]."
         )
@@ -58,7 +59,7 @@ def find_layout(
     width = _width(rows[0])
     for (number, _), row in zip(head, rows, strict=True):
         if _width(row) != width:
-            raise ValueError(uneven(head[0][0], width, number, _width(row)))
+            raise InputError(uneven(head[0][0], width, number, _width(row)))
     if sep is None and width > 1:
         _check_separator(rows, likeliest)
     return Layout(likeliest, [""] * width, None, head[0][0], rows, is_sure=header is False)
@@ -138,7 +139,7 @@ def _check_title(
             is_weak or below.intersection(row[:2]) or all(map(NUMBER.fullmatch, row))
         ):
             header = head[header_index][0]
-            raise ValueError(
+            raise InputError(
                 f"Line {header} looks like a header, but line {number} above it looks like data. "
                 f"Pass header={header} or header=False."
             )
@@ -147,6 +148,6 @@ def _check_title(
 def _check_separator(rows: list[list[str]], sep: str) -> None:
     for other in " \t;":
         if other != sep and all(other in "".join(row) for row in rows):
-            raise ValueError(
+            raise InputError(
                 f"Both {_SEPARATORS[sep]} and {_SEPARATORS[other]} split every line. Pass sep=."
             )

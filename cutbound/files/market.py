@@ -10,6 +10,7 @@ from typing import IO, Any
 import numpy as np
 
 from .._disk import scratch_folder
+from ..errors import InputError
 from ..graph.edge_list import EdgeList
 from ..graph.foreign import edge_list
 from .number_lines import REAL, check_overflow, checked_blocks, count_infinities
@@ -36,18 +37,18 @@ def market_edges(text: IO[str]) -> EdgeList:
         try:
             rows, columns, entries, form, _, symmetry = mminfo(copy)
             if not 0 < rows == columns:
-                raise ValueError(f"it must be square, not {rows:,} by {columns:,}")
+                raise InputError(f"it must be square, not {rows:,} by {columns:,}")
             if symmetry not in ("general", "symmetric"):
-                raise ValueError(f"it must be general or symmetric, not {symmetry}")
+                raise InputError(f"it must be general or symmetric, not {symmetry}")
             if form == "array" and symmetry == "symmetric":
                 entries = rows * (rows + 1) // 2
             # SciPy allocates first, and fills a short symmetric array with zeros.
             if entries != n_entries:
-                raise ValueError(f"it announces {entries:,} entries but has {n_entries:,}")
+                raise InputError(f"it announces {entries:,} entries but has {n_entries:,}")
             matrix = mmread(copy, **options)
         except (ValueError, OverflowError) as error:
             fault = str(error).rstrip(".")
-            raise ValueError(f"This Matrix Market file cannot be read: {fault}.") from None
+            raise InputError(f"This Matrix Market file cannot be read: {fault}.") from None
     edges = edge_list(matrix)
     check_overflow(edges.weights, n_infinities * (2 if symmetry == "symmetric" else 1))
     if form == "coordinate" and symmetry == "symmetric":
@@ -64,7 +65,7 @@ def _check_one_triangle(edges: EdgeList, n_entries: int) -> None:
     keys = np.maximum(rows, columns).astype(np.int64) * edges.n + np.minimum(rows, columns)
     if len(twice := np.intersect1d(keys[below], keys[above])):
         row, column = divmod(int(twice[0]), edges.n)
-        raise ValueError(
+        raise InputError(
             f"A symmetric matrix lists one triangle, but this one has both {row + 1} {column + 1} "
             f'and {column + 1} {row + 1}. If it lists both, write "general" in line 1.'
         )
@@ -76,7 +77,7 @@ def _copy_checked(text: IO[str], output: IO[str]) -> tuple[int, int]:
     words = banner.lower().split()
     is_matrix = [word.lstrip("%") for word in words[:2]] == ["matrixmarket", "matrix"]
     if len(words) != 5 or not is_matrix or words[3] not in _VALUES:
-        raise ValueError(
+        raise InputError(
             'Line 1 must be like "%%MatrixMarket matrix coordinate real symmetric", with the '
             "field real, integer or pattern."
         )
@@ -90,7 +91,7 @@ def _copy_checked(text: IO[str], output: IO[str]) -> tuple[int, int]:
             break
     fields = ([r"\d+"] * 2 if words[2] == "coordinate" else []) + _VALUES[words[3]]
     if not fields:
-        raise ValueError("A pattern matrix must be in coordinate form.")
+        raise InputError("A pattern matrix must be in coordinate form.")
     what = f"entry of the {words[3]} matrix that line 1 announces"
     for block in checked_blocks(text, n_lines, r"[ \t]+".join(fields), what):
         output.write(block)

@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 
 from .._typing import Array
+from ..errors import InputError
 from ..graph.attributes import Weight, by_attribute
 from ..graph.edge_list import EdgeList
 from ..graph.foreign import edge_list
@@ -42,7 +43,7 @@ def networkx_for(name: str) -> Iterator[Any]:
         raise
     except Exception as error:
         fault = f"it has no place for {error}" if isinstance(error, KeyError) else str(error)
-        raise ValueError(f"This {name} file cannot be read: {fault[:200].rstrip('.')}.") from None
+        raise InputError(f"This {name} file cannot be read: {fault[:200].rstrip('.')}.") from None
 
 
 def graphml_edges(document: bytes, weight: Weight) -> EdgeList:
@@ -88,10 +89,10 @@ def _census(document: bytes) -> Counter[str]:
         if name == "key":
             key_is_for_all = attributes.get("for", "all") == "all"
         elif name == "default" and key_is_for_all:
-            raise ValueError('a key with a default must be for="node" or for="edge"')
+            raise InputError('a key with a default must be for="node" or for="edge"')
 
     def refuse(name: str, *_: Any) -> None:
-        raise ValueError(f"it declares the XML entity {name}. Save it without entities")
+        raise InputError(f"it declares the XML entity {name}. Save it without entities")
 
     parser = expat.ParserCreate(namespace_separator=" ")
     parser.StartElementHandler, parser.EntityDeclHandler = count, refuse
@@ -102,7 +103,7 @@ def _census(document: bytes) -> Counter[str]:
 def _check_whole(graph: Any, census: Counter[str]) -> None:
     n_edges = census["edge"] + census["mutual"] * graph.is_directed()
     if (len(graph), graph.number_of_edges()) != (census["node"], n_edges):
-        raise ValueError(
+        raise InputError(
             f"it lists {census['node']:,} nodes and {n_edges:,} edges, but its graph has "
             f"{len(graph):,} and {graph.number_of_edges():,}. It must hold one flat graph, in "
             "which ids are distinct and edges join listed nodes"
@@ -134,7 +135,7 @@ def named_vertices(
         if len(set(ids)) == len(numbers):
             break
     else:
-        raise ValueError("Each node needs an id of its own.")
+        raise InputError("Each node needs an id of its own.")
     return np.array(ids, object), {
         name: as_column(values, name)
         for name, values in attributes.items()

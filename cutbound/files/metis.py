@@ -6,6 +6,7 @@ from typing import IO
 import numpy as np
 
 from .._typing import Array
+from ..errors import InputError
 from ..graph.edge_list import EdgeList
 from ..graph.edges import directed
 from ..graph.weights import unit_weights
@@ -23,7 +24,7 @@ def metis_edges(text: IO[str]) -> EdgeList:
     except UnicodeError:
         raise
     except ValueError as error:
-        raise ValueError(
+        raise InputError(
             f"Its ending says METIS, but it is no such graph. {error} If it is a list of edges, "
             "give it the ending .txt."
         ) from None
@@ -35,7 +36,7 @@ def _edges(text: IO[str]) -> EdgeList:
         (0, ""),
     )
     if not (counts := _COUNTS.fullmatch(line)):
-        raise ValueError("Its first line must count the vertices and the edges.")
+        raise InputError("Its first line must count the vertices and the edges.")
     n, m = vertex_count(counts[1]), int(counts[2])
     has_size, has_weights, is_weighted = map(int, (counts[3] or "").zfill(3))
     n_weights = has_weights * max(int(counts[4] or 1), 1)
@@ -43,27 +44,27 @@ def _edges(text: IO[str]) -> EdgeList:
 
     numbers, lengths = _rows(text, n_lines)
     if lengths[n:].any():
-        raise ValueError(f"It announces {n:,} vertices but has lines for more.")
+        raise InputError(f"It announces {n:,} vertices but has lines for more.")
     # Editors strip the empty lines of the last vertices.
     lengths = np.pad(lengths[:n], (0, max(n - len(lengths), 0)))
     degrees, odd = np.divmod(lengths - len(names), 1 + is_weighted)
     if (is_short := (degrees < 0) | (odd > 0)).any():
-        raise ValueError(f"The line of vertex {is_short.argmax() + 1} lacks a weight.")
+        raise InputError(f"The line of vertex {is_short.argmax() + 1} lacks a weight.")
     leading = (np.cumsum(lengths) - lengths)[:, None] + np.arange(len(names))
     columns = dict(zip(names, numbers[leading].T, strict=True))
     neighbors, *weights = np.delete(numbers, leading.ravel()).reshape(-1, 1 + is_weighted).T
     if len(neighbors) != 2 * m:
-        raise ValueError(f"It announces {m:,} edges, but lists {len(neighbors):,} of their ends.")
+        raise InputError(f"It announces {m:,} edges, but lists {len(neighbors):,} of their ends.")
 
     sources = np.repeat(np.arange(n), degrees)
     if (is_loop := sources + 1 == neighbors).any():
-        raise ValueError(f"Vertex {neighbors[is_loop][0]} is its own neighbour.")
+        raise InputError(f"Vertex {neighbors[is_loop][0]} is its own neighbour.")
     pairs = directed(
         n, sources, from_one(neighbors, n), weights[0] if weights else unit_weights(2 * m)
     )
     if (differs := pairs.forward != pairs.backward).any():
         tail, head = pairs.tails[differs][0] + 1, pairs.heads[differs][0] + 1
-        raise ValueError(f"Vertices {tail} and {head} disagree about the edge between them.")
+        raise InputError(f"Vertices {tail} and {head} disagree about the edge between them.")
     return EdgeList(pairs.tails, pairs.heads, pairs.forward, n, np.arange(1, n + 1), False, columns)
 
 

@@ -4,7 +4,8 @@ import json
 from collections.abc import Iterable
 from typing import Any
 
-from ..graph.sheet import bare, is_cant_tell
+from ..errors import InputError
+from ..labels.sheet import bare, is_cant_tell
 
 Missing = Iterable[Any] | str | None
 
@@ -36,7 +37,7 @@ def missing_among(
     is_complete = missing is not None and (not words or "" in words)
     if not is_complete and (others := sorted(t for t in stand_ins if _form(t) not in named)):
         them = "it" if len(others) == 1 else "them"
-        raise ValueError(
+        raise InputError(
             f"{' and '.join(map(repr, others))} may stand for no {noun}. To leave {them} out, "
             f"pass missing={json.dumps(words + others, ensure_ascii=False)}. To keep {them}, "
             f"pass missing={json.dumps([*words, ''], ensure_ascii=False) if words else '()'}."

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._typing import Array, PathLike
+from ..errors import InputError
 from ..graph.values import as_column, is_missing, shown
 from .frames import frame_roles
 from .roles import Columns, is_row_number
@@ -74,9 +75,9 @@ def read_node_table(
             raise table.header_or_row(NODES.row)
         cells = table.read(range(len(table.names)))
         if not cells[at]:
-            raise ValueError("The table has no rows.")
+            raise InputError("The table has no rows.")
         if None in cells[at]:
-            raise ValueError(f"{table.place(cells[at].index(None)).capitalize()} has no node.")
+            raise InputError(f"{table.place(cells[at].index(None)).capitalize()} has no node.")
         others = {}
         for position, name in enumerate(table.names):
             is_spare = position == at or (not name and is_row_number(table.names, position))
@@ -99,7 +100,7 @@ def as_node_table(nodes: Any, encoding: str | None = None) -> NodeTable:
             return read_node_table(nodes, encoding=encoding)
         except ValueError as error:
             hint = " A node table's options go to read_node_table, whose result nodes= takes."
-            raise ValueError(f"{error}{hint * ('=' in str(error))}") from None
+            raise InputError(f"{error}{hint * ('=' in str(error))}") from None
     if not hasattr(nodes, "columns"):
         return _checked(as_column(nodes, "nodes"), {})
     columns, roles = frame_roles(nodes, NODES)
@@ -108,9 +109,9 @@ def as_node_table(nodes: Any, encoding: str | None = None) -> NodeTable:
 
 def _checked(ids: Array, columns: dict[str, Array]) -> NodeTable:
     if is_missing(ids).any():
-        raise ValueError(f"Row {np.argmax(is_missing(ids)) + 1} of the node table has no node.")
+        raise InputError(f"Row {np.argmax(is_missing(ids)) + 1} of the node table has no node.")
     last_row = dict(zip(ids.tolist(), range(len(ids)), strict=True))
     if len(last_row) < len(ids):
         row = next(row for row, node in enumerate(ids.tolist()) if last_row[node] != row)
-        raise ValueError(f"The node {shown(ids, row)} has two rows. List each vertex once.")
+        raise InputError(f"The node {shown(ids, row)} has two rows. List each vertex once.")
     return NodeTable(ids, columns)

@@ -8,6 +8,7 @@ from typing import IO, Any
 import numpy as np
 
 from .._typing import Array
+from ..errors import InputError
 from ..graph.edges import MAX_VERTICES
 from .streams import next_lines
 
@@ -23,7 +24,7 @@ def checked_blocks(text: IO[str], n_lines: int, line: str, what: str) -> Iterato
     while block := next_lines(text):
         if match := fault.search(block):
             number = n_lines + block.count("\n", 0, match.start()) + 1
-            raise ValueError(f"Line {number} ({match[0][:40]}) is no {what}.")
+            raise InputError(f"Line {number} ({match[0][:40]}) is no {what}.")
         yield block if block.endswith("\n") else block + "\n"
         n_lines += block.count("\n")
 
@@ -39,7 +40,7 @@ def edge_columns(
     rows = (no_edge.sub("", block) for block in blocks)
     parts = [_columns(part, first) for part in rows if not part.isspace()]
     if len(set(map(len, parts))) > 1:
-        raise ValueError(_UNEVEN)
+        raise InputError(_UNEVEN)
     if not parts:
         return np.zeros(0, np.int64), np.zeros(0, np.int64), None
     sources, targets, *weights = map(np.concatenate, zip(*parts, strict=True))
@@ -54,7 +55,7 @@ def _columns(rows: str, first: int) -> list[Array]:
         table = np.loadtxt(io.StringIO(rows), ",".join(types), comments=None, ndmin=1)
     except ValueError as error:
         too_large = "A weight is above 2^62. Add a decimal point."
-        raise ValueError(too_large if "convert" in str(error) else _UNEVEN) from None
+        raise InputError(too_large if "convert" in str(error) else _UNEVEN) from None
     columns = [table[f"f{place}"].copy() for place in range(first, min(width, first + 3))]
     check_overflow(columns[-1], count_infinities(rows))
     return columns
@@ -69,19 +70,19 @@ def check_overflow(weights: Any, n_infinities: int) -> None:
     """Parsers read 1e400 as infinity, which here would mean "never cut"."""
     values = np.asarray(weights)
     if values.dtype.kind == "f" and np.count_nonzero(np.isinf(values)) > n_infinities:
-        raise ValueError("A weight is too large for a float. Divide all weights by one number.")
+        raise InputError("A weight is too large for a float. Divide all weights by one number.")
 
 
 def vertex_count(digits: str) -> int:
     if len(digits) > 18 or int(digits) > MAX_VERTICES:
-        raise ValueError(f"A graph may have {MAX_VERTICES:,} vertices, not {digits[:40]}.")
+        raise InputError(f"A graph may have {MAX_VERTICES:,} vertices, not {digits[:40]}.")
     return int(digits)
 
 
 def from_one(ends: Any, n: int) -> Any:
     """The positions of vertices that a file numbers from 1."""
     if (outside := (ends < 1) | (ends > n)).any():
-        raise ValueError(
+        raise InputError(
             f"An edge names vertex {ends[outside][0]}, but the file numbers its vertices from 1 "
             f"to {n}."
         )

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from ..errors import InputError
 from ..graph.attributes import Weight, by_attribute, listed_weights
 from ..graph.edge_list import EdgeList
 from .markup import named_vertices, networkx_for
@@ -25,16 +26,16 @@ def pajek_edges(text: str, weight: Weight) -> EdgeList:
     with networkx_for("Pajek") as networkx:
         sections = [section for section in _sections(text) if section[0][0] != "network"]
         if not sections or sections[0][0][0] != "vertices" or len(sections[0][0]) < 2:
-            raise ValueError('it must begin with a line like "*Vertices 3"')
+            raise InputError('it must begin with a line like "*Vertices 3"')
         n = vertex_count(sections[0][0][1])
         described = dict(_vertex(networkx, line, n) for line in sections[0][1])
         lines = [line for (kind, *_), rows in sections[1:] for line in _edge_lines(kind, rows, n)]
         directions = {not kind.startswith("edges") for (kind, *_), rows in sections[1:] if rows}
         if len(directions) > 1:
-            raise ValueError("it has both arcs and edges. Make all its lines one or the other")
+            raise InputError("it has both arcs and edges. Make all its lines one or the other")
         arcs = list(_parsed(networkx, ["*vertices 0", "*arcs", *lines]).edges(data=True))
         if len(arcs) != len(lines):
-            raise ValueError("two of its edges have the same key")
+            raise InputError("two of its edges have the same key")
     sources, targets = from_one(np.array([arc[:2] for arc in arcs], np.int64).reshape(-1, 2), n).T
     weights = listed_weights(by_attribute([arc[2] for arc in arcs]), weight)
     check_overflow(weights, count_infinities(text))
@@ -48,7 +49,7 @@ def pajek_edges(text: str, weight: Weight) -> EdgeList:
 
 def _parsed(networkx: Any, lines: list[str]) -> Any:
     if max(map(len, lines)) > _LONGEST_LINE:
-        raise ValueError(f"it has a line of over {_LONGEST_LINE:,} characters")
+        raise InputError(f"it has a line of over {_LONGEST_LINE:,} characters")
     return networkx.parse_pajek(lines)
 
 
@@ -66,7 +67,7 @@ def _sections(text: str) -> list[tuple[list[str], list[str]]]:
 def _vertex(networkx: Any, line: str, n: int) -> tuple[int, dict[str, Any]]:
     number, *rest = line.split(maxsplit=1)
     if not number.isdecimal() or not 0 < int(number) <= n:
-        raise ValueError(f"the line {line[:40]} describes none of its {n:,} vertices")
+        raise InputError(f"the line {line[:40]} describes none of its {n:,} vertices")
     if not rest:
         return int(number), {}
     [(label, record)] = _parsed(networkx, ["*vertices 1", line]).nodes(data=True)
@@ -80,7 +81,7 @@ def _edge_lines(kind: str, rows: list[str], n: int) -> Iterator[str]:
     elif kind == "matrix":
         matrix = [row.split() for row in rows]
         if len(matrix) != n or any(len(row) != n for row in matrix):
-            raise ValueError(f"its matrix must have {n:,} rows and columns")
+            raise InputError(f"its matrix must have {n:,} rows and columns")
         rows = [
             f"{tail} {head} {value}"
             for tail, row in enumerate(matrix, 1)
@@ -88,8 +89,8 @@ def _edge_lines(kind: str, rows: list[str], n: int) -> Iterator[str]:
             if value.strip("0.")
         ]
     elif kind not in ("edges", "arcs"):
-        raise ValueError(f"it has a section *{kind}. Save the network alone, as .net")
+        raise InputError(f"it has a section *{kind}. Save the network alone, as .net")
     for row in rows:
         if not _EDGE.fullmatch(row):
-            raise ValueError(f"the line {row[:40]} is not two vertex numbers and a weight")
+            raise InputError(f"the line {row[:40]} is not two vertex numbers and a weight")
         yield row

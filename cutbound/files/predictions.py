@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from .._typing import Array, PathLike
+from ..errors import InputError
 from ..graph.container import Graph
 from ..graph.edge_list import EdgeList
 from ..graph.values import factorize
@@ -87,10 +88,10 @@ def read_predictions(
     with naming(path) as file, open_table(file, PREDICTIONS, reading) as table:
         cells = dict(zip(table.roles, table.read(list(table.roles.values())), strict=True))
         if not cells["node"]:
-            raise ValueError("The table has no rows.")
+            raise InputError("The table has no rows.")
         for role in "node", "label":
             if None in cells[role]:
-                raise ValueError(
+                raise InputError(
                     f"{table.place(cells[role].index(None)).capitalize()} has no {role}."
                 )
             cells[role] = list(map(str, cells[role]))

@@ -4,7 +4,8 @@ import json
 import re
 from collections.abc import Iterable, Sequence
 
-from ..graph.sheet import DRAW_COLUMNS
+from ..errors import InputError
+from ..labels.sheet import DRAW_COLUMNS
 from .schemas import EDGES, LABELS, NODE, PREDICTIONS, Role, Schema, is_sheet, plain
 from .text import NUMBER
 
@@ -121,10 +122,10 @@ def _position(names: list[str], column: str | int) -> int | None:
 
 def _chosen(names: list[str], schema: Schema, columns: Columns) -> dict[str, int]:
     if not schema.n_required <= len(columns) <= len(schema.roles):
-        raise ValueError(f"columns= must name {', '.join(schema.roles)}, in that order.")
+        raise InputError(f"columns= must name {', '.join(schema.roles)}, in that order.")
     positions = [_position(names, column) for column in columns]
     if None in positions or len(set(positions)) < len(positions):
-        raise ValueError(
+        raise InputError(
             f"{', '.join(map(str, columns))} are not distinct columns among "
             f"{listed(names, range(len(names)))}. Pass columns= by name, or by number from 1."
         )
@@ -157,7 +158,7 @@ def _by_name(names: list[str], rows: Rows, schema: Schema) -> dict[str, int]:
             first = {name: own[0] for name, own in found.items() if own}
             choices = [list((first | {role: at}).values())[: schema.n_unnamed] for at in positions]
             remedies = dict.fromkeys(advice(names, choice) for choice in choices[:3])
-            raise ValueError(
+            raise InputError(
                 f"The {role} could be in {listed(names, positions, 'or')}. Say which: pass "
                 f"{' or '.join(remedies)}."
             )
@@ -185,11 +186,11 @@ def _in_order(
     if len(names) == 1 and schema.roles == LABELS.roles:
         return roles if plain(names[0]) in NODE.names.split() else {"label": 0}
     if len(names) == 1:
-        raise ValueError(f"Expected {' and '.join(required)}, but found one column. Pass sep=.")
+        raise InputError(f"Expected {' and '.join(required)}, but found one column. Pass sep=.")
     rest = iter([*free, *range(len(names))])
     example = [roles[role] if role in roles else next(rest) for role in required]
     found = listed(names, range(len(names))) if any(names) else f"{len(names)} under no such header"
-    raise ValueError(
+    raise InputError(
         f"Expected the column{'s' * (len(required) > 1)} {' and '.join(required)}, but found "
         f"{found}. Say which to read: pass {advice(names, example)}, for example."
     )
@@ -207,7 +208,7 @@ def _check_no_weights(names: list[str], rows: Rows, roles: dict[str, int]) -> No
     if numeric:
         ends = list(roles.values())
         fullest = max(numeric, key=lambda at: sum(c.strip("0.,") != "" for c in cells_at(rows, at)))
-        raise ValueError(
+        raise InputError(
             f"{listed(names, numeric, 'or')} may hold weights. Name the one that does, as in "
             f"{advice(names, [*ends, fullest])}, or pass {advice(names, ends)} for no weights."
         )

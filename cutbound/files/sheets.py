@@ -10,8 +10,9 @@ import numpy as np
 
 from .._disk import replacing
 from .._typing import Array, GraphLike, PathLike
+from ..errors import InputError
 from ..graph.container import Graph, as_graph
-from ..graph.sheet import Sheet, is_cant_tell
+from ..labels.sheet import Sheet, is_cant_tell
 from .formulas import defused
 from .label_tables import positions_of
 from .roles import find_column, sheet_roles
@@ -110,7 +111,7 @@ def _is_plain_labels(names: Sequence[str]) -> bool:
 def _opened_sheet(file: Path, encoding: str | None) -> Iterator[Table]:
     with open_table(file, LABELS, Reading(encoding=encoding)) as table:
         if not is_sheet(table.names):
-            raise ValueError("This table is no drawn sheet, and would be lost. Name a new file.")
+            raise InputError("This table is no drawn sheet, and would be lost. Name a new file.")
         yield table
 
 
@@ -119,7 +120,7 @@ def _rows_of(table: Table, graph: Graph) -> Sheet:
     roles = sheet_roles(table.names, table.roles)
     cells = dict(zip(roles, table.read(list(roles.values())), strict=True))
     if ((positions := positions_of(table, cells, graph)) < 0).any():
-        raise ValueError(
+        raise InputError(
             f"{table.place(int(positions.argmin())).capitalize()} names no vertex of the graph. "
             "Restore it from the sheet as it was drawn, or name a new file."
         )
@@ -162,7 +163,7 @@ def _merge(
         else:
             row, texts = rows[filled[earlier]], (typed[earlier], labels[turn])
             if all(texts) and texts[0] != texts[1] and not all(map(is_cant_tell, texts)):
-                raise ValueError(
+                raise InputError(
                     f"{sheet.nodes[turn]} has the label {texts[0]} on {table.place(earlier)}, "
                     f"which {texts[1]} would replace. Make them agree, or name a new file."
                 )

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from .._typing import PathLike
+from ..errors import InputError
 from ..graph.container import Graph
 from ..graph.ids import positions_among, whole_number_in
 from .text import NUMBER, PADDING
@@ -35,7 +36,7 @@ def position_by_text(graph: Graph, among: list[str] | None = None) -> dict[str, 
         return graph.position_of
     position_of = dict(zip(map(str, ids), range(graph.n), strict=True))
     if len(position_of) < graph.n:
-        raise ValueError("Two of the graph's ids read the same as text, so text cannot name them.")
+        raise InputError("Two of the graph's ids read the same as text, so text cannot name them.")
     return position_of
 
 
@@ -58,7 +59,7 @@ def check_ids(ids: list[str], file: Path) -> None:
     """A slip in an id splits a vertex, and rounding or a stray word joins unrelated ones."""
     floats = list(filter(_AS_FLOAT.fullmatch, ids))
     if rounded := next(filter(_is_rounded, floats), None):
-        raise ValueError(
+        raise InputError(
             f"A spreadsheet may have rounded the id {rounded}, which would join different "
             "vertices. Export the ids again, as text."
         )

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import IO
 
 from .._typing import PathLike
+from ..errors import InputError
 
 STANDARD_INPUT = Path("-")
 NAME_ENCODING = (
@@ -37,7 +38,7 @@ def open_text(
     try:
         io.TextIOWrapper(io.BytesIO(), codec)
     except LookupError:
-        raise ValueError(f"{encoding} is not the name of an encoding. {NAME_ENCODING}") from None
+        raise InputError(f"{encoding} is not the name of an encoding. {NAME_ENCODING}") from None
     try:
         with (
             _standard_input(codec, newline)
@@ -47,12 +48,12 @@ def open_text(
             yield text
     except UnicodeError:
         if encoding is None:
-            raise ValueError(f"This is not UTF-8 text. {NAME_ENCODING}") from None
-        raise ValueError(
+            raise InputError(f"This is not UTF-8 text. {NAME_ENCODING}") from None
+        raise InputError(
             f'This is not {encoding} text. If cutbound wrote it, pass encoding="utf-8".'
         ) from None
     except (EOFError, gzip.BadGzipFile, zlib.error, lzma.LZMAError) as error:
-        raise ValueError(f"The compressed data is damaged or cut short ({error}).") from None
+        raise InputError(f"The compressed data is damaged or cut short ({error}).") from None
 
 
 def next_lines(text: IO[str]) -> str:
@@ -64,7 +65,7 @@ def next_lines(text: IO[str]) -> str:
 def _standard_input(encoding: str, newline: str | None) -> Iterator[IO[str]]:
     stream = getattr(sys.stdin, "buffer", None)
     if stream is None:
-        raise ValueError("There is no standard input to read. Name a file.")
+        raise InputError("There is no standard input to read. Name a file.")
     text = io.TextIOWrapper(stream, encoding, newline=newline)
     try:
         yield text
@@ -81,4 +82,4 @@ def naming(path: PathLike) -> Iterator[Path]:
     try:
         yield file
     except (ValueError, TypeError) as error:
-        raise ValueError(f"{path}: {error}") from None
+        raise InputError(f"{path}: {error}") from None

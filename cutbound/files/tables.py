@@ -18,6 +18,7 @@ from typing import TYPE_CHECKING, Any
 
 from .._checks import whole_number
 from .._disk import scratch_folder
+from ..errors import InputError
 from .database import database, parquet_source
 from .formulas import restored
 from .layout import Layout, find_layout, uneven
@@ -63,7 +64,7 @@ class Reading:
     def __post_init__(self) -> None:
         sep = self.sep
         if sep is not None and (not isinstance(sep, str) or len(sep) != 1 or sep in '"\r\n\0'):
-            raise ValueError(f"sep= must be one character, such as a comma or a tab, not {sep!r}.")
+            raise InputError(f"sep= must be one character, such as a comma or a tab, not {sep!r}.")
         if self.header is not None and not isinstance(self.header, bool):
             whole_number("header=, as a line number,", self.header, least=1)
         is_one = isinstance(self.columns, str | int)
@@ -89,9 +90,9 @@ class Table(ABC):
     def place(self, row: int) -> str:
         """Where a row of `read` stands in the file. Slow: for messages."""
 
-    def header_or_row(self, what: str, header: str = "a header") -> ValueError:
+    def header_or_row(self, what: str, header: str = "a header") -> InputError:
         cells = ", ".join(cell[:40] for cell in trimmed(list(self.head[0][:5])))
-        return ValueError(
+        return InputError(
             f"{self.place(0).capitalize()} ({cells}) may be {header} or {what}. "
             "Pass header=True or header=False."
         )
@@ -128,16 +129,16 @@ class TextTable(Table):
                 for record in reader:
                     if len(record) > width and any(record[width:]):
                         top = self.layout.header_line or self.layout.first_line
-                        raise ValueError(uneven(top, width, line, len(trimmed(record))))
+                        raise InputError(uneven(top, width, line, len(trimmed(record))))
                     yield line, record
                     line = line + 1 if self.worksheet else self.layout.first_line + reader.line_num
             except csv.Error as error:
                 if "field limit" in str(error):
-                    raise ValueError(
+                    raise InputError(
                         f"A cell on line {line} has over {csv.field_size_limit():,} characters, "
                         "or a quote that is never closed."
                     ) from None
-                raise ValueError(
+                raise InputError(
                     f"A quoted cell on line {line} does not end in a quote and a separator. Write "
                     'a quote inside a cell as "", with quotes around the whole cell.'
                 ) from None
@@ -203,7 +204,7 @@ class ParquetTable(Table):
 def open_table(path: Path, schema: Schema, reading: Reading) -> Iterator[Table]:
     ending = text_ending(path)
     if ending in _NOT_READ:
-        raise ValueError(
+        raise InputError(
             f"{ending} is {_NOT_READ[ending]} that cutbound does not read. Save the table as CSV, "
             "Parquet or .xlsx."
         )
@@ -244,7 +245,7 @@ def _worksheet_table(path: Path, body: Path, schema: Schema, reading: Reading) -
     fitting = list(text_of if len(text_of) == 1 else filter(has_header, text_of))
     if len(fitting) != 1:
         names = fitting or list(text_of)
-        raise ValueError(
+        raise InputError(
             f"The table could be on the worksheet {' or '.join(map(repr, names))}. Say which: "
             f'pass worksheet="{names[0]}", for example.'
         )
@@ -255,7 +256,7 @@ def _worksheet_table(path: Path, body: Path, schema: Schema, reading: Reading) -
 def _text_table(blocks: Iterator[str], body: Path, schema: Schema, reading: Reading) -> TextTable:
     records, head, rest = _read_head(blocks, reading.header or 0)
     if records[0][1].replace(" ", "").startswith("%bip"):
-        raise ValueError("A KONECT list with two kinds of vertex must be read from a file.")
+        raise InputError("A KONECT list with two kinds of vertex must be read from a file.")
     layout = find_layout(head, schema, reading.sep, reading.header, reading.columns)
     names = list(map(restored, layout.names))
     roles = assign_roles(names, layout.rows, schema, reading.columns)
@@ -279,11 +280,11 @@ def _read_head(blocks: Iterator[str], skipped: int) -> tuple[list[Line], list[Li
         used = 0
         for text, holds_cells in records_in(block):
             if text.startswith(("%%MatrixMarket", "%MatrixMarket")):
-                raise ValueError(
+                raise InputError(
                     "Matrix Market is read only as a graph, from a file ending in .mtx."
                 )
             if len(text) > LONGEST_LINE:
-                raise ValueError(f"Line {line} has over {LONGEST_LINE:,} characters.")
+                raise InputError(f"Line {line} has over {LONGEST_LINE:,} characters.")
             records.append((line, text))
             if holds_cells:
                 head.append((line, text))
@@ -294,5 +295,5 @@ def _read_head(blocks: Iterator[str], skipped: int) -> tuple[list[Line], list[Li
         if rest or (len(head) > 1 and line > skipped):
             break
     if not head:
-        raise ValueError("The file is empty, or holds only comments.")
+        raise InputError("The file is empty, or holds only comments.")
     return records, head, rest

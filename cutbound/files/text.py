@@ -10,6 +10,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import IO
 
+from ..errors import InputError
 from .formulas import defused
 from .streams import NAME_ENCODING, next_lines
 
@@ -43,7 +44,7 @@ def blocks_of(text: IO[str]) -> Iterator[str]:
     parts, is_open = [], False
     while part := next_lines(text):
         if _MARK in part:
-            raise ValueError(f"It holds a zero byte, so it is not UTF-8 text. {NAME_ENCODING}")
+            raise InputError(f"It holds a zero byte, so it is not UTF-8 text. {NAME_ENCODING}")
         parts.append(part)
         is_open ^= '"' in part and part.count('"') % 2 == 1
         if not is_open:
@@ -123,7 +124,7 @@ def written(cells: list[str], sep: str, *, defuse: bool = True) -> list[str]:
     text = _MARK.join(["", *cells, ""])
     if text.count(_MARK) > len(cells) + 1:
         cell = next(cell for cell in cells if _MARK in cell)
-        raise ValueError(f"A text table cannot hold the zero byte in {cell!r}. Write Parquet.")
+        raise InputError(f"A text table cannot hold the zero byte in {cell!r}. Write Parquet.")
     if not _may_be_delicate(text, sep):
         return cells
     inside = f'["\r\n{re.escape(sep)}]' + "|\t|\\A\\Z" * (sep == " ")

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from .._typing import Array
+from ..errors import InputError
 from ..graph.edge_list import EdgeList
 from ..graph.ids import id_order, numeric_order, positions_in, whole_number_in
 from ..graph.values import as_column, shown
@@ -40,7 +41,7 @@ def with_node_table(edges: EdgeList, listed: Array, columns: Mapping[str, Array]
     edges = edges._replace(file_base=0)
     rows = _rows_of(ids, listed)
     if n_absent := np.count_nonzero(rows < 0):
-        raise ValueError(
+        raise InputError(
             f"The node table must list every vertex, but lacks {n_absent:,} of the graph's "
             f"{edges.n:,}, such as {shown(ids, np.argmin(rows))}. Add them, or spell them alike "
             "in both files."
@@ -48,7 +49,7 @@ def with_node_table(edges: EdgeList, listed: Array, columns: Mapping[str, Array]
     is_new = np.ones(len(listed), bool)
     is_new[rows] = False
     if len(listed) - np.count_nonzero(is_new) < edges.n:
-        raise ValueError("Two of the graph's ids read the same as text, so text cannot name them.")
+        raise InputError("Two of the graph's ids read the same as text, so text cannot name them.")
     new = listed[is_new]
     rows = np.concatenate([rows, np.flatnonzero(is_new)])
     merged = {name: _padded(column, len(new)) for name, column in edges.columns.items()}

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from .._disk import scratch_folder
+from ..errors import InputError
 from .text import PADDING, lines_of, written
 
 WORKBOOK_ENDINGS = (".xlsx", ".xlsm")
@@ -37,7 +38,7 @@ def worksheets_as_text(path: Path, wanted: str | None) -> dict[str, str]:
     """Each worksheet that holds a cell, or the one that is wanted, with a record for every row."""
     with _opened(path) as book:
         if wanted is not None and wanted not in book.sheet_names:
-            raise ValueError(
+            raise InputError(
                 f"There is no worksheet {wanted!r}, only {', '.join(map(repr, book.sheet_names))}."
             )
         text_of = {}
@@ -46,7 +47,7 @@ def worksheets_as_text(path: Path, wanted: str | None) -> dict[str, str]:
                 texts = (written(list(map(cell_text, column)), ",") for column in columns)
                 text_of[name] = lines_of(zip(*texts, strict=True), ",")
     if not text_of:
-        raise ValueError("The workbook is empty.")
+        raise InputError("The workbook is empty.")
     return text_of
 
 
@@ -64,13 +65,13 @@ def cells_of(path: Path) -> list[list[Any]]:
             ),
         }
         if extra := next((name for name, is_there in extras.items() if is_there), None):
-            raise ValueError(f"The workbook has {extra}, which writing it again would lose.")
+            raise InputError(f"The workbook has {extra}, which writing it again would lose.")
         return list(map(list, zip(*_columns(book, book.sheet_names[0]), strict=True)))
 
 
 def check_shape(n_rows: int, n_columns: int) -> None:
     if n_rows > MOST_ROWS or n_columns > MOST_COLUMNS or n_rows * n_columns > MOST_CELLS:
-        raise ValueError(
+        raise InputError(
             f"A workbook may have {MOST_ROWS:,} rows, {MOST_COLUMNS:,} columns and {MOST_CELLS:,} "
             f"cells, and this one reaches to row {n_rows:,} and column {n_columns:,}. "
             f"{_TOO_LARGE}"
@@ -116,7 +117,7 @@ def _write_cell(sheet: Any, row: int, column: int, cell: Any, forms: dict[type, 
     elif kind in forms and kind not in (str, float):
         sheet.write_datetime(row, column, cell, forms[kind])
     elif len(text := cell_text(cell)) > LONGEST_CELL:
-        raise ValueError(f"A cell may have {LONGEST_CELL:,} characters. {_TOO_LARGE}")
+        raise InputError(f"A cell may have {LONGEST_CELL:,} characters. {_TOO_LARGE}")
     elif text.startswith("<r>") and text.endswith("</r>"):
         # XlsxWriter would take this text for its own markup.
         sheet.write_rich_string(row, column, text[:1], text[1:2], text[2:], forms[str])
@@ -166,7 +167,7 @@ def _opened(path: Path) -> Iterator[Any]:
             with CalamineWorkbook.from_filelike(file) as book:
                 yield book
         except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, CalamineError) as error:
-            raise ValueError(
+            raise InputError(
                 f"This is not a whole Excel workbook, or it has a password ({error})."
             ) from None
 
@@ -194,7 +195,7 @@ def _check_size(archive: zipfile.ZipFile) -> None:
 
 def _check_bytes(size: int) -> None:
     if size > MOST_UNPACKED_BYTES:
-        raise ValueError(
+        raise InputError(
             f"The workbook unpacks to {size // 10**6:,} MB, and the limit is "
             f"{MOST_UNPACKED_BYTES // 10**6} MB. {_TOO_LARGE}"
         )

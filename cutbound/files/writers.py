@@ -10,6 +10,7 @@ import numpy as np
 
 from .._disk import replacing
 from .._typing import Array, PathLike
+from ..errors import InputError, WrongType
 from ..graph.values import as_column, is_missing
 from .database import database
 from .tables import PARQUET_ENDINGS
@@ -60,7 +61,7 @@ def table_format(path: PathLike) -> str:
     name = Path(path).name.lower()
     kind = _FORMATS.get(Path(name.removesuffix(".gz")).suffix)
     if kind is None or (name.endswith(".gz") and len(kind) > 1):
-        raise ValueError(
+        raise InputError(
             f"{path} cannot be written as a table. Name a file that ends in .csv, .tsv, .csv.gz, "
             ".parquet or .xlsx."
         )
@@ -90,11 +91,11 @@ def as_text(column: Array) -> list[str]:
 
 def _as_arrays(columns: Any) -> dict[str, Array]:
     if not isinstance(columns, Mapping) and not hasattr(columns, "columns"):
-        raise TypeError("columns must be a mapping from each name to its cells, or a data frame.")
+        raise WrongType("columns must be a mapping from each name to its cells, or a data frame.")
     names = list(columns if isinstance(columns, Mapping) else columns.columns)
     arrays = {str(name): as_column(columns[name], f"The column {name}") for name in names}
     if len(arrays) != len(names) or len(set(map(len, arrays.values()))) != 1:
-        raise ValueError("A table needs columns of one length, each with a name of its own.")
+        raise InputError("A table needs columns of one length, each with a name of its own.")
     return arrays
 
 
@@ -115,7 +116,7 @@ def typed_cells(column: Array) -> list[Any]:
 def _write_parquet(draft: Path, arrays: dict[str, Array]) -> None:
     names = list(arrays)
     if len({name.lower() for name in names}) < len(names) or "" in names or "\0" in "".join(names):
-        raise ValueError("In Parquet, columns need names that differ in more than letter case.")
+        raise InputError("In Parquet, columns need names that differ in more than letter case.")
     stored, fields = {}, []
     for position, (name, column) in enumerate(arrays.items()):
         field, is_text = f"c{position}", column.dtype.kind not in "biuf"

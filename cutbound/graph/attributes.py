@@ -6,6 +6,8 @@ from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
+from ..errors import InputError, WrongType
+
 # An attribute's name; False for weights of 1; or None for the only plausible attribute.
 Weight: TypeAlias = str | Literal[False] | None
 
@@ -27,10 +29,10 @@ def weight_name(is_numeric: Mapping[Any, bool], weight: Weight) -> Any:
         return None
     if weight is not None:
         if not isinstance(weight, str):
-            raise TypeError(f"weight must be an attribute's name or False, not {weight!r}.")
+            raise WrongType(f"weight must be an attribute's name or False, not {weight!r}.")
         if weight not in is_numeric:
             have = f"only {_listed(list(is_numeric))}" if is_numeric else "nor any other"
-            raise ValueError(f'The edges have no attribute "{weight}", {have}.')
+            raise InputError(f'The edges have no attribute "{weight}", {have}.')
         return weight
     known = list(filter(_is_weight_name, is_numeric))
     if len(known) == 1:
@@ -39,7 +41,7 @@ def weight_name(is_numeric: Mapping[Any, bool], weight: Weight) -> Any:
         name for name, numeric in is_numeric.items() if numeric and _word(name) not in _SERIAL_WORDS
     ]
     if candidates:
-        raise ValueError(
+        raise InputError(
             f"The weight of an edge could be its {_listed(candidates)}. "
             f'Pass weight="{candidates[0]}", say, or weight=False to count every edge as 1.'
         )
@@ -53,7 +55,7 @@ def listed_weights(attributes: Mapping[Any, Sequence[Any]], weight: Weight) -> l
         return None
     # A missing weight is 1 by a common convention, but a missing capacity may mean no limit.
     if _word(name) != "weight" and (gaps := sum(value is None for value in attributes[name])):
-        raise ValueError(
+        raise InputError(
             f'"{name}" is missing on {gaps:,} of the {len(attributes[name]):,} edges. Give each '
             "edge one; infinity means that it is never cut."
         )

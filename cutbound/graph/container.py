@@ -15,6 +15,7 @@ from .._disk import replacing
 from .._kernels.graph.edges import both_ways, row_sums
 from .._kernels.union_find import components
 from .._typing import Array, GraphLike, PathLike
+from ..errors import InputError, WrongType
 from .attributes import Weight
 from .blocks import Block, Blocks, rows_at, starts_of
 from .edge_list import NO_COLUMNS, EdgeList
@@ -141,17 +142,17 @@ class Graph(Vertices):
         """
         sources, targets = as_column(sources, "sources"), as_column(targets, "targets")
         if len(sources) != len(targets):
-            raise ValueError(f"There are {len(sources):,} sources but {len(targets):,} targets.")
+            raise InputError(f"There are {len(sources):,} sources but {len(targets):,} targets.")
         if ids is not None:
             ids = as_column(ids, "ids").copy()
             if len(set(ids.tolist())) != len(ids) or n not in (None, len(ids)):
-                raise ValueError("ids must name each of the vertices once.")
+                raise InputError("ids must name each of the vertices once.")
             n = len(ids)
         elif n is None:
             ids, sources, targets = as_positions(sources, targets)
             n = len(ids)
         if len(sources) and not (sources.dtype.kind in "iu" and targets.dtype.kind in "iu"):
-            raise TypeError(
+            raise WrongType(
                 "With n or ids, the ends of the edges must be integer positions, not "
                 f"{sources.dtype} and {targets.dtype}. Leave both out to use the ends as ids."
             )
@@ -216,14 +217,14 @@ class Graph(Vertices):
         is_plain = isinstance(values, Mapping)
         column = as_column(values.values() if is_plain else values, f"The column {name}")
         if len(column) != self.n:
-            raise ValueError(
+            raise InputError(
                 f"The column {name} has {len(column):,} values for {self.n:,} vertices."
             )
         if not hasattr(values, "keys"):
             return frozen(column.copy())
         positions = self.positions(as_column(values.keys(), "ids"))
         if len(np.unique(positions)) < self.n:
-            raise ValueError(f"The column {name} names a vertex twice.")
+            raise InputError(f"The column {name} names a vertex twice.")
         return frozen(column[np.argsort(positions)])
 
     def save(self, path: PathLike) -> None:
@@ -385,7 +386,7 @@ class Graph(Vertices):
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         if state["version"] > _PICKLE_VERSION:
-            raise ValueError("This graph was pickled by a later release. Upgrade cutbound.")
+            raise InputError("This graph was pickled by a later release. Upgrade cutbound.")
         self._build(
             *(state[key] for key in ("n", "tails", "heads", "weights", "ids", "symmetrize"))
         )
@@ -401,7 +402,7 @@ def as_graph(data: GraphLike) -> Graph:
         edges = edge_list(data)
     except ValueError as error:
         if "weight=" in str(error):
-            raise ValueError(f"{error} It is an option of cutbound.Graph.") from None
+            raise InputError(f"{error} It is an option of cutbound.Graph.") from None
         raise
     graph = Graph.of_edge_list(edges)
     if edges.is_directed and graph.n_edges and _has_one_way_arcs(edges, graph):
@@ -421,7 +422,7 @@ def _has_one_way_arcs(edges: EdgeList, graph: Graph) -> bool:
 def as_finite_graph(data: GraphLike) -> Graph:
     graph = as_graph(data)
     if graph.total_weight == np.inf:
-        raise ValueError(
+        raise InputError(
             f"Edge {edge_name(graph, np.argmax(graph.weights))} has an infinite weight, which "
             "only the cut solvers take. Give it a finite one."
         )

@@ -8,6 +8,7 @@ import numpy as np
 from .._kernels.cuts import network
 from .._kernels.graph import canonical as kernel
 from .._typing import Array
+from ..errors import InputError, WrongType
 from .sparse import from_sparse_tensor, sparse_entries
 from .values import as_column, from_tensor, shown
 from .weights import (
@@ -42,11 +43,11 @@ def matrix_entries(matrix: Any, *, square: bool = True) -> tuple[int, Array, Arr
         name = type(matrix).__name__
         matrix = np.asarray(from_tensor(matrix))
         if matrix.ndim == 0:
-            raise TypeError(
+            raise WrongType(
                 f"Expected a graph or an adjacency matrix, not {name}. Read a file with read_graph."
             )
     if matrix.ndim != 2 or (square and matrix.shape[0] != matrix.shape[1]):
-        raise ValueError(
+        raise InputError(
             f"An adjacency matrix must be square, but its shape is {matrix.shape}. "
             "For a list of edges, use Graph.from_edges."
         )
@@ -135,7 +136,7 @@ def undirected(
 def check_fits(n_edges: int) -> None:
     """Refuse to load a stored graph whose arcs the solvers could not number."""
     if n_edges > MAX_EDGES:
-        raise ValueError(
+        raise InputError(
             f"This needs the graph in memory, where it may have {MAX_EDGES:,} edges, but it has "
             f"{n_edges:,}. At this size, use the default learner and method, without features."
         )
@@ -143,7 +144,7 @@ def check_fits(n_edges: int) -> None:
 
 def _as_indices(n: int, sources: Array, targets: Array) -> tuple[Array, Array]:
     if n > MAX_VERTICES or len(sources) > MAX_EDGES:
-        raise ValueError(
+        raise InputError(
             f"A graph may have {MAX_VERTICES:,} vertices and {MAX_EDGES:,} edges, "
             f"but this one has {n:,} and {len(sources):,}. More edges can be put in files, and "
             "joined by convert."
@@ -161,7 +162,7 @@ def _sorted(
     """The kernel's sorted keys and their weights; and the tails and heads of the distinct pairs."""
     if (items := kernel.sorted_items(sources, targets, _bits(weights), n)) is None:
         edge = np.argmax((sources < 0) | (sources >= n) | (targets < 0) | (targets >= n))
-        raise ValueError(
+        raise InputError(
             f"Edge {sources[edge]}-{targets[edge]} has an end outside 0..{n - 1}, "
             f"the positions of the {n:,} vertices."
         )

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from .._typing import GraphLike
+from ..errors import InputError
 from .attributes import Weight, by_attribute, listed_weights
 from .edge_list import EdgeList
 from .edges import matrix_entries
@@ -34,12 +35,12 @@ def reweighted(edges: EdgeList, weight: Weight) -> EdgeList:
     if weight is None:
         return edges
     if weight is not False:
-        raise ValueError(f"These edges have no attributes to choose from. Drop weight={weight!r}.")
+        raise InputError(f"These edges have no attributes to choose from. Drop weight={weight!r}.")
     if edges.weights is None:
         return edges
     weights = as_column(edges.weights, "weights")
     if is_missing(weights).any():
-        raise ValueError("Some entries are missing, such as NaN. Write 0 where there is no edge.")
+        raise InputError("Some entries are missing, such as NaN. Write 0 where there is no edge.")
     is_edge = weights != 0
     return edges._replace(
         sources=edges.sources[is_edge], targets=edges.targets[is_edge], weights=None
@@ -78,7 +79,7 @@ def _igraph_edges(graph: Any, weight: Weight) -> EdgeList:
     weights = listed_weights({name: graph.es[name] for name in graph.es.attributes()}, weight)
     names = graph.vs["name"] if "name" in graph.vs.attributes() else None
     if names is not None and (None in names or len(set(names)) < len(names)):
-        raise ValueError(
+        raise InputError(
             'Each igraph vertex needs a "name" of its own. Delete the attribute to use positions.'
         )
     ids = None if names is None else as_column(names, "ids")
@@ -100,13 +101,13 @@ def _frame_edges(frame: Any) -> EdgeList:
         if is_disjoint and list(range(len(ids))) in (ids, names):
             return _matrix_edges(frame)
         if is_numbered or is_disjoint:
-            raise ValueError(
+            raise InputError(
                 f"The frame's rows ({ids[0]!r}, ...) and columns ({names[0]!r}, ...) are named "
                 "differently. If they are the same vertices in the same order, give them the same "
                 "names. If they are two kinds of vertex, list the edges for Graph.from_edges."
             )
     if len(set(ids)) < len(ids) or len(set(names)) < len(names):
-        raise ValueError("The frame names a row or a column twice. Give each its own name.")
+        raise InputError("The frame names a row or a column twice. Give each its own name.")
     position = {vertex: place for place, vertex in enumerate(dict.fromkeys(ids + names))}
     places = np.array([position[name] for name in names], np.intp)
     matrix = frame.to_numpy()

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from .._typing import Array
+from ..errors import InputError
 from .values import factorize, is_missing, joined, plain, shown
 
 # Python's own conversion stops at 4,300 digits, and takes quadratic time.
@@ -70,7 +71,7 @@ def as_positions(sources: Array, targets: Array) -> tuple[Array, Array, Array]:
     missing = is_missing(ids)
     if missing.any():
         edge = np.argmax(missing[positions]) % len(sources)
-        raise ValueError(
+        raise InputError(
             f"Edge {shown(sources, edge)}-{shown(targets, edge)} (at index {edge}) lacks an end."
         )
     if (order := numeric_order(ids)) is not None:

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from .._typing import Array
+from ..errors import InputError, WrongType
 from .attributes import Weight, weight_name
 from .edge_list import EdgeList
 from .edges import matrix_entries
@@ -39,7 +40,7 @@ def _typed_edges(
     stores: dict[tuple[str, str, str], Any], sizes: dict[str, int | None], weight: Weight
 ) -> EdgeList:
     if not stores:
-        raise ValueError("This PyG object has no edges. Give it an edge_index.")
+        raise InputError("This PyG object has no edges. Give it an edge_index.")
     arcs = {relation: _arcs(store, weight) for relation, store in stores.items()}
     counts = {kind: size or 0 for kind, size in sizes.items()}
     for relation, (*ends, _) in arcs.items():
@@ -48,7 +49,7 @@ def _typed_edges(
             if sizes.get(kind) is None:
                 counts[kind] = max(counts.get(kind, 0), needed)
             elif kind and (needed > counts[kind] or positions.min(initial=0) < 0):
-                raise ValueError(f"An edge of {relation} ends outside the {kind!r} vertices.")
+                raise InputError(f"An edge of {relation} ends outside the {kind!r} vertices.")
     if len(counts) == len(arcs) == 1:
         return EdgeList(*arcs.popitem()[1], n=sum(counts.values()), is_directed=True)
 
@@ -64,14 +65,14 @@ def _typed_edges(
 def _arcs(store: Any, weight: Weight) -> tuple[Array, Array, Array | None]:
     structure = next((name for name in _STRUCTURES if getattr(store, name, None) is not None), None)
     if structure is None:
-        raise ValueError("This PyG object has no edges. Give it an edge_index or an adj_t.")
+        raise InputError("This PyG object has no edges. Give it an edge_index or an adj_t.")
     attributes = {}
     if structure == "edge_index":
         index = np.asarray(from_tensor(store.edge_index))
         if index.ndim != 2 or len(index) != 2:
-            raise ValueError(f"edge_index must have two rows, but its shape is {index.shape}.")
+            raise InputError(f"edge_index must have two rows, but its shape is {index.shape}.")
         if index.size and index.dtype.kind not in "iu":
-            raise TypeError(f"edge_index must hold integer positions, not {index.dtype}.")
+            raise WrongType(f"edge_index must hold integer positions, not {index.dtype}.")
         sources, targets = index.astype(np.int64, copy=False)
     else:
         _, rows, columns, values = matrix_entries(getattr(store, structure), square=False)

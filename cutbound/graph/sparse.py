@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from .._typing import Array
+from ..errors import InputError
 from .values import as_column, from_tensor
 
 Entries = tuple[Array, Array, Array]
@@ -20,7 +21,7 @@ def sparse_entries(matrix: Any) -> Entries:
         _require(matrix.ndim == 2, "it must have two dimensions")
         return _READERS.get(matrix.format, _converted)(matrix)
     except (ValueError, TypeError, OverflowError, IndexError) as error:
-        raise ValueError(
+        raise InputError(
             f"The {matrix.format.upper()} matrix is corrupt: {str(error).rstrip('.')}."
         ) from None
 
@@ -43,7 +44,7 @@ def from_sparse_tensor(matrix: Any) -> Any:
 
     tensor = matrix.detach().to_sparse_coo().coalesce()
     if tensor.sparse_dim() != 2 or tensor.values().shape[1:].numel() != 1:
-        raise ValueError(
+        raise InputError(
             f"A sparse tensor must be a matrix, but its shape is {tuple(tensor.shape)}."
         )
     rows, columns = from_tensor(tensor.indices())
@@ -127,4 +128,4 @@ def _native(array: Array) -> Array:
 
 def _require(condition: Any, fault: str) -> None:
     if not condition:
-        raise ValueError(fault)
+        raise InputError(fault)

@@ -8,6 +8,7 @@ import numpy as np
 
 from .._kernels.orders import first_occurrences, ranks
 from .._typing import Array
+from ..errors import InputError, WrongType
 
 _NONE = np.array(None)
 
@@ -29,10 +30,10 @@ def as_column(values: Any, name: str) -> Array:
         if column.shape[1:] == (1,):
             column = column[:, 0]
         if column.ndim != 1:
-            raise ValueError(f"{name} must be one-dimensional, but its shape is {column.shape}.")
+            raise InputError(f"{name} must be one-dimensional, but its shape is {column.shape}.")
         return column
     if isinstance(values, str | bytes | Mapping) or not isinstance(values, Iterable):
-        raise TypeError(f"{name} must be a sequence or an array, not {type(values).__name__}.")
+        raise WrongType(f"{name} must be a sequence or an array, not {type(values).__name__}.")
     items = list(values)
     types = set(map(type, items)) or {int}
     if any(kind is np.ndarray or hasattr(kind, "detach") for kind in types):
@@ -108,7 +109,7 @@ def factorize(column: Array, name: str) -> tuple[Array, Array]:
     try:
         place_of = {value: place for place, value in enumerate(_sorted(dict.fromkeys(items)))}
     except TypeError as error:
-        raise TypeError(f"{name} must be hashable, such as numbers or text: {error}.") from None
+        raise WrongType(f"{name} must be hashable, such as numbers or text: {error}.") from None
     distinct = np.fromiter(place_of, object, len(place_of)).astype(column.dtype, copy=False)
     return distinct, np.fromiter(map(place_of.__getitem__, items), np.int32, len(items))
 

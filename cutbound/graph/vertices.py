@@ -7,6 +7,7 @@ import numpy as np
 
 from .._kernels.graph.survey import first_outside
 from .._typing import Array
+from ..errors import InputError, WrongType
 from .ids import positions_among, positions_in
 from .values import as_column, shown
 
@@ -30,7 +31,7 @@ class Vertices:
         if self._ids is None and vertices.dtype.kind in "iu":
             positions = vertices.astype(np.intp)
         elif vertices.dtype.kind == "b" and not (self.n and isinstance(self.ids.item(0), bool)):
-            raise TypeError("Vertices are named by id, not by a mask. Pass graph.ids[mask].")
+            raise WrongType("Vertices are named by id, not by a mask. Pass graph.ids[mask].")
         elif vertices.dtype.kind == "i" and self.has_rising_numbers:
             positions = positions_among(self.ids, vertices)
         else:
@@ -38,7 +39,7 @@ class Vertices:
         if (missing := first_outside(positions, self.n)) < 0:
             return positions
         example = f"; the ids are like {shown(self.ids, 0)}" if self.n else ""
-        raise ValueError(f"Vertex {shown(vertices, missing)} does not exist{example}.")
+        raise InputError(f"Vertex {shown(vertices, missing)} does not exist{example}.")
 
     def position(self, vertex: Any) -> int:
         """The position of one vertex. Much faster than `positions`."""

@@ -10,6 +10,7 @@ import numpy as np
 
 from .._kernels.graph.survey import sum_floats, survey_floats, survey_integers
 from .._typing import Array
+from ..errors import InputError, WrongType
 from .values import as_column
 
 Exact: TypeAlias = int | Fraction
@@ -34,12 +35,12 @@ def as_weights(values: Any, count: int, edge_name: Callable[[int], str]) -> Arra
     """The values as int64 or float64. May share memory with them."""
     weights = as_column(values, "weights")
     if len(weights) != count:
-        raise ValueError(f"There are {count:,} edges but {len(weights):,} weights.")
+        raise InputError(f"There are {count:,} edges but {len(weights):,} weights.")
     kind = weights.dtype.kind
     if kind not in "biuf":
         for edge, weight in enumerate(weights):
             if not isinstance(weight, numbers.Real | np.bool_):
-                raise TypeError(
+                raise WrongType(
                     f"Edge {edge_name(edge)} has the weight {weights.item(edge)!r}; "
                     "weights must be real numbers."
                 )
@@ -57,7 +58,7 @@ def checked_total(
     if not least >= 0:
         edge = int(np.argmin(weights >= 0))
         fault = "negative" if weights[edge] < 0 else "not a number"
-        raise ValueError(
+        raise InputError(
             f"Edge {edge_name(edge)} has the weight {weights[edge]}, which is {fault}; "
             "weights must be at least 0."
         )
@@ -76,7 +77,7 @@ def _survey(weights: Array) -> tuple[int | float, int | float]:
         return survey_integers(weights)
     least, largest, total = survey_floats(weights)
     if total > MAX_FLOAT_TOTAL:
-        raise ValueError(
+        raise InputError(
             f"The weights add up to more than {MAX_FLOAT_TOTAL}. Divide them all by one number."
         )
     return least, max(total, largest)
@@ -105,8 +106,8 @@ def rounded_sum(weights: Array) -> int | float:
     return total if isinstance(total, int) else float(total)
 
 
-def _too_heavy(total: int) -> ValueError:
-    return ValueError(
+def _too_heavy(total: int) -> InputError:
+    return InputError(
         f"Integer weights may add up to 2^62, but these reach {total}. "
         "Divide them all by one number, or pass them as floats."
     )

@@ -17,6 +17,7 @@ from .._dask import check_release, distributed
 from .._progress import advance
 from .._threads import Team
 from .._typing import Array
+from ..errors import InputError
 from ..graph.blocks import Block, even_ranges
 from ..graph.container import Graph
 from ..graph.saved.block_file import StoredBlocks
@@ -72,7 +73,7 @@ class ClusterSteps:
         try:
             client.wait_for_workers(1, timeout=_PATIENCE_SECONDS)
         except TimeoutError:
-            raise ValueError(
+            raise InputError(
                 "The Dask cluster has no worker. Start one with dask worker."
             ) from None
         addresses = sorted(client.nthreads())
@@ -159,11 +160,11 @@ class _InFile(NamedTuple):
             with open(self.path, "rb") as file:
                 blocks = StoredBlocks(file)
         except OSError as error:
-            raise ValueError(
+            raise InputError(
                 f"A worker cannot read {self.path} ({error.strerror}). {remedy}"
             ) from None
         if blocks.checksum != self.checksum:
-            raise ValueError(f"A worker finds another graph at {self.path}. {remedy}")
+            raise InputError(f"A worker finds another graph at {self.path}. {remedy}")
         return [blocks[number] for number in range(self.low, self.high)]
 
 

@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from .._typing import Array
-from ..graph.labels import Labels, merged_classes
+from ..errors import InputError, WrongType
+from ..labels.labels import Labels, merged_classes
 from .prediction import Labeling
 
 
@@ -16,19 +17,19 @@ def check_class_weight(class_weight: Any) -> None:
     if class_weight is None or (isinstance(class_weight, str) and class_weight == "balanced"):
         return
     if not isinstance(class_weight, Mapping):
-        raise (ValueError if isinstance(class_weight, str) else TypeError)(
+        raise (InputError if isinstance(class_weight, str) else WrongType)(
             f'class_weight must be "balanced" or a mapping from class to weight, not '
             f"{class_weight!r}."
         )
     for name, weight in class_weight.items():
         if not (isinstance(weight, Real) and 0 < float(weight) < math.inf):
-            raise ValueError(f"The weight of class {name!r} must be above 0, not {weight!r}.")
+            raise InputError(f"The weight of class {name!r} must be above 0, not {weight!r}.")
 
 
 def weighted(labeling: Labeling, class_weight: Any, random: Labels) -> Labeling:
     """Each class's scores times its weight. "balanced" divides by its share of the vertices."""
     if labeling.table is None:
-        raise ValueError("class_weight needs a learner with scores. Leave it out, or use another.")
+        raise InputError("class_weight needs a learner with scores. Leave it out, or use another.")
     if isinstance(class_weight, Mapping):
         weights = np.array([class_weight.get(name, 1) for name in labeling.classes.tolist()], float)
     else:

@@ -20,8 +20,8 @@ from .._typing import Array
 from ..features.embedding import Embedding
 from ..features.table import Features
 from ..graph.container import Graph
-from ..graph.labels import Labels
-from ..graph.nearest import nearest_sources
+from ..labels.labels import Labels
+from ..neighbors.nearest import nearest_sources
 from .calibration import MATRIX_BANDS, Examples, Model, fit
 from .diffusion import Diffusion
 from .folds import Folds

@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from .._typing import Array
-from ..graph.labels import Labels
+from ..labels.labels import Labels
 
 # Each fold costs a walk, so a large problem, in edges times classes, gets fewer.
 _MOST_FOLDS, _FEWEST_FOLDS, _FOLD_BUDGET = 6, 4, 2_000_000

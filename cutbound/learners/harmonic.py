@@ -14,7 +14,7 @@ from .._progress import stage
 from .._threads import each_result
 from .._typing import Array
 from ..graph.container import Graph
-from ..graph.labels import Labels
+from ..labels.labels import Labels
 from .aligned import aligned_table
 from .prediction import reached_by
 

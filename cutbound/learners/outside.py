@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 
 from .._typing import Array
+from ..errors import InputError, WrongType
 from ..features.table import Features
 from ..graph.container import Graph
-from ..graph.labels import Labels, full_labels, is_mapping, merged_classes
+from ..labels.labels import Labels, full_labels, is_mapping, merged_classes
 from .prediction import Labeling, Prediction, reached_by
 
 _RESULT = "The learner's result"
@@ -21,14 +22,14 @@ def is_classifier(learner: Any) -> bool:
 
 def check_classifier(model: Any, features: Features | None) -> None:
     if isinstance(model, type):
-        raise TypeError(f"learner must be a classifier, not its class. Pass {model.__name__}().")
+        raise WrongType(f"learner must be a classifier, not its class. Pass {model.__name__}().")
     if getattr(getattr(model, "__sklearn_tags__", bool)(), "estimator_type", None) not in (
         None,
         "classifier",
     ):
-        raise TypeError(f"learner must be a classifier, which {type(model).__name__} is not.")
+        raise WrongType(f"learner must be a classifier, which {type(model).__name__} is not.")
     if features is None:
-        raise ValueError(f"{type(model).__name__} learns from features. Pass features=.")
+        raise InputError(f"{type(model).__name__} learns from features. Pass features=.")
 
 
 def classifier_labeling(
@@ -90,7 +91,7 @@ def outside_labeling(graph: Graph, predictions: Any, given: Labels, name: str) -
     """A labeling made elsewhere. Where it is silent on a vertex, `given` may fill in."""
     if isinstance(predictions, Prediction):
         if not np.array_equal(predictions.ids, graph.ids):
-            raise ValueError(f"{name} belongs to a graph with other vertices.")
+            raise InputError(f"{name} belongs to a graph with other vertices.")
         fields = predictions._codes, predictions.classes, predictions.confidence
         table = None if predictions._table is None else predictions.scores
         return Labeling(*fields, reached_by(graph, given), table, predictions._seen)
@@ -106,7 +107,7 @@ def _as_scores(graph: Graph, result: Any, classes: Array, name: str) -> tuple[An
     if hasattr(result, "columns"):
         names = np.fromiter(result.columns, object)
         if len(merged_classes(classes, names)[0]) > len(names):
-            raise TypeError(
+            raise WrongType(
                 f"{name} is a table without a column for each class. Pass a mapping, such as "
                 "dict(zip(nodes, classes)), or a Prediction.from_scores."
             )
@@ -124,7 +125,7 @@ def _as_scores(graph: Graph, result: Any, classes: Array, name: str) -> tuple[An
         # A class may be too rare to occur among the training labels, and still have its column.
         if set(classes.tolist()) <= set(range(result.shape[1])):
             return np.arange(result.shape[1]), result
-        raise ValueError(
+        raise InputError(
             f"{name} has {result.shape[1]:,} columns for {k:,} classes. Name the class of each "
             "column with Prediction.from_scores(graph, classes, scores)."
         )

@@ -9,11 +9,12 @@ import numpy as np
 from .._kernels.graph.edges import add_agreement
 from .._kernels.learners.softmax import leaders
 from .._typing import Array, GraphLike
+from ..errors import InputError
 from ..features.rows import aligned
 from ..graph.container import Graph, as_graph
-from ..graph.labels import Labels, merged_classes
-from ..graph.nearest import nearest_sources
 from ..graph.values import as_column, is_missing, shown
+from ..labels.labels import Labels, merged_classes
+from ..neighbors.nearest import nearest_sources
 
 
 class Labeling(NamedTuple):
@@ -51,16 +52,16 @@ class Labeling(NamedTuple):
         values = as_column(classes, "classes")
         named = Labels.of(np.arange(len(values)), values)
         if len(named.classes) < len(values) or is_missing(values).any():
-            raise ValueError("classes must name each column of the scores, and no class twice.")
+            raise InputError("classes must name each column of the scores, and no class twice.")
         table = aligned(graph, scores, name)
         if hasattr(table, "columns") and set(values.tolist()) <= set(table.columns):
             table = table[values.tolist()]
         table = np.array(table.toarray() if hasattr(table, "toarray") else table, float)
         if table.shape != (graph.n, len(values)):
-            raise ValueError(f"{name} has {table.shape[-1]:,} columns for {len(values):,} classes.")
+            raise InputError(f"{name} has {table.shape[-1]:,} columns for {len(values):,} classes.")
         if (is_bad := ~((table >= 0) & (table < np.inf))).any():
             vertex = shown(graph.ids, is_bad.any(axis=1).argmax())
-            raise ValueError(
+            raise InputError(
                 f"{name} holds {table[is_bad][0]} at vertex {vertex}. Scores must be finite and "
                 "at least 0, as probabilities are; apply a softmax to logits."
             )

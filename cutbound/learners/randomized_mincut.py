@@ -12,7 +12,7 @@ from .._typing import Array
 from ..cuts.solver import FREE, SINK, SOURCE, minimum_cut_sides
 from ..graph.container import Graph
 from ..graph.edges import Pairs
-from ..graph.labels import Labels
+from ..labels.labels import Labels
 from .prediction import nearest_label
 
 _RUNS = 25

@@ -5,7 +5,7 @@ import numpy as np
 from .._progress import stage
 from .._typing import Array
 from ..graph.container import Graph
-from ..graph.labels import Labels
+from ..labels.labels import Labels
 from .eigenvectors import smoothest
 
 _EIGENVECTORS, _COST = 80, 3200.0

@@ -11,10 +11,11 @@ from .._checks import one_of
 from .._random import Streams
 from .._typing import Array
 from ..cuts.multiway import multiway_codes
+from ..errors import InputError
 from ..features.table import Features
 from ..graph.container import Graph
 from ..graph.edges import check_fits
-from ..graph.labels import Labels, merged_classes
+from ..labels.labels import Labels, merged_classes
 from .calibration import refitted
 from .decision import check_class_weight, codes_among, log_shares, weighted
 from .default import DefaultLearner
@@ -74,12 +75,12 @@ class Trainer:
         candidates = _candidates(learner)
         check_class_weight(class_weight)
         if features is not None and not uses_features(learner):
-            raise ValueError(
+            raise InputError(
                 f"The learner {learner!r} uses the edges alone. Leave out features=, or pass "
                 'learner="diffusion".'
             )
         if client is not None and "diffusion" not in candidates:
-            raise ValueError("Only the default learner runs on Dask. Leave out client=.")
+            raise InputError("Only the default learner runs on Dask. Leave out client=.")
         if features is not None or any(
             each in _IN_MEMORY for each in candidates if isinstance(each, str)
         ):
@@ -95,7 +96,7 @@ class Trainer:
         for name in self.class_weight if isinstance(self.class_weight, Mapping) else ():
             if name not in classes:
                 listed = ", ".join(map(repr, classes[:12]))
-                raise ValueError(f"class_weight names {name!r}, but the classes are {listed}.")
+                raise InputError(f"class_weight names {name!r}, but the classes are {listed}.")
 
     def fit(self, random: Labels, chosen: Labels = _NO_LABELS) -> Labeling:
         """Learn from uniform labels and from others, which share no vertex with them."""
@@ -194,7 +195,7 @@ class Trainer:
 def _candidates(learner: Learner | None) -> tuple[Learner, ...]:
     listed = learner if isinstance(learner, list | tuple) else [learner]
     if not listed:
-        raise ValueError("learner is an empty list. Name at least one, or leave it out.")
+        raise InputError("learner is an empty list. Name at least one, or leave it out.")
     candidates = tuple("diffusion" if each is None else each for each in listed)
     for each in candidates:
         if not (callable(each) or is_classifier(each)):
@@ -215,7 +216,7 @@ def name_of(learner: Learner) -> str:
 def check_class_count(graph: Graph, k: int, *, has_table: bool = True) -> None:
     most = min(MAX_CLASSES, MAX_SCORES // graph.n) if has_table else MAX_CLASSES
     if k > most:
-        raise ValueError(
+        raise InputError(
             f"The labels have {k:,} classes, but with these options a graph of {graph.n:,} "
             f"vertices may have {most:,}. Merge the rare ones."
         )

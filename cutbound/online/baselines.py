@@ -8,6 +8,7 @@ import numpy as np
 
 from .._processes import BRIEF_ROWS, killably
 from .._typing import Array
+from ..errors import InputError
 from ..graph.container import Graph
 from ..graph.values import first_turns
 from .engine import NO_ANSWER, Engine, consistent_cut
@@ -52,13 +53,13 @@ class Potentials:
         from scipy.sparse.linalg import splu
 
         if graph.n > (_MOST_VERTICES if graph.n_edges <= _MOST_EDGES else _MOST_DENSE_VERTICES):
-            raise ValueError(
+            raise InputError(
                 f"This method factors the Laplacian. It takes {_MOST_DENSE_VERTICES:,} vertices, "
                 f"or {_MOST_VERTICES:,} with at most {_MOST_EDGES:,} edges, not {graph.n:,} with "
                 f'{graph.n_edges:,}. Use "committee".'
             )
         if not has_narrow_weights(graph):
-            raise ValueError(
+            raise InputError(
                 f"This method needs weights within a factor of {_WIDEST_WEIGHTS:g} of each other. "
                 'Use "committee".'
             )
@@ -136,7 +137,7 @@ class NeighborVote(Engine):
 
     def __init__(self, graph: Graph) -> None:
         if graph.n > _MOST_VOTERS:
-            raise ValueError(
+            raise InputError(
                 f'This method takes {_MOST_VOTERS:,} vertices, not {graph.n:,}. Use "committee".'
             )
         self.graph, self.votes = graph, np.full(graph.n, -1)

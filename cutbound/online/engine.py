@@ -8,7 +8,7 @@ from .._typing import Array
 from ..cuts.cut import cut_of
 from ..cuts.multiway import multiway_codes
 from ..graph.container import Graph
-from ..graph.labels import Labels
+from ..labels.labels import Labels
 
 NO_ANSWER = -1
 

@@ -9,9 +9,10 @@ from .._progress import advance, reporting, stage
 from .._random import Streams
 from .._threads import thread_count
 from .._typing import Array, GraphLike, LabelsLike, Seed
+from ..errors import InputError
 from ..graph.container import Graph, as_finite_graph
-from ..graph.labels import stated_labels
 from ..graph.values import first_turns, is_missing, plain
+from ..labels.labels import stated_labels
 from ..trees.forests import as_forest
 from .baselines import NeighborVote, Projection
 from .engine import NO_ANSWER, Engine
@@ -71,7 +72,7 @@ class OnlinePredictor:
         graph, streams, n_threads = as_finite_graph(graph), Streams(rng), thread_count(n_jobs)
         whole_number("n_trees", n_trees, least=1, most=_MOST_TREES)
         if not graph.n:
-            raise ValueError("The graph has no vertices.")
+            raise InputError("The graph has no vertices.")
         usual_tree = "maximum" if method == "wta" else "random"
         kind = as_forest(graph, usual_tree if tree is None else tree)
         places = distances = None
@@ -126,7 +127,7 @@ class OnlinePredictor:
             return
         is_new = code == len(self._classes)
         if is_new and is_missing(np.fromiter([label], object))[0]:
-            raise ValueError(f"{label!r} is no class. Reveal only the labels that you know.")
+            raise InputError(f"{label!r} is no class. Reveal only the labels that you know.")
         answer = self._engine.reveal(position, code)
         if is_new:
             self._add_class(label.item() if isinstance(label, np.generic) else label)
@@ -145,7 +146,7 @@ class OnlinePredictor:
         places = given.per_vertex(self.graph.n)[positions]
         if (places < 0).any():
             vertex = self.graph.ids.item(positions[places.argmin()])
-            raise ValueError(f"labels has no class for vertex {vertex!r}.")
+            raise InputError(f"labels has no class for vertex {vertex!r}.")
 
         # Classes are coded in the order in which they are first revealed.
         classes, code_of = given.classes.tolist(), dict(self._code_of)
@@ -195,8 +196,8 @@ class OnlinePredictor:
         self._code_of[label] = len(self._classes)
         self._classes.append(label)
 
-    def _conflict(self, position: Any, label: Any) -> ValueError:
-        return ValueError(
+    def _conflict(self, position: Any, label: Any) -> InputError:
+        return InputError(
             f"Vertex {self.graph.ids.item(position)!r} was revealed as "
             f"{self._classes[self._codes[position]]!r}, so it cannot be {label!r}."
         )
@@ -216,7 +217,7 @@ class OnlinePredictor:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         if state["version"] > _PICKLE_VERSION:
-            raise ValueError("This predictor was pickled by a later release. Upgrade cutbound.")
+            raise InputError("This predictor was pickled by a later release. Upgrade cutbound.")
         self._set_up(state["graph"], state["method"], state["places"], state["distances"])
         order, codes, engine = state["order"], state["codes"], self._engine
         if isinstance(engine, Routed):

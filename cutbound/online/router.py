@@ -7,6 +7,7 @@ import numpy as np
 from .._kernels.graph.traversal import climb
 from .._random import Streams
 from .._typing import Array, GraphLike, Seed
+from ..errors import InputError
 from ..graph.container import Graph, as_finite_graph
 from ..graph.values import first_turns
 from ..trees.forests import as_forest
@@ -122,7 +123,7 @@ class TreeRouter:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         if state["version"] > _PICKLE_VERSION:
-            raise ValueError("This router was pickled by a later release. Upgrade cutbound.")
+            raise InputError("This router was pickled by a later release. Upgrade cutbound.")
         self._set_up(state["graph"], state["places"], state["parents"])
         self._request(state["requests"])
 
@@ -170,7 +171,7 @@ class Routed(Engine):
         while target in self.pending:
             target, self.was_passed_on = self.pending[target], True
         if target != NO_ANSWER and self.codes[target] < 0:
-            raise ValueError(
+            raise InputError(
                 f"The router's path ends at {self.graph.ids.item(target)!r}, which is no earlier "
                 "request of this predictor. Pass a fresh router."
             )

@@ -8,9 +8,10 @@ import numpy as np
 
 from .._processes import BRIEF_ROWS, killably
 from .._typing import Array, GraphLike, LabelsLike
+from ..errors import InputError
 from ..graph.container import Graph, as_finite_graph
-from ..graph.labels import full_labels
 from ..graph.values import as_column
+from ..labels.labels import full_labels
 from .baselines import grounded_laplacian, has_narrow_weights
 
 _MOST_VERTICES_FOR_RESISTANCES = 4000
@@ -123,7 +124,7 @@ def path_adversary(predictor: Any, path: Any) -> dict[Any, str]:
     """
     vertices = as_column(path, "path").tolist()
     if len(vertices) < 2:
-        raise ValueError("A path needs at least two vertices.")
+        raise InputError("A path needs at least two vertices.")
     low, high = 0, len(vertices) - 1
     for end, label in (low, "A"), (high, "B"):
         predictor.predict(vertices[end])

@@ -19,6 +19,7 @@ from .._shares import at_least, at_most, confidence_level
 from .._typing import PathLike
 from ..certificates import wording
 from ..certificates.doubt import doubt_by_cluster
+from ..errors import InputError
 from .layout import class_rows, confusion_matrix, darkest_doubt, shade, treemap
 
 if TYPE_CHECKING:
@@ -70,7 +71,7 @@ def write_report(
 def check_name(path: PathLike) -> None:
     """Refuse a name that `write_report` would. Call it before long work."""
     if Path(path).suffix.lower() not in (".html", ".htm"):
-        raise ValueError(f"{path}: A report's name must end in .html or .htm.")
+        raise InputError(f"{path}: A report's name must end in .html or .htm.")
 
 
 def _page(certificate: "Certificate", inputs: dict[str, str], max_error: float | None) -> str:

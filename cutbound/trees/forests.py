@@ -13,6 +13,7 @@ from .._kernels.trees.kruskal import Contractor, Urn, join_in_order
 from .._progress import advance, stage
 from .._random import Streams
 from .._typing import Array, GraphLike, Seed
+from ..errors import InputError
 from ..graph.container import Graph, as_finite_graph, edge_name
 from ..graph.values import first_turns
 from ..graph.weights import are_unit
@@ -59,11 +60,11 @@ def as_forest(graph: Graph, tree: str | GraphLike) -> Forest:
     positions = graph.positions(tree.ids)
     edges = _edges_between(graph, positions[tree.tails], positions[tree.heads])
     if (edges < 0).any():
-        raise ValueError(f"tree has the edge {edge_name(tree, edges.argmin())}, but graph has not.")
+        raise InputError(f"tree has the edge {edge_name(tree, edges.argmin())}, but graph has not.")
     if tree.n_edges > tree.n - tree.n_components:
-        raise ValueError("tree has a cycle. Pass a spanning forest of the graph.")
+        raise InputError("tree has a cycle. Pass a spanning forest of the graph.")
     if tree.n_edges < (n_joins := graph.n - graph.n_components):
-        raise ValueError(
+        raise InputError(
             f"tree has {tree.n_edges:,} edges, but it takes {n_joins:,} to span the graph."
         )
     return np.sort(edges)
@@ -93,7 +94,7 @@ def forest_edges(graph: Graph, kind: Forest, rng: np.random.Generator) -> Array:
         most_steps = 10**9 + 100 * graph.n_edges
         arcs = loop_erased_walks(starts, neighbors, weights, roots, most_steps, rng)
         if arcs is None:
-            raise ValueError(f'Wilson\'s walks took over {most_steps:,} steps. Use "random".')
+            raise InputError(f'Wilson\'s walks took over {most_steps:,} steps. Use "random".')
     arcs = arcs[arcs >= 0]
     edges = _edges_between(graph, np.searchsorted(starts, arcs, side="right") - 1, neighbors[arcs])
     return edges[stable_order(edges)]

@@ -17,7 +17,7 @@ from cutbound import datasets
 from cutbound._random import Streams
 from cutbound.features.products import times, transposed_times
 from cutbound.features.table import Features
-from cutbound.graph.labels import Labels
+from cutbound.labels.labels import Labels
 from cutbound.learners.folds import Folds
 from cutbound.learners.opinions import _Ridge
 from cutbound.learners.training import Trainer

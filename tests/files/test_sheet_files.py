@@ -10,7 +10,7 @@ from oracles import DATA
 import cutbound as cb
 from cutbound.files.labels import read_sheet
 from cutbound.files.sheets import holds_answers, is_blank_sheet, write_sheet
-from cutbound.graph.sheet import CANT_TELL, CHOSEN, Sheet
+from cutbound.labels.sheet import CANT_TELL, CHOSEN, Sheet
 
 IDS = ["007", "7", "=1+1", "# 4", "Zoë", "1234567890123456789", *(f"v{i}" for i in range(20))]
 GRAPH = cb.Graph.from_edges(range(25), range(1, 26), ids=IDS).with_columns(

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from oracles import DATA, edge_lists, edges_of, graph_of, path
 
 import cutbound as cb
-from cutbound.graph.labels import partial_labels
+from cutbound.labels.labels import partial_labels
 
 ENDS = st.integers(0, 6)
 

@@ -12,7 +12,7 @@ import scipy.sparse as sp
 from oracles import DATA, edges_of, path
 
 import cutbound as cb
-from cutbound.graph.labels import partial_labels
+from cutbound.labels.labels import partial_labels
 
 
 def in_networkx(**attributes):
@@ -151,7 +151,7 @@ def test_repeated_rows_weigh_1(form, metric):
 
 @pytest.mark.parametrize("width", [2, 20])
 def test_a_search_in_batches_finds_the_nearest(monkeypatch, width):
-    monkeypatch.setattr("cutbound.graph.neighbors._BATCH_OPERATIONS", 1)
+    monkeypatch.setattr("cutbound.neighbors.knn._BATCH_OPERATIONS", 1)
     points = np.random.default_rng(0).normal(size=(150, width))
     nearest = np.linalg.norm(points[:, None] - points, axis=2).argsort()[:, 1:4]
     pairs = {(min(u, v), max(u, v)) for u, row in enumerate(nearest.tolist()) for v in row}

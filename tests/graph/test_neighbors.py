@@ -9,7 +9,8 @@ import scipy.sparse as sp
 from scipy.spatial.distance import cdist
 
 import cutbound as cb
-from cutbound.graph import descent, neighbors
+from cutbound.neighbors import descent
+from cutbound.neighbors import knn as neighbors
 
 N = 1500
 

@@ -12,10 +12,10 @@ from hypothesis import strategies as st
 
 import cutbound as cb
 from cutbound._threads import Team
-from cutbound.graph.nearest import nearest_sources
 from cutbound.graph.saved.block_file import StoredBlocks
 from cutbound.learners.steps import LocalSteps
 from cutbound.learners.walk import Walk
+from cutbound.neighbors.nearest import nearest_sources
 
 GRAPHS = {
     "some repeats": lambda: cb.datasets.power_law(3000, 3, rng=0),

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from ..._typing import Array
+from ...errors import InputError, WrongType
 from ..edges import MAX_VERTICES
 
 LATEST_VERSION = 2
@@ -29,11 +30,11 @@ class Header(NamedTuple):
     @classmethod
     def of(cls, data: bytes) -> Self:
         if not data.startswith(_MAGIC):
-            raise ValueError("This is not a graph that Graph.save wrote.")
+            raise InputError("This is not a graph that Graph.save wrote.")
         require(len(data) == HEADER.size, "its header is cut short")
         _, version, *words, n, m, id_size = HEADER.unpack(data)
         if version > LATEST_VERSION:
-            raise ValueError(f"This graph was saved in format {version}. Upgrade cutbound.")
+            raise InputError(f"This graph was saved in format {version}. Upgrade cutbound.")
         weight_type, id_type, reading = (word.rstrip(b"\0").decode("latin-1") for word in words)
         is_known = weight_type in _WEIGHT_TYPES and id_type in ("none", "json", *_NUMBER_TYPES)
         require(version and is_known and reading in ("sum", "max"), "its header is invalid")
@@ -61,8 +62,8 @@ def _plain(value: Any) -> Any:
     raise _unsavable(type(value).__name__)
 
 
-def _unsavable(kind: str) -> TypeError:
-    return TypeError(f"Only ids that are numbers, text or tuples of them can be saved, not {kind}.")
+def _unsavable(kind: str) -> WrongType:
+    return WrongType(f"Only ids that are numbers, text or tuples of them can be saved, not {kind}.")
 
 
 def decoded_ids(data: Array, id_type: str, n: int) -> Array | None:
@@ -100,5 +101,5 @@ def require(condition: Any, fault: str) -> None:
         raise damaged(fault)
 
 
-def damaged(fault: str) -> ValueError:
-    return ValueError(f"The saved graph is damaged: {fault}.")
+def damaged(fault: str) -> InputError:
+    return InputError(f"The saved graph is damaged: {fault}.")

@@ -9,22 +9,48 @@ from typing import Any
 
 import numpy as np
 
-from .. import Graph, OnlinePredictor, Sheet
-from .._progress import finish
-from .._random import Streams
-from ..files.spelling import id_finder
-from ..files.writers import write_table
-from ..graph.values import factorize, first_turns, is_missing
-from .inputs import graph_of, sheet_of
-from .outputs import draw
-from .terminal import report, show
+from ... import Graph, OnlinePredictor, Sheet
+from ..._progress import finish
+from ..._random import Streams
+from ...errors import InputError
+from ...files.spelling import id_finder
+from ...files.writers import write_table
+from ...graph.values import factorize, first_turns, is_missing
+from ..common_options import ONLINE_METHODS, add_jobs, add_output, add_plot, add_seed, new_command
+from ..inputs import graph_of, sheet_of
+from ..outputs import draw
+from ..table_options import add_edges, add_table_options
+from ..terminal import report, show
 
 _POINTS_IN_PLOT = 50
 
 
+def add_to(commands: Any) -> None:
+    summary = "predict vertices one at a time, with a bound on the mistakes"
+    examples = "edges.csv labels.csv --order random", "edges.csv < requests.txt"
+    command = new_command(commands, "online", summary, *examples)
+    add_edges(command)
+    command.add_argument(
+        "labels",
+        nargs="?",
+        help="a table to replay; without it, answer the lines predict NODE, reveal NODE LABEL "
+        "and status on standard input",
+    )
+    command.add_argument("--method", choices=ONLINE_METHODS, default="committee")
+    command.add_argument("--tree", choices=["random", "maximum", "bfs", "wilson"])
+    command.add_argument(
+        "--order", choices=["file", "random"], default="file", help="default: file"
+    )
+    add_output(command, "node, label and answer")
+    add_plot(command, "the mistakes against their bound")
+    add_seed(command)
+    add_jobs(command)
+    add_table_options(command, "labels")
+
+
 def run(options: Namespace) -> None:
     if options.labels is None and (options.edges == "-" or options.output or options.plot):
-        raise ValueError(
+        raise InputError(
             "Without LABELS, this serves standard input: name the edges, and no output."
         )
     graph = graph_of(options)
@@ -32,7 +58,7 @@ def run(options: Namespace) -> None:
     if sheet is None:
         predictor = _predictor(graph, options)
         if sys.stdin is None:
-            raise ValueError("There is no standard input to serve. Name a table of labels.")
+            raise InputError("There is no standard input to serve. Name a table of labels.")
         _serve(predictor, sys.stdin.buffer, options.encoding or "utf-8-sig", options.json)
     else:
         _replay(graph, sheet.rows(sheet.is_answered), options)
@@ -51,7 +77,7 @@ def _figures(predictor: OnlinePredictor) -> dict[str, Any]:
 def _replay(graph: Graph, sheet: Sheet, options: Namespace) -> None:
     """The predictor is given numbers for ids and classes, which it need not look up one by one."""
     if not len(sheet):
-        raise ValueError(f"{options.labels} holds no label.")
+        raise InputError(f"{options.labels} holds no label.")
     positions, (classes, codes) = graph.positions(sheet.nodes), factorize(sheet.labels, "labels")
     code_of = np.zeros(graph.n, np.int32)
     code_of[positions] = codes
@@ -104,4 +130,4 @@ def _reply(predictor: OnlinePredictor, verb: str, words: list[Any]) -> dict[str,
             return {"mistakes": predictor.mistakes}
         case "status", []:
             return _figures(predictor)
-    raise ValueError("Expected predict NODE, reveal NODE LABEL or status.")
+    raise InputError("Expected predict NODE, reveal NODE LABEL or status.")

@@ -7,9 +7,10 @@ import numpy as np
 from .._checks import whole_number
 from .._random import Streams
 from .._typing import Array, GraphLike, Seed
+from ..errors import InputError
 from ..graph.container import Graph, as_graph
-from ..graph.labels import is_mapping, mapping_columns, unframed
-from ..graph.sheet import Sheet
+from .labels import is_mapping, mapping_columns, unframed
+from .sheet import Sheet
 
 
 def sample_vertices(
@@ -82,7 +83,7 @@ def uniform_draw(is_open: Array, count: int, streams: Streams) -> Array:
     """Positions under the mask. Two draws from one stream would land beside each other."""
     candidates = np.flatnonzero(is_open)
     if count > len(candidates):
-        raise ValueError(f"count is {count:,}, but only {len(candidates):,} vertices are left.")
+        raise InputError(f"count is {count:,}, but only {len(candidates):,} vertices are left.")
     generator = streams.of(f"sample/{len(is_open)}", count, salt=np.flatnonzero(~is_open))
     return generator.choice(candidates, count, replace=False)
 

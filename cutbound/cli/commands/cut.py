@@ -3,23 +3,57 @@
 from argparse import Namespace
 from typing import Any
 
-from ..cuts.arcs import vertices_of
-from ..cuts.arguments import one_way_arc
-from ..cuts.cut import Cut
-from ..cuts.global_cut import global_min_cut
-from ..cuts.gomory_hu import gomory_hu_tree
-from ..cuts.k_cut import min_k_cut
-from ..cuts.multiway import multiway_cut
-from ..cuts.network import Network
-from ..cuts.st import min_cut
-from ..files.readers import read_edge_list
-from ..files.spelling import id_finder
-from ..files.streams import naming
-from ..files.writers import write_table
-from ..graph.container import Graph
-from ..graph.edge_list import EdgeList
-from .inputs import labels_of, reading_edges
-from .terminal import report, tell
+from ...cuts.arcs import vertices_of
+from ...cuts.arguments import one_way_arc
+from ...cuts.cut import Cut
+from ...cuts.global_cut import global_min_cut
+from ...cuts.gomory_hu import gomory_hu_tree
+from ...cuts.k_cut import min_k_cut
+from ...cuts.multiway import multiway_cut
+from ...cuts.network import Network
+from ...cuts.st import min_cut
+from ...errors import InputError
+from ...files.readers import read_edge_list
+from ...files.spelling import id_finder
+from ...files.streams import naming
+from ...files.writers import write_table
+from ...graph.container import Graph
+from ...graph.edge_list import EdgeList
+from ..common_options import add_jobs, add_output, add_seed, new_command
+from ..inputs import labels_of, reading_edges
+from ..table_options import add_edges, add_table_options
+from ..terminal import report, tell
+
+MULTIWAY_METHODS = ["auto", "isolating", "expansion", "lp", "exact"]
+
+
+def add_to(commands: Any) -> None:
+    summary = "find the lightest cut: global, between terminals, between classes, or into k parts"
+    examples = (
+        "edges.csv",
+        "edges.csv --source a --sink b",
+        "edges.csv labels.csv",
+        "edges.csv -k 3",
+    )
+    command = new_command(commands, "cut", summary, *examples)
+    add_edges(command)
+    command.add_argument("labels", nargs="?", help="a table of node and label, to keep apart")
+    for name in "--source", "--sink":
+        command.add_argument(name, nargs="+", action="extend", default=[], metavar="NODE")
+    command.add_argument("--directed", action="store_true", help="read each row as a one-way arc")
+    command.add_argument(
+        "--undirected", action="store_true", help="read each row as an edge that works both ways"
+    )
+    command.add_argument(
+        "--all-pairs", action="store_true", help="a tree that holds every pair's lightest cut"
+    )
+    command.add_argument("-k", type=int, help="the number of parts")
+    command.add_argument("--method", choices=MULTIWAY_METHODS, default="auto", help="for LABELS")
+    command.add_argument("--time-limit", type=float, default=60, metavar="S", help="default: 60")
+    add_output(command, "node and label")
+    add_seed(command)
+    add_jobs(command)
+    add_table_options(command, "labels")
 
 
 def run(options: Namespace) -> None:
@@ -28,21 +62,21 @@ def run(options: Namespace) -> None:
     n_tasks += options.all_pairs
     is_undirected = options.undirected or options.symmetrize != "auto"
     if n_tasks > 1:
-        raise ValueError("Pass one of --source with --sink, a table of labels, -k, or --all-pairs.")
+        raise InputError("Pass one of --source with --sink, a table of labels, -k, or --all-pairs.")
     if options.method != "auto" and options.labels is None:
-        raise ValueError("--method is for a cut between the classes of LABELS.")
+        raise InputError("--method is for a cut between the classes of LABELS.")
     if options.directed and is_undirected:
-        raise ValueError("--directed goes with neither --undirected nor --symmetrize.")
+        raise InputError("--directed goes with neither --undirected nor --symmetrize.")
     with reading_edges(options) as keywords:
         edges = read_edge_list(options.edges, **keywords)
     if has_terminals or (not n_tasks and edges.source is not None):
         _report_cut(options, *_between_terminals(options, edges, is_undirected))
         return
     if options.directed:
-        raise ValueError("--directed is for a cut between --source and --sink.")
+        raise InputError("--directed is for a cut between --source and --sink.")
     graph = _graph(options, edges)
     if edges.is_directed and not is_undirected and (arc := one_way_arc(edges)):
-        raise ValueError(
+        raise InputError(
             f"{options.edges} is directed ({arc}), and only a cut between --source and --sink "
             "takes direction into account. To read its arcs as edges, pass --undirected."
         )
@@ -80,7 +114,7 @@ def _between_terminals(
     if edges.is_directed is None and not is_undirected and one_way_arc(edges):
         other = Network(edges).min_cut(sources, sinks)
         if other.value != cut.value or (other.labels != cut.labels).any():
-            raise ValueError(
+            raise InputError(
                 f"The cut depends on whether the rows of {options.edges} are one-way. Pass "
                 "--directed if each row is an arc from its first vertex to its second, or "
                 "--undirected if it works both ways."

@@ -4,11 +4,45 @@ from argparse import Namespace
 from pathlib import Path
 from typing import Any
 
-from .. import Campaign, Graph, write_sheet
-from .inputs import graph_of, sheet_of
-from .results import check_rates, deliver
-from .settings import class_weight_of, features_of
-from .terminal import report, tell
+from ... import Campaign, Graph, write_sheet
+from ...errors import InputError
+from ..common_options import (
+    LEARNERS,
+    Extended,
+    add_jobs,
+    add_learning,
+    add_results,
+    add_seed,
+    new_command,
+)
+from ..inputs import graph_of, sheet_of
+from ..results import check_rates, deliver
+from ..settings import class_weight_of, features_of
+from ..table_options import add_edges, add_table_options
+from ..terminal import report, tell
+
+
+def add_to(commands: Any) -> None:
+    summary = "choose the next batch of a guided campaign, and after the last one certify it"
+    examples = "edges.csv sheet.xlsx --budget 1000", "edges.csv sheet.xlsx -o predictions.csv"
+    command = new_command(commands, "next", summary, *examples)
+    add_edges(command)
+    command.add_argument(
+        "labels",
+        type=Extended,
+        metavar="sheet",
+        help="the campaign's sheet; the first run makes it",
+    )
+    command.add_argument("--budget", type=int, metavar="B", help="the rows to label in all")
+    command.add_argument("--batches", type=int, metavar="N", help="default: 6")
+    command.add_argument("--focus", metavar="CLASS", help="sharpen this class's precision")
+    add_results(command)
+    add_learning(command)
+    command.add_argument("--learner", choices=LEARNERS, help="default: diffusion")
+    add_seed(command, None)
+    add_jobs(command)
+    for name in "labels", "known":
+        add_table_options(command, name)
 
 
 def run(options: Namespace) -> int:
@@ -56,15 +90,15 @@ def _campaign(options: Namespace, graph: Graph) -> Campaign:
     sheet = sheet_of(options, "labels", graph) if path.exists() and path.stat().st_size else None
     if sheet is None:
         if options.budget is None:
-            raise ValueError(f"{path} does not exist. To begin a campaign there, pass --budget.")
+            raise InputError(f"{path} does not exist. To begin a campaign there, pass --budget.")
         return Campaign(graph, rng=settings.pop("seed", None), **settings, **inputs)
     if not any(sheet.campaign.tolist()) and not (sheet.draws < 0).any():
-        raise ValueError(
+        raise InputError(
             f"{path} is no campaign's sheet: it has no column campaign. To build on its labels, "
             "pass it as --known and name a new sheet."
         )
     campaign = Campaign.load(graph, sheet, **inputs)
     for name, value in settings.items():
         if value != (fixed := getattr(campaign.plan, name)):
-            raise ValueError(f"This campaign began with the {name} {fixed}. Leave out {name}=.")
+            raise InputError(f"This campaign began with the {name} {fixed}. Leave out {name}=.")
     return campaign

@@ -13,10 +13,10 @@ from .._processes import killably
 from .._random import Streams
 from .._threads import thread_count
 from .._typing import Array, Seed
+from ..graph.container import Graph
+from ..graph.sparse import checked_coo, from_sparse_tensor
+from ..graph.values import from_tensor
 from . import descent
-from .container import Graph
-from .sparse import checked_coo, from_sparse_tensor
-from .values import from_tensor
 
 _INSTALL = 'install the extra "cutbound[sklearn]".'
 

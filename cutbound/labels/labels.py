@@ -8,9 +8,10 @@ from unicodedata import normalize
 import numpy as np
 
 from .._typing import Array, LabelsLike
-from .container import Graph
+from ..errors import InputError
+from ..graph.container import Graph
+from ..graph.values import as_column, factorize, first_turns, is_missing, joined, shown
 from .sheet import Sheet, are_blank, are_cant_tell, lists_a_sample
-from .values import as_column, factorize, first_turns, is_missing, joined, shown
 
 NO_LABELS = "No vertex has a label. Give the class of at least one."
 _FEW_ZEROS = 5
@@ -131,7 +132,7 @@ def partial_labels(graph: Graph, labels: LabelsLike, name: str = "labels") -> La
     vertices = np.flatnonzero(~(missing | marked | are_cant_tell(values)))
     given = Labels.of(vertices, values[vertices])
     if marked.any() and (doubt := doubt_of_minus_one(given, marked, missing)):
-        raise ValueError(
+        raise InputError(
             f"{name} holds -1 beside {doubt}, so -1 may be a class or mean unknown. "
             "Pass a mapping from each labelled vertex to its class."
         )
@@ -157,7 +158,7 @@ def check_minus_one(labels: LabelsLike, classes: Array, owner: str) -> None:
         return
     values = as_column(labels, "labels")
     if -1 in values[~is_missing(values)].tolist():
-        raise ValueError(
+        raise InputError(
             f"-1 is a class in {owner}, so in labels it cannot mean unknown. "
             "Pass a mapping from each labelled vertex to its class."
         )
@@ -167,7 +168,7 @@ def some_labels(graph: Graph, labels: LabelsLike) -> Labels:
     """Labels for at least one vertex."""
     given = partial_labels(graph, labels)
     if not len(given):
-        raise ValueError(NO_LABELS)
+        raise InputError(NO_LABELS)
     return given
 
 
@@ -189,14 +190,14 @@ def full_labels(
         given = given.joined(fallback.subset(~given.mask(graph.n)[fallback.vertices]))
     if len(given) < graph.n:
         vertex = shown(graph.ids, np.argmin(given.per_vertex(graph.n)))
-        raise ValueError(f"{name} must give every vertex a class, but vertex {vertex} has none.")
+        raise InputError(f"{name} must give every vertex a class, but vertex {vertex} has none.")
     return given
 
 
 def _per_vertex_column(graph: Graph, labels: LabelsLike, name: str) -> Array:
     values = as_column(labels, name)
     if len(values) != graph.n:
-        raise ValueError(
+        raise InputError(
             f"{name} has {len(values):,} values for {graph.n:,} vertices. Give one per vertex, "
             "in the vertices' order, or a mapping from vertex to class."
         )
@@ -223,5 +224,5 @@ def _from_mapping(graph: Graph, mapping: Any, name: str) -> Labels:
     if len(vertices) < len(positions):
         conflicts = values != values[first][place]
         if conflicts.any():
-            raise ValueError(f"{name} gives vertex {shown(keys, conflicts.argmax())} two classes.")
+            raise InputError(f"{name} gives vertex {shown(keys, conflicts.argmax())} two classes.")
     return Labels.of(vertices, values[first])

@@ -1,14 +1,30 @@
 """cutbound demo"""
 
 from argparse import Namespace
+from typing import Any
 
-from .. import Certificate, Graph, certify, datasets
-from .._shares import at_most
-from .._typing import Array
-from ..campaigns.plan import LEAST_BUDGET
-from .outputs import draw
-from .settings import certificate_options
-from .terminal import report
+from ... import Certificate, Graph, certify, datasets
+from ..._shares import at_most
+from ..._typing import Array
+from ...campaigns.plan import LEAST_BUDGET
+from ..common_options import add_delta, add_method, add_plot, add_report, new_command, rate
+from ..outputs import draw
+from ..settings import certificate_options
+from ..terminal import report
+
+
+def add_to(commands: Any) -> None:
+    summary = "certify a generated graph, and show the true error beside the bound"
+    command = new_command(commands, "demo", summary, "--vertices 100000 --labeled 0.02")
+    command.add_argument("--vertices", type=int, default=20_000, help="default: %(default)s")
+    command.add_argument("--classes", type=int, default=4, help="default: %(default)s")
+    command.add_argument(
+        "--labeled", type=rate, default=0.05, help="the share to reveal (default: %(default)s)"
+    )
+    add_method(command)
+    add_delta(command)
+    add_report(command)
+    add_plot(command, "the error against the trusted share")
 
 
 def run(options: Namespace) -> None:
@@ -38,7 +54,7 @@ def run(options: Namespace) -> None:
 
 
 def _guided(options: Namespace, graph: Graph, truth: Array, budget: int) -> Certificate:
-    from .. import Campaign
+    from ... import Campaign
 
     campaign = Campaign(
         graph, budget, learner=options.learner, rng=options.seed, n_jobs=options.jobs

@@ -10,8 +10,10 @@ import numpy as np
 from .._checks import whole_number
 from .._typing import Array, LabelsLike
 from ..bounds.tails import log_binomial
+from ..errors import InputError
 from ..graph.container import Graph
-from ..graph.labels import (
+from ..graph.values import shown
+from .labels import (
     NO_LABELS,
     Labels,
     check_minus_one,
@@ -20,8 +22,7 @@ from ..graph.labels import (
     skipped_vertices,
     unframed,
 )
-from ..graph.sheet import Sheet
-from ..graph.values import shown
+from .sheet import Sheet
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,7 +80,7 @@ class Sample:
 
     def __post_init__(self) -> None:
         if not self.n_unlabeled:
-            raise ValueError("Every vertex has a label, so there is nothing to certify.")
+            raise InputError("Every vertex has a label, so there is nothing to certify.")
 
     @classmethod
     def of(cls, graph: Graph, labels: LabelsLike, known: LabelsLike | None = None) -> Self:
@@ -95,7 +96,7 @@ class Sample:
             labels.check_pool(graph.n, len(covered), "Pass the excluded vertices as known=.")
         drawn = Rows.of(graph, labels, "labels")
         if not len(drawn.answered):
-            raise ValueError(NO_LABELS)
+            raise InputError(NO_LABELS)
         if len(known):
             check_minus_one(labels, known.answered.classes, "known")
             _check_agreement(graph, drawn.answered, known.answered)
@@ -128,7 +129,7 @@ class Sample:
             # This pays for each number of classes, and for naming them by a vertex of each.
             return seen, float(log_binomial(self.n, seen)) + math.log(seen * (seen + 1))
         if seen > whole_number("n_classes", n_classes, least=1, most=2**53):
-            raise ValueError(
+            raise InputError(
                 f"The labels have {seen} classes, but n_classes is {n_classes}. It must cover "
                 "the whole graph, and be fixed before the labels are seen."
             )
@@ -147,4 +148,4 @@ def _check_agreement(graph: Graph, drawn: Labels, known: Labels) -> None:
     differs = drawn_codes[drawn.codes[here]] != known_codes[known.codes[there]]
     if differs.any():
         vertex = shown(graph.ids, shared[differs.argmax()])
-        raise ValueError(f"labels and known give vertex {vertex} different classes.")
+        raise InputError(f"labels and known give vertex {vertex} different classes.")

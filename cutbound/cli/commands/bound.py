@@ -1,11 +1,14 @@
 """cutbound bound"""
 
 from argparse import Namespace
+from typing import Any
 
-from .. import bounds
-from .._shares import rounded_up
-from .outputs import draw
-from .terminal import report
+from ... import bounds
+from ..._shares import rounded_up
+from ...errors import InputError
+from ..common_options import add_delta, add_plot, new_command
+from ..outputs import draw
+from ..terminal import report
 
 _NAMES = {
     "r_max": "One labeling, fixed beforehand (exact)",
@@ -16,16 +19,34 @@ _NAMES = {
 }
 
 
+def add_to(commands: Any) -> None:
+    example = "--n 10000 --n-labeled 500 --cut 50 --min-k-cut 10 --n-edges 1000000"
+    summary = "compute the bounds from numbers alone"
+    command = new_command(commands, "bound", summary, example, "--figure-1 --plot figure1.png")
+    command.add_argument("--n", type=int, help="the number of vertices")
+    command.add_argument("--n-labeled", type=int, metavar="N", help="how many have a label")
+    command.add_argument("--errors", type=int, default=0, help="on those labels (default: 0)")
+    command.add_argument("--cut", type=float, help="the labeling's cut size")
+    command.add_argument("-k", "--k", type=int, default=2, help="the classes (default: 2)")
+    command.add_argument(
+        "--min-k-cut", type=float, metavar="L", help="a proved lower bound on the lightest k-cut"
+    )
+    command.add_argument("--n-edges", type=int, metavar="M", help="the total of whole weights")
+    command.add_argument("--figure-1", action="store_true", help="redraw Hanneke's Figure 1")
+    add_delta(command)
+    add_plot(command, "the bounds against the cut size")
+
+
 def run(options: Namespace) -> None:
     if options.figure_1:
         if not options.plot:
-            raise ValueError("--figure-1 needs --plot FILE.")
+            raise InputError("--figure-1 needs --plot FILE.")
         draw(options, "figure_1")
         return
     if options.n is None or options.n_labeled is None:
-        raise ValueError("Pass --n and --n-labeled.")
+        raise InputError("Pass --n and --n-labeled.")
     if (options.cut is not None or options.plot) and options.min_k_cut is None:
-        raise ValueError("A bound by cut size needs --min-k-cut, a lower bound from cutbound cut.")
+        raise InputError("A bound by cut size needs --min-k-cut, a lower bound from cutbound cut.")
 
     sample = {"n": options.n, "n_labeled": options.n_labeled, "delta": options.delta}
     graph = sample | {"min_k_cut": options.min_k_cut, "n_edges": options.n_edges}

@@ -11,8 +11,9 @@ from typing import Any, Self
 import numpy as np
 
 from .._typing import Array
-from .container import Graph
-from .values import as_column, is_missing, shown
+from ..errors import InputError
+from ..graph.container import Graph
+from ..graph.values import as_column, is_missing, shown
 
 CANT_TELL = "can't tell"
 _APOSTROPHES = str.maketrans("", "", "'`\u00b4\u2018\u2019\u02bc")
@@ -107,7 +108,7 @@ class Sheet:
             for row in map(list, zip(*(column.tolist() for column in sheet._all), strict=True)):
                 node, label, draw, batch, *_ = row
                 if label not in (None, CANT_TELL) and answer_of.setdefault(node, label) != label:
-                    raise ValueError(f"{node} has the label {answer_of[node]}, and also {label}.")
+                    raise InputError(f"{node} has the label {answer_of[node]}, and also {label}.")
                 kept = rows.setdefault((node, draw, batch), row)
                 if label is not None and kept[1] in (None, CANT_TELL):
                     kept[1] = label
@@ -156,7 +157,7 @@ class Sheet:
     def check_random(self) -> None:
         """Raise unless the rows can be a whole uniform sample."""
         if (self.draws < 0).any():
-            raise ValueError(
+            raise InputError(
                 "Some rows were chosen, not drawn at random. Certify a campaign's sheet with "
                 "Campaign.load, and pass other chosen labels as known=."
             )
@@ -172,7 +173,7 @@ class Sheet:
     def check_pool(self, n_vertices: int, n_known: int, remedy: str) -> None:
         """Raise unless the known vertices make up for those that the draw left out."""
         if (pool := self.pool(n_vertices)) + n_known < n_vertices:
-            raise ValueError(
+            raise InputError(
                 f"This sample was drawn from only {pool:,} of the {n_vertices:,} vertices, and "
                 f"says nothing of the others. {remedy} If the graph or its node table has grown "
                 "since, draw again."
@@ -274,7 +275,7 @@ def _counts(cells: Any, name: str, nodes: Array) -> Array:
             counts[row] = words[text]
         else:
             fault = f"the {name} {cell}" if text else f"no {name}"
-            raise ValueError(
+            raise InputError(
                 f"The row of {shown(nodes, row)} has {fault}. Restore it from the sheet as it was "
                 "drawn. A row that was added by hand belongs in a table of known labels."
             )
@@ -292,7 +293,7 @@ def _check_ranks(ranks: Array, batch: int, last_rank: int) -> None:
         lost = present[np.diff(uses).argmax()]
     else:
         return
-    raise ValueError(
+    raise InputError(
         f"The row with draw {lost}{f' of batch {batch}' if batch else ''} is missing, and a sample "
         "without its hard rows gives a false bound. Pass every part of the sheet, or restore "
         "the row from the sheet as it was drawn. Its label may stay blank."

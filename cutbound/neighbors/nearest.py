@@ -4,8 +4,8 @@ import numpy as np
 
 from .._kernels.graph.traversal import breadth_first
 from .._typing import Array
-from .blocks import starts_of
-from .container import Graph
+from ..graph.blocks import starts_of
+from ..graph.container import Graph
 
 
 def nearest_sources(graph: Graph, sources: Array) -> Array:

@@ -1,0 +1,40 @@
+"""cutbound audit"""
+
+from argparse import Namespace
+from typing import Any
+
+from ... import audit
+from ..common_options import add_results, new_command
+from ..inputs import predictions_of, sheet_of
+from ..results import check_rates, deliver
+from ..table_options import add_table_options
+from ..terminal import tell
+
+
+def add_to(commands: Any) -> None:
+    summary = "bound the errors of labels made elsewhere; needs no graph"
+    command = new_command(commands, "audit", summary, "predictions.csv checked.csv --anytime")
+    command.add_argument("predictions", help="a table of node and label, made without LABELS")
+    command.add_argument("labels", nargs="+", help="true labels, for a uniform random sample")
+    add_results(command)
+    command.add_argument(
+        "--known", action="append", metavar="FILE", help="labels that the model was trained on"
+    )
+    command.add_argument(
+        "--anytime", action="store_true", help="stay valid if you label more and look again"
+    )
+    for name in "predictions", "labels", "known":
+        add_table_options(command, name)
+
+
+def run(options: Namespace) -> int:
+    check_rates(options)
+    table = predictions_of(options)
+    labels, known = (sheet_of(options, name, table.vertices) for name in ("labels", "known"))
+    result = audit(table, labels, known=known, delta=options.delta, anytime=options.anytime)
+    if strangers := set(result.labels[result.checked].tolist()) - set(table["label"].tolist()):
+        tell(
+            f"The class {min(strangers)!r} is never predicted, so it always counts as an error. "
+            "Classes must be spelt alike in both files."
+        )
+    return deliver(options, result, {})

@@ -1,0 +1,33 @@
+"""cutbound convert"""
+
+from argparse import Namespace
+from typing import Any
+
+from ... import convert
+from ..common_options import Output, new_command
+from ..inputs import announced, reading_edges
+from ..table_options import add_edge_options
+from ..terminal import report
+
+
+def add_to(commands: Any) -> None:
+    summary = "join tables of edges, which need not fit in memory, into one saved graph"
+    command = new_command(commands, "convert", summary, "edges/*.parquet -o graph.cbg")
+    command.add_argument("edges", nargs="+", help="CSV or Parquet files, or folders of them")
+    command.add_argument(
+        "-o", "--output", dest="saved", type=Output, required=True, metavar="OUT", help="a .cbg"
+    )
+    command.add_argument(
+        "--memory", type=float, default=1, metavar="GB", help="for the edges in hand (default: 1)"
+    )
+    command.add_argument("--encoding", metavar="NAME", help="such as cp1252 (default: UTF-8)")
+    add_edge_options(command)
+    command.set_defaults(nodes=None, missing=[])
+
+
+def run(options: Namespace) -> None:
+    settings = {"symmetrize": options.symmetrize, "memory": options.memory}
+    with reading_edges(options) as keywords:
+        graph = announced(options, convert(options.edges, options.saved, **settings, **keywords))
+    figures = {"n_vertices": graph.n, "n_edges": graph.n_edges, "symmetrize": graph.symmetrize}
+    report(options, f"Wrote {options.saved}.", figures)

@@ -1,0 +1,1 @@
+"""Graphs that join each row of a matrix to its nearest neighbours."""
