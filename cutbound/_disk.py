@@ -2,11 +2,12 @@
 
 import errno
 import os
+import secrets
 import shutil
 import tempfile
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from ._typing import PathLike
@@ -44,26 +45,40 @@ def replacing(path: Path) -> Iterator[Path]:
     A stream, such as a pipe or /dev/stdout, is written to instead.
     """
     descriptor = descriptor_of(path)
-    is_stream = descriptor is not None or (path.exists() and not path.is_file())
-    target = path if is_stream else _followed(path)[-1]
-    with (
-        writing_to(path),
-        tempfile.TemporaryDirectory(
-            prefix=".cutbound-", dir=None if is_stream else target.parent
-        ) as folder,
-    ):
-        draft = Path(folder, "draft")
-        yield draft
-        with draft.open("r+b") as written:
-            if is_stream:
-                # Opened anew, a redirected descriptor would lose its place in its file.
-                with open(target if descriptor is None else os.dup(descriptor), "wb") as stream:
-                    shutil.copyfileobj(written, stream)
-                return
-            os.fsync(written.fileno())
+    if descriptor is not None or (path.exists() and not path.is_file()):
+        with writing_to(path), tempfile.TemporaryDirectory(prefix="cutbound-") as folder:
+            yield (draft := Path(folder, "draft"))
+            # Opened anew, a redirected descriptor would lose its place in its file.
+            with (
+                open(path if descriptor is None else os.dup(descriptor), "wb") as stream,
+                draft.open("rb") as written,
+            ):
+                shutil.copyfileobj(written, stream)
+        return
+    target = _followed(path)[-1]
+    # Beside the target, and not in a private folder: Windows keeps the access list of the folder
+    # in which a file was made, and colleagues must be able to open it.
+    draft = target.with_name(f".cutbound-{secrets.token_hex(8)}")
+    try:
+        with writing_to(path):
+            draft.touch(exist_ok=False)
+            yield draft
+            with draft.open("r+b") as written:
+                os.fsync(written.fileno())
         if target.exists():
             shutil.copymode(target, draft)
         draft.replace(target)
+    except OSError as error:
+        if error.filename not in (draft, os.fspath(draft)):
+            raise
+        # This is all that Windows says of a file that is open.
+        is_in_use = isinstance(error, PermissionError) and error.filename2 is not None
+        remedy = ". If a program such as Excel has it open, close it there and try again"
+        reason = f"{error.strerror}{remedy if is_in_use else ''}"
+        raise OSError(error.errno, reason, os.fspath(path)) from None
+    finally:
+        with suppress(OSError):
+            draft.unlink()
 
 
 def descriptor_of(path: Path) -> int | None:

@@ -20,10 +20,11 @@ def generator(rng: Seed, name: str = "rng") -> np.random.Generator:
     try:
         return np.random.default_rng(rng)
     except (TypeError, ValueError) as error:
-        if isinstance(error, ValueError):
-            raise InputError(f"must be at least 0, not {rng!r}.", argument=name) from None
-        fault = f"must be a whole number from 0, a NumPy generator or None, not {rng!r}."
-        raise WrongType(fault, argument=name) from None
+        fault = f"must be a whole number from 0, not {rng!r}."
+        if isinstance(error, TypeError):
+            fault += " A NumPy generator or None serves too."
+            raise WrongType(fault, argument=name) from None
+        raise InputError(fault, argument=name) from None
 
 
 class Streams:

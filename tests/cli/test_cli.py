@@ -10,7 +10,8 @@ from oracles import DATA
 
 import cutbound as cb
 from cutbound.certificates import certify
-from cutbound.cli import common_options, main, research_options
+from cutbound.cli import common_options, main
+from cutbound.cli.commands import cut as cut_command
 from cutbound.cuts import multiway
 from cutbound.files.writers import write_table
 from cutbound.learners import training
@@ -174,8 +175,8 @@ def test_help_has_an_example(command, capsys):
 def test_the_choices_are_the_librarys():
     assert set(common_options.LEARNERS) == set(training.LEARNERS)
     assert set(common_options.METHODS) == set(certify.METHODS)
-    assert set(research_options.MULTIWAY_METHODS) == set(multiway.METHODS)
-    assert set(research_options.ONLINE_METHODS) == set(predictor.METHODS)
+    assert set(cut_command.MULTIWAY_METHODS) == set(multiway.METHODS)
+    assert set(common_options.ONLINE_METHODS) == set(predictor.METHODS)
 
 
 @pytest.mark.parametrize(

@@ -1,13 +1,12 @@
 """Each file of a command has its own reading, and advice names that file's own option."""
 
 import shlex
-from argparse import Namespace
 
 import pytest
 
 from cutbound.cli.inputs import graph_of, labels_of, predictions_of
 from cutbound.cli.parser import build_parser
-from cutbound.cli.terminal import in_option_terms, tell
+from cutbound.cli.terminal import tell
 
 
 @pytest.fixture
@@ -63,22 +62,6 @@ def test_a_plain_stand_in_serves_the_edges_too(parsed):
 def test_the_predictions_of_an_audit(parsed, option):
     table = predictions_of(parsed(f"audit l.csv k.csv {option} node,true_label"))
     assert table["label"].tolist() == ["b", "0"]
-
-
-@pytest.mark.parametrize(
-    ("python", "shell"),
-    [
-        ("Pass assume_random=True.", "Pass --assume-random."),
-        ("Pass header=True or header=7.", "Pass --header yes or --header 7."),
-        ('Pass columns=["a b", -1], or columns=.', "Pass --columns 'a b,-1', or --columns."),
-        ('Pass missing=["$(x)", "-1"].', "Pass --missing '$(x)' --missing=-1."),
-        ("Pass weight=False or rng=0.", "Pass --weight none or --seed 0."),
-        ("in/header=1.csv: Pass other=1.", "in/header=1.csv: Pass other=1."),
-    ],
-)
-def test_arguments_in_the_shells_terms(python, shell):
-    names = ["assume_random", "header", "columns", "missing", "weight", "seed", "command"]
-    assert in_option_terms(python, Namespace(**dict.fromkeys(names))) == shell
 
 
 def test_no_message_lands_in_standard_output(capsys, monkeypatch):

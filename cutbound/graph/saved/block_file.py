@@ -6,6 +6,7 @@ Blocks are copied from the file, never mapped, so whatever happens to it is at w
 import math
 import os
 import struct
+import sys
 import weakref
 import zlib
 from collections.abc import Iterable
@@ -37,6 +38,8 @@ _ENTRY = np.dtype([("first", "<i8"), ("offset", "<i8"), ("checksum", "<i8")])
 _FIRST_OFFSET = HEADER.size + _EXTRA.size
 # In arcs. A block that has just been read is then still in the processor's cache.
 _BLOCK_SIZE = 1 << 19
+# On Windows, st_ctime is the time of creation, and st_mtime may lag until the writer has closed.
+_TIMES_SHOW_CHANGES = sys.platform != "win32"
 
 
 def write_block_file(
@@ -83,7 +86,7 @@ def _as_bytes(array: Array) -> bytes:
 
 
 class StoredBlocks(Blocks):
-    """Keeps the file open, so that it may be renamed, replaced or deleted meanwhile."""
+    """Keeps the file open. It may be renamed, replaced or deleted meanwhile, but not on Windows."""
 
     def __init__(self, file: BinaryIO) -> None:
         self.path, self._descriptor = Path(file.name).absolute(), os.dup(file.fileno())
@@ -106,8 +109,8 @@ class StoredBlocks(Blocks):
         self.firsts, self._ends = self._entries["first"], np.r_[self._entries["offset"][1:], end]
         self.degrees, self._is_weighted = viewed(degrees, "<i4").copy(), flags != 0
         self._check_index()
-        # For each block, when the file had last been changed as its checksum was found right.
-        self._checked_at: dict[int, int] = {}
+        # For each block, the file's times of change when its checksum was last found right.
+        self._checked_at: dict[int, tuple[int, int]] = {}
 
     def _check_index(self) -> None:
         header, bounds = self.header, np.r_[self.firsts, self.header.n]
@@ -139,8 +142,9 @@ class StoredBlocks(Blocks):
         )
         # The clock is coarse, so the one check that keeps kernels safe is made every time.
         is_sound = block.neighbors.view(np.uint32).max(initial=0) < self.header.n
-        changed_at = os.fstat(self._descriptor).st_ctime_ns
-        if self._checked_at.get(number) != changed_at:
+        status = os.fstat(self._descriptor)
+        changed_at = status.st_mtime_ns, status.st_ctime_ns
+        if not _TIMES_SHOW_CHANGES or self._checked_at.get(number) != changed_at:
             is_sound &= zlib.crc32(data.data) == checksum and (block.weights > 0).all()
             is_sound &= are_rows_sound(first, block.degrees, block.neighbors)
         fault = f"block {number + 1:,} of {self.path} fails its check, or has been overwritten"
