@@ -44,11 +44,11 @@ def reading_edges(options: Namespace) -> Iterator[dict[str, Any]]:
     """The keywords for a reader of the edges. Its advice comes out as their options."""
     extra = {"weight": options.weight}
     if options.nodes is not None:
-        with _reading(options, "nodes") as keywords:
+        with reading(options, "nodes") as keywords:
             extra["nodes"] = read_node_table(options.nodes, **keywords)
     # A word for a blank label may be a true id, as 0 and NA often are.
     words = [word for word in options.missing if len(word) > 2 and word.casefold() in STAND_INS]
-    with _reading(options, None) as keywords:
+    with reading(options, None) as keywords:
         yield keywords | extra | {"missing": options.missing_id or words or None}
 
 
@@ -61,7 +61,7 @@ def sheet_of(options: Namespace, name: str, graph: Graph) -> Sheet | None:
         schema, missing = PREDICTED_LABELS, ()  # a model may well predict the class "unknown"
     elif name == "exclude":
         missing = options.missing  # what the labels mean does not matter, so never ask
-    with _reading(options, name) as keywords:
+    with reading(options, name) as keywords:
         base = getattr(options, f"{name}_base")
         sheet = joined_sheet(paths, graph, schema, Reading(**keywords), missing, base)
     endings = {Path(p).suffix.lower() for own in _LABEL_TABLES for p in _paths(options, own)}
@@ -80,7 +80,7 @@ def labels_of(options: Namespace, name: str, graph: Graph) -> dict[Any, Any] | N
 
 def predictions_of(options: Namespace) -> PredictionTable:
     (path,) = _paths(options, "predictions")
-    with _reading(options, "predictions") as keywords:
+    with reading(options, "predictions") as keywords:
         return read_predictions(path, **keywords)
 
 
@@ -95,7 +95,7 @@ class _Teller(logging.Handler):
 
 
 @contextmanager
-def _reading(options: Namespace, name: str | None) -> Iterator[dict[str, Any]]:
+def reading(options: Namespace, name: str | None) -> Iterator[dict[str, Any]]:
     """The keywords that say how to read one table, or with no name the edges."""
     own = {"missing": "missing_id"}
     if name is not None:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 
 from ..errors import InputError
 from ..labels.sheet import DRAW_COLUMNS
-from .schemas import EDGES, LABELS, NODE, PREDICTIONS, Role, Schema, is_sheet, plain
+from .schemas import EDGES, NODE, Role, Schema, is_sheet, plain
 from .text import NUMBER
 
 Columns = Sequence[str | int]
@@ -44,7 +44,7 @@ def assign_roles(names: list[str], rows: Rows, schema: Schema, columns: Columns)
     required = list(schema.roles)[: schema.n_required]
     if not all(role in roles for role in required):
         return _in_order(names, rows, schema, roles)
-    if schema is PREDICTIONS:
+    if "node" in schema.roles:
         # A vertex whose class was given must stay out of the bound, whichever columns are named.
         optional = [role for role in schema.roles if role not in roles]
         found = ((role, find_column(names, role)) for role in optional)
@@ -136,7 +136,7 @@ def _by_name(names: list[str], rows: Rows, schema: Schema) -> dict[str, int]:
     plains = list(map(plain, names))
     # In the tables that we write, any column of the node table may follow our own. But true labels
     # that were typed beside our predictions must not lose to them.
-    is_ours = is_sheet(names) or (plains[:4] == _OUR_PREDICTIONS and schema is not LABELS)
+    is_ours = is_sheet(names) or (plains[:4] == _OUR_PREDICTIONS and "given" in schema.roles)
     if "node" in schema.roles and is_ours:
         own = [role for role in ("node", "label") if role in schema.roles]
         if plains[:2] == ["node", "label"] or all(plains.count(role) == 1 for role in own):
@@ -183,7 +183,7 @@ def _in_order(
         rest = iter(free)
         return {role: roles[role] if role in roles else next(rest) for role in leading}
     required = list(schema.roles)[: schema.n_required]
-    if len(names) == 1 and schema.roles == LABELS.roles:
+    if len(names) == 1 and "label" in schema.roles:
         return roles if plain(names[0]) in NODE.names.split() else {"label": 0}
     if len(names) == 1:
         raise InputError(f"Expected {' and '.join(required)}, but found one column. Pass sep=.")

@@ -42,6 +42,7 @@ class Schema(NamedTuple):
     roles: dict[str, Role]
     n_required: int = 2
     n_unnamed: int = 2  # the most columns that are taken in order
+    own_headers: tuple[tuple[str, ...], ...] = ()
 
     def knows(self, name: str) -> bool:
         return any(plain(name) in role.names.split() for role in self.roles.values())

@@ -16,17 +16,27 @@ from operator import itemgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from .._checks import whole_number
 from .._disk import scratch_folder
-from ..errors import InputError
+from .._typing import Array
+from ..errors import InputError, blaming
+from ..graph.values import as_column
 from .database import database, parquet_source
 from .formulas import restored
 from .layout import Layout, find_layout, uneven
 from .roles import Columns, Rows, assign_roles, is_header
+from .schemas import NODE as NODE
+from .schemas import Role as Role
 from .schemas import Schema, is_sheet
+from .schemas import plain as plain
 from .streams import open_text, text_ending
 from .text import LONGEST_LINE, Line, blocks_of, count_lines, records_in, tidied, trimmed
 from .workbooks import WORKBOOK_ENDINGS, worksheets_as_text
+from .workbooks import cell_text as cell_text
+from .workbooks import check_shape as check_shape
+from .workbooks import padding_mark as padding_mark
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -90,6 +100,30 @@ class Table(ABC):
     def place(self, row: int) -> str:
         """Where a row of `read` stands in the file. Slow: for messages."""
 
+    @property
+    def is_typed(self) -> bool:
+        return not isinstance(self, TextTable)
+
+    @property
+    def header_line(self) -> int:
+        return (self.layout.header_line or 0) if isinstance(self, TextTable) else 0
+
+    def fetch(self, positions: Sequence[int]) -> list[Array]:
+        if self.is_typed:
+            return [as_column(cells, "column") for cells in self.read(positions)]
+        return [np.fromiter(cells, object) for cells in self.read(positions)]
+
+    def by_role(self) -> dict[str, Array]:
+        return dict(zip(self.roles, self.fetch(list(self.roles.values())), strict=True))
+
+    def lines(self) -> Array:
+        if isinstance(self, TextTable):
+            return np.array([line for line, _ in self.filled()])
+        return np.arange(1, len(self.read([0])[0]) + 1)
+
+    def choice(self, positions: Sequence[int]) -> list[str | int]:
+        return [self.names[at] or at + 1 for at in positions]
+
     def header_or_row(self, what: str, header: str = "a header") -> InputError:
         cells = ", ".join(cell[:40] for cell in trimmed(list(self.head[0][:5])))
         return InputError(
@@ -97,7 +131,7 @@ class Table(ABC):
             "Pass header=True or header=False."
         )
 
-    def say_roles(self, file: Path, roles: dict[str, int] | None = None) -> None:
+    def say_roles(self, file: Any = "the table", roles: dict[str, int] | None = None) -> None:
         said = [
             role if self.names[at] == role else f"{self.names[at] or f'column {at + 1}'} as {role}"
             for role, at in (roles or self.roles).items()
@@ -187,6 +221,7 @@ class TextTable(Table):
 class ParquetTable(Table):
     sql: "DuckDBPyConnection"
     source: str  # SQL for its rows
+    worksheet = None
 
     def read(self, positions: Sequence[int]) -> list[list[Any]]:
         chosen = ", ".join(f"#{at + 1}" for at in positions)
@@ -200,8 +235,33 @@ class ParquetTable(Table):
         return f"row {row + 1}"
 
 
+@dataclass(frozen=True)
+class FrameTable(Table):
+    arrays: list[Array]
+    worksheet = None
+
+    def read(self, positions: Sequence[int]) -> list[list[Any]]:
+        return [self.arrays[at].tolist() for at in positions]
+
+    def place(self, row: int) -> str:
+        return f"row {row + 1}"
+
+
 @contextmanager
-def open_table(path: Path, schema: Schema, reading: Reading) -> Iterator[Table]:
+def open_table(source: Any, schema: Schema, reading: Reading) -> Iterator[Table]:
+    if hasattr(source, "columns"):
+        from .frames import frame_roles
+
+        arrays, roles = frame_roles(source, schema, reading.columns)
+        head = list(zip(*(map(str, a[:HEAD_ROWS]) for a in arrays.values()), strict=True))
+        yield FrameTable(list(arrays), roles, head, list(arrays.values()))
+        return
+    with blaming(source), _open_file(Path(source), schema, reading) as table:
+        yield table
+
+
+@contextmanager
+def _open_file(path: Path, schema: Schema, reading: Reading) -> Iterator[Table]:
     ending = text_ending(path)
     if ending in _NOT_READ:
         raise InputError(

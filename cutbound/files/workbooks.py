@@ -98,7 +98,7 @@ def write_workbook(
                 _write_cell(sheet, row, column, cell, bold if row == n_title_rows else forms)
         for heading, cells in zip(names, zip(*rows, strict=True), strict=True):
             if any(isinstance(cell, str) and cell != cell.strip(PADDING) for cell in cells):
-                book.set_custom_property(_padding_mark(heading), True)
+                book.set_custom_property(padding_mark(heading), True)
         try:
             book.close()
         except xlsxwriter.exceptions.FileCreateError as error:
@@ -137,7 +137,7 @@ def cell_text(cell: Any) -> str:
     return str(cell.value if type(cell).__name__ == "CellError" else cell)
 
 
-def _padding_mark(name: str) -> str:
+def padding_mark(name: str) -> str:
     """Spaces around a cell are a slip, except in a column where we wrote some, and noted so."""
     return f"Spaces are kept in {name.strip(PADDING)[:20]!a}"
 
@@ -149,7 +149,7 @@ def _columns(book: Any, name: str) -> list[Sequence[Any]]:
     marks = book.workbook_properties.custom_properties
     return [
         column
-        if marks and any(_padding_mark(cell_text(cell)) in marks for cell in column[:30])
+        if marks and any(padding_mark(cell_text(cell)) in marks for cell in column[:30])
         else [cell.strip(PADDING) if isinstance(cell, str) else cell for cell in column]
         for column in zip(*rows, strict=True)
     ]
