@@ -30,13 +30,13 @@ def extension(name: str, sources: list[str]) -> Extension:
     )
 
 
-extensions = [extension(SHARED_UTILITIES, ["cutbound/_cyutility.c"])] + [
-    extension(".".join(path.with_suffix("").parts), [path.as_posix()])
-    for path in sorted(Path("cutbound").rglob("*.pyx"))
-]
-
-setup(
-    ext_modules=cythonize(
+def cythonized() -> list[Extension]:
+    """Every extension, with its C source. `.ci/cross.py` compiles these for other platforms."""
+    extensions = [extension(SHARED_UTILITIES, ["cutbound/_cyutility.c"])] + [
+        extension(".".join(path.with_suffix("").parts), [path.as_posix()])
+        for path in sorted(Path("cutbound").rglob("*.pyx"))
+    ]
+    return cythonize(
         extensions,
         build_dir="build/cython",
         shared_utility_qualified_name=SHARED_UTILITIES,
@@ -48,6 +48,8 @@ setup(
             "cdivision": True,
             "auto_pickle": False,
         },
-    ),
-    options={"build_ext": {"parallel": os.cpu_count()}},
-)
+    )
+
+
+if __name__ == "__main__":
+    setup(ext_modules=cythonized(), options={"build_ext": {"parallel": os.cpu_count()}})
