@@ -1,6 +1,8 @@
 """The graph of a picture, a volume or any other grid."""
 
+import itertools
 import math
+from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
@@ -15,17 +17,28 @@ from ..graph.edges import MAX_EDGES, MAX_VERTICES, Edges
 from ..graph.weights import checked_total, unit_weights
 from .arguments import as_numbers
 
+Offset = tuple[int, ...]  # from a pixel to a neighbour: -1, 0 or 1 along each axis
 
-def grid_graph(shape: Any, weights: Any = 1) -> Graph:
-    """A graph that joins each pixel to the next one along every axis.
+_MOST_DIRECTIONS = 10_000
+
+
+def grid_graph(shape: Any, weights: Any = 1, *, connectivity: int = 1) -> Graph:
+    """A graph that joins each pixel of a picture or a volume to its neighbours.
 
     Parameters
     ----------
     shape
         The number of pixels along each axis. They are numbered in C order, as by `ravel`.
     weights
-        One number for all edges; or, for each axis, a number or an array that is one shorter
-        along that axis, as ``np.diff(picture, axis=axis)`` is.
+        One number for all edges, a function, or a list. A function ``weights(here, there)`` is
+        called once for each direction. ``picture[here]`` and ``picture[there]`` are then the two
+        ends of all edges in that direction, and it returns a number or an array of their shape.
+        A list holds those numbers or arrays. It starts with the axes, whose arrays are shaped
+        like ``np.diff(picture, axis=axis)``. A picture's diagonals follow: down to the right, and
+        down to the left.
+    connectivity
+        The most axes along which two neighbours differ, as in `scipy.ndimage`. A picture has 4
+        or 8 neighbours at 1 or 2, and a volume has 6, 18 or 26 at 1, 2 or 3.
 
     Returns
     -------
@@ -33,31 +46,36 @@ def grid_graph(shape: Any, weights: Any = 1) -> Graph:
 
     Examples
     --------
-    >>> grid_graph((2, 3))
-    Graph(6 vertices, 7 edges, total weight 7)
+    >>> grid_graph((2, 3), connectivity=2)
+    Graph(6 vertices, 11 edges, total weight 11)
     >>> grid_graph((2, 2), [[[5, 6]], [[7], [8]]]).to_scipy().toarray().tolist()
     [[0, 7, 5, 0], [7, 0, 0, 6], [5, 0, 0, 8], [0, 6, 8, 0]]
+    >>> picture = np.array([0, 1, 7])
+    >>> grid_graph(3, lambda here, there: 9 - abs(picture[here] - picture[there])).weights.tolist()
+    [8, 3]
     """
     lengths = shape if np.iterable(shape) else [shape]
     shape = tuple(whole_number("Each length in shape", length, least=1) for length in lengths)
-    n = math.prod(shape)
-    m = sum(n - n // length for length in shape)
+    offsets = _checked_offsets(len(shape), connectivity)
+    counts = [math.prod(_edge_shape(shape, offset)) for offset in offsets]
+    n, m = math.prod(shape), sum(counts)
     if n > MAX_VERTICES or m > MAX_EDGES:
         raise InputError(
             f"A graph may have {MAX_VERTICES:,} vertices and {MAX_EDGES:,} edges, "
             f"but a grid of shape {shape} has {n:,} and {m:,}."
         )
-    by_axis = _by_axis(shape, weights)
-    ordered = np.empty(m, np.result_type(np.int64, *by_axis))
+    by_offset = _by_offset(shape, offsets, weights)
+    ordered = np.empty(m, np.result_type(np.int64, *{given.dtype for given in by_offset}))
+    # The kernel takes the directions that have edges, and the axes that are longer than a pixel.
+    used = sorted(np.flatnonzero(counts), key=offsets.__getitem__)
     flat = [
-        given.astype(ordered.dtype, copy=False).ravel()
-        if given.ndim
-        else np.broadcast_to(given.astype(ordered.dtype), n)
-        for given, length in zip(by_axis, shape, strict=True)
-        if length > 1
+        np.broadcast_to(by_offset[way].astype(ordered.dtype, copy=False).ravel(), counts[way])
+        for way in used
     ]
-    tails, heads = grid_edges(tuple(length for length in shape if length > 1), flat, ordered)
-    if all(given.ndim == 0 and given.dtype.kind == "i" and given == 1 for given in by_axis):
+    is_long = np.array(shape, np.int64) > 1
+    steps = np.array(offsets, np.int8).reshape(len(offsets), len(shape))[used][:, is_long]
+    tails, heads = grid_edges(np.array(shape, np.int64)[is_long], steps.copy(), flat, ordered)
+    if all(given.ndim == 0 and given.dtype.kind == "i" and given == 1 for given in by_offset):
         ordered = unit_weights(m)
     total, has_zeros = checked_total(ordered, partial(_edge_name, shape, tails, heads))
     if has_zeros:
@@ -68,28 +86,71 @@ def grid_graph(shape: Any, weights: Any = 1) -> Graph:
     return graph
 
 
-def _by_axis(shape: tuple[int, ...], weights: Any) -> list[Array]:
-    """For each axis, a scalar or an array of the right shape."""
-    if not isinstance(weights, list | tuple):
+def _checked_offsets(n_axes: int, connectivity: int) -> list[Offset]:
+    if whole_number("connectivity", connectivity, least=1) > max(n_axes, 1):
+        raise InputError(
+            f"counts axes, not neighbours, and this grid has {n_axes}.",
+            argument="connectivity",
+            option="connectivity",
+            candidates=[(1, f"for {2 * n_axes} neighbours"), (n_axes, f"for {3**n_axes - 1}")]
+            if n_axes > 1
+            else [(None, "")],
+        )
+    offsets = list(itertools.islice(_offsets(n_axes, connectivity), _MOST_DIRECTIONS + 1))
+    if len(offsets) > _MOST_DIRECTIONS:
+        raise InputError(
+            f"gives a pixel more than {2 * _MOST_DIRECTIONS:,} neighbours, which is the limit.",
+            argument="connectivity",
+        )
+    return offsets
+
+
+def _offsets(n_axes: int, connectivity: int) -> Iterator[Offset]:
+    """Of each two opposite directions, the one toward higher numbers. The axes come first."""
+    for count in range(1, connectivity + 1):
+        for axes in itertools.combinations(range(n_axes), count):
+            for signs in itertools.product([1, -1], repeat=count - 1):
+                steps = dict(zip(axes, (1, *signs), strict=True))
+                yield tuple(steps.get(axis, 0) for axis in range(n_axes))
+
+
+def _edge_shape(shape: tuple[int, ...], offset: Offset) -> tuple[int, ...]:
+    return tuple(length - abs(step) for length, step in zip(shape, offset, strict=True))
+
+
+def _ends(offset: Offset) -> tuple[tuple[slice, ...], tuple[slice, ...]]:
+    """The pixels that have a neighbour at this offset, and those neighbours."""
+    leaving = {0: slice(None), 1: slice(None, -1), -1: slice(1, None)}
+    return tuple(leaving[step] for step in offset), tuple(leaving[-step] for step in offset)
+
+
+def _by_offset(shape: tuple[int, ...], offsets: list[Offset], weights: Any) -> list[Array]:
+    """For each direction, a scalar or an array of the right shape."""
+    if callable(weights):
+        weights = [weights(*_ends(offset)) for offset in offsets]
+    elif not isinstance(weights, list | tuple):
         weights = as_numbers(weights, "weights")
         if weights.ndim == 0:
-            return [weights] * len(shape)
+            return [weights] * len(offsets)
     if len(shape) == 1 and len(weights) != 1:
         weights = [weights]
-    if len(weights) != len(shape):
+    if len(weights) != len(offsets):
+        ways = "axes" if len(offsets) == len(shape) else f"directions {offsets}"
         raise InputError(
-            f"weights must be one number, or a list with an entry for each of the {len(shape)} "
-            f"axes, but it has {len(weights):,} entries."
+            f"must be one number, a function, or a list with an entry for each of the "
+            f"{len(offsets)} {ways}, but it has {len(weights):,} entries.",
+            argument="weights",
         )
-    by_axis = [as_numbers(given, "weights") for given in weights]
-    for axis, given in enumerate(by_axis):
-        wanted = tuple(length - (other == axis) for other, length in enumerate(shape))
-        if given.ndim and given.shape != wanted:
+    by_offset = [as_numbers(given, "weights") for given in weights]
+    for offset, given in zip(offsets, by_offset, strict=True):
+        if given.ndim and given.shape != (wanted := _edge_shape(shape, offset)):
+            way = f"axis {offset.index(1)}" if np.count_nonzero(offset) == 1 else offset
             raise InputError(
-                f"The weights along axis {axis} of a grid of shape {shape} must have the shape "
-                f"{wanted}, not {given.shape}."
+                f"along {way} of a grid of shape {shape} must have the shape {wanted}, "
+                f"not {given.shape}.",
+                argument="weights",
             )
-    return by_axis
+    return by_offset
 
 
 def _edge_name(shape: tuple[int, ...], tails: Array, heads: Array, edge: int) -> str:

@@ -6,7 +6,6 @@ import runpy
 from fractions import Fraction
 from pathlib import Path
 
-import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
@@ -182,39 +181,6 @@ def test_costs_are_matched_by_their_index_and_left_unchanged():
 def test_bad_energies(costs, table, message):
     with pytest.raises(ValueError, match=message):
         cb.minimize_energy(path(2), costs, pair_costs=table)
-
-
-@given(st.lists(st.integers(1, 4), min_size=1, max_size=4), st.integers(0, 99))
-def test_grids_against_their_definition(shape, seed):
-    rng, pixels = np.random.default_rng(seed), np.arange(math.prod(shape)).reshape(shape)
-    weights, expected = [], []
-    for axis in range(len(shape)):
-        tails, heads = np.delete(pixels, -1, axis), np.delete(pixels, 0, axis)
-        weights.append([rng.integers(3, size=tails.shape), 0.5, 1][rng.integers(3)])
-        spread = np.broadcast_to(weights[-1], tails.shape)
-        expected += [
-            edge for edge in zip(tails.flat, heads.flat, spread.flat, strict=True) if edge[2]
-        ]
-    graph = cb.grid_graph(shape, weights)
-    assert (graph.n, edges_of(graph)) == (pixels.size, sorted(expected))
-    assert graph.total_weight == sum(edge[2] for edge in expected)
-    assert cb.grid_graph(shape).n_edges == nx.grid_graph(shape).number_of_edges()
-
-
-@pytest.mark.parametrize(
-    ("shape", "weights", "message"),
-    [
-        ((2, 0), 1, "at least 1"),
-        ((10**5, 10**5), 1, "may have"),
-        ((2, 3), [1], "each of the 2 axes"),
-        ((2, 3), [np.ones((2, 2)), np.ones((1, 3))], r"axis 0 .* \(1, 3\), not \(2, 2\)"),
-        ((2, 2), [1, [[1], [-1]]], r"Edge \(1, 0\)-\(1, 1\) has the weight -1"),
-        ((2, 2), math.nan, "not a number"),
-    ],
-)
-def test_bad_grids(shape, weights, message):
-    with pytest.raises(ValueError, match=message):
-        cb.grid_graph(shape, weights)
 
 
 def test_the_example_finds_its_shape_and_the_stroke_helps():

@@ -1,5 +1,5 @@
 from ..._typing import Array
 
 def grid_edges(
-    shape: tuple[int, ...], weights: list[Array], weight: Array
+    shape: Array, offset: Array, weights: list[Array], weight: Array
 ) -> tuple[Array, Array]: ...
