@@ -72,6 +72,11 @@ def test_a_bug_keeps_its_traceback(kind, monkeypatch):
         main(["bound", "--n=9", "--n-labeled=3"])
 
 
+def test_no_command_is_no_error(capsys):
+    assert main([]) == 0
+    assert "certify" in capsys.readouterr().out
+
+
 def test_a_rate_is_the_same_as_a_percentage():
     for tenths in range(1000):
         assert rate(f"{tenths / 10}%") == rate(f" {tenths / 10} % ") == float(f"0.{tenths:03}")

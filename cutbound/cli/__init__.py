@@ -22,7 +22,11 @@ def main(argv: Sequence[str] | None = None) -> int:
     if sys.stderr is None:
         # Otherwise the next file to be opened would take its descriptor, and its messages.
         sys.stderr = open(os.devnull, "w")  # noqa: SIM115
-    options = build_parser().parse_args(argv)
+    parser = build_parser()
+    options = parser.parse_args(argv)
+    if options.command is None:
+        parser.print_help()
+        return 0
     if isinstance(sys.stdout, io.TextIOWrapper):
         # Like every table, whatever the locale. A path need not be valid text.
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")

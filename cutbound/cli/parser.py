@@ -42,12 +42,12 @@ class _Keep(argparse.Action):
 def build_parser() -> argparse.ArgumentParser:
     parser = _Parser(
         prog="cutbound",
-        description="Label a graph from a random few of its vertices, and certify how many of "
-        "those labels can be wrong.",
-        epilog="example: cutbound demo",
+        description="Label a table or a graph with few human labels, and certify how many of the "
+        "labels can be wrong. To see it work, run: cutbound demo",
+        epilog="cutbound COMMAND --help shows an example and the options of one command.",
     )
     parser.add_argument("--version", action="version", version=f"cutbound {__version__}")
-    commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND", title="commands")
     for command in _COMMANDS:
         command.add_to(commands)
     return parser

@@ -2,8 +2,10 @@
 
 import os
 import struct
+import sys
 import tracemalloc
 import zlib
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -12,6 +14,7 @@ from hypothesis import strategies as st
 
 import cutbound as cb
 from cutbound._threads import Team
+from cutbound.graph.saved import block_file
 from cutbound.graph.saved.block_file import StoredBlocks
 from cutbound.learners.steps import LocalSteps
 from cutbound.learners.walk import Walk
@@ -172,6 +175,28 @@ def test_a_file_that_changes_is_refused(stored, tmp_path, harm):
         cb.predict(graph, {0: 0, 2499: 1})
 
 
+@pytest.mark.parametrize("times_show_changes", [True, False])
+def test_a_change_is_noticed_where_st_ctime_is_the_time_of_creation(
+    stored, tmp_path, monkeypatch, times_show_changes
+):
+    def status(descriptor, true_status=os.fstat):
+        true = true_status(descriptor)
+        written = true.st_mtime_ns if times_show_changes else 0
+        return SimpleNamespace(st_size=true.st_size, st_mtime_ns=written, st_ctime_ns=0)
+
+    graph, file = stored(cb.grid_graph((50, 50))), tmp_path / "g.cbg"
+    monkeypatch.setattr(block_file, "os", SimpleNamespace(fstat=status))
+    monkeypatch.setattr(block_file, "_TIMES_SHOW_CHANGES", times_show_changes)
+    os.utime(file, (0, 0))
+    cb.predict(graph, {0: 0, 2499: 1})
+    content = bytearray(file.read_bytes())
+    content[5000] ^= 1
+    file.write_bytes(content)
+    with pytest.raises(cb.InputError, match="overwritten"):
+        cb.predict(graph, {0: 0, 2499: 1})
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot replace a file that is open")
 def test_a_file_that_is_replaced_or_deleted_does_no_harm(stored, tmp_path):
     graph = stored(cb.grid_graph((9, 9)))
     graph.save(tmp_path / "g.cbg")
