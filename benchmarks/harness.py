@@ -79,3 +79,10 @@ def show(results: Iterable[Result]) -> list[Result]:
     if done:
         print(f"\nGeometric mean: {statistics.geometric_mean(r.ratio for r in done):,.2f}\n")
     return done
+
+
+def publish(page: str, marker: str, text: str) -> None:
+    """Put `text` between the two lines <!-- marker --> of a page, such as "README.md"."""
+    path, line = Path(__file__).parent.parent / page, f"<!-- {marker} -->"
+    before, _, after = path.read_text(encoding="utf-8").split(line)
+    path.write_text(f"{before}{line}\n{text}\n{line}{after}", encoding="utf-8")

@@ -1,4 +1,8 @@
-"""Time cutbound beside its peers. With --publish, write the summary and its chart into the docs."""
+"""Time cutbound beside its peers. With --publish, write the figures into the manual and README.
+
+Each job runs in a fresh process, as what one does to the allocator would change another's times.
+Whole runs of a job are kept in build/speed, so that one job can be published again by itself.
+"""
 
 import os
 
@@ -6,11 +10,16 @@ import os
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
+import json
 import platform
 import re
 import statistics
+from argparse import Namespace
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import asdict
 from functools import partial
 from importlib.metadata import version
+from multiprocessing import get_context
 from pathlib import Path
 
 import all_pairs
@@ -27,10 +36,11 @@ import r_max
 import reading
 import threads
 import two_labels
-from harness import Result, arguments, header, row, show
+from harness import Result, arguments, header, publish, row, show
 from matplotlib.figure import Figure
 
-DOCS = Path(__file__).parent.parent / "docs"
+ROOT = Path(__file__).parent.parent
+KEPT = ROOT / "build/speed"
 PEERS = (
     "numpy scipy PyMaxflow ortools igraph chszlablib gco-wrapper scikit-learn scikit-network "
     "pandas faiss-cpu"
@@ -59,8 +69,14 @@ JOBS = {
     "knn_graph": (neighbors.results, "Faiss's NN-descent and HNSW"),
     "threads": (threads.results, "ourselves on one thread"),
     "threads_one_cut": (threads.one_cut, "ourselves on one thread"),
-    # Last, as it retunes the allocator.
     "global_min_cut": (global_cut.results, "VieCut, igraph"),
+}
+# The README's rows: the call, and the work that it does.
+HEADLINES = {
+    "certify": ("`certify`", "Social and nearest-neighbour graphs, and grids"),
+    "min_cut": ("`min_cut`", "The same, with 1% or 10% of the vertices as terminals"),
+    "multiway_cut": ("`multiway_cut`", "Those with three classes or more, 10% labelled"),
+    "global_min_cut": ("`global_min_cut`", "Their largest components and cores"),
 }
 
 
@@ -109,21 +125,42 @@ def chart(results: dict[str, list[Result]]) -> Figure:
     return figure
 
 
+def headlines(results: dict[str, list[Result]]) -> str:
+    lines = [header("Call", "Work", "Against the fastest of", "Times as fast", "At worst")]
+    for job, (call, work) in HEADLINES.items():
+        rows = results[job]
+        ratios = [r.ratio for r in rows if r.size > LARGE] or [r.ratio for r in rows]
+        mean, least = statistics.geometric_mean(ratios), min(ratios)
+        lines.append(
+            row(call, work, JOBS[job][1], *(f"{x:.{1 if x < 10 else 0}f}" for x in (mean, least)))
+        )
+    return "\n".join(lines)
+
+
+def run_job(job: str, options: Namespace) -> list[Result]:
+    print(f"## {job}\n")
+    return show(JOBS[job][0](options))
+
+
 def main() -> None:
     parser = arguments(__doc__)
-    parser.add_argument("--jobs", nargs="+", choices=JOBS, default=list(JOBS))
+    parser.add_argument("--jobs", nargs="*", choices=JOBS, default=list(JOBS))
     parser.add_argument("--publish", action="store_true")
     options = parser.parse_args()
+    KEPT.mkdir(parents=True, exist_ok=True)
     results = {}
     for job in options.jobs:
-        print(f"## {job}\n")
-        if rows := show(JOBS[job][0](options)):
-            results[job] = rows
-    print(text := summary(results))
+        with ProcessPoolExecutor(1, get_context("spawn")) as process:
+            results[job] = process.submit(run_job, job, options).result()
+        if not options.only:
+            (KEPT / f"{job}.json").write_text(json.dumps(list(map(asdict, results[job]))))
     if options.publish:
-        before, _, after = (DOCS / "benchmarks.md").read_text().split(marker := "<!-- speed -->")
-        (DOCS / "benchmarks.md").write_text(f"{before}{marker}\n{text}\n{marker}{after}")
-        chart(results).savefig(DOCS / "speed.png", dpi=100)
+        kept = {job: json.loads((KEPT / f"{job}.json").read_text()) for job in JOBS}
+        results = {job: [Result(**fields) for fields in rows] for job, rows in kept.items()}
+        publish("docs/benchmarks.md", "speed", summary(results))
+        publish("README.md", "speed", headlines(results))
+        chart(results).savefig(ROOT / "docs/speed.png", dpi=100)
+    print(summary({job: rows for job, rows in results.items() if rows}))
 
 
 if __name__ == "__main__":
