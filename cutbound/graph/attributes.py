@@ -29,7 +29,7 @@ def weight_name(is_numeric: Mapping[Any, bool], weight: Weight) -> Any:
         return None
     if weight is not None:
         if not isinstance(weight, str):
-            raise WrongType(f"weight must be an attribute's name or False, not {weight!r}.")
+            raise WrongType(f"must be a name or False, not {weight!r}.", argument="weight")
         if weight not in is_numeric:
             have = f"only {_listed(list(is_numeric))}" if is_numeric else "nor any other"
             raise InputError(f'The edges have no attribute "{weight}", {have}.')
@@ -41,9 +41,11 @@ def weight_name(is_numeric: Mapping[Any, bool], weight: Weight) -> Any:
         name for name, numeric in is_numeric.items() if numeric and _word(name) not in _SERIAL_WORDS
     ]
     if candidates:
+        choices = [(name, "to weigh by that") for name in candidates[:3]]
         raise InputError(
-            f"The weight of an edge could be its {_listed(candidates)}. "
-            f'Pass weight="{candidates[0]}", say, or weight=False to count every edge as 1.'
+            f"The weight of an edge could be its {_listed(candidates)}.",
+            option="weight",
+            candidates=[*choices, (False, "to count every edge as 1")],
         )
     return None
 

@@ -15,13 +15,13 @@ from .._disk import replacing
 from .._kernels.graph.edges import both_ways, row_sums
 from .._kernels.union_find import components
 from .._typing import Array, GraphLike, PathLike
-from ..errors import InputError, WrongType
+from ..errors import InputError, InputWarning, WrongType
 from .attributes import Weight
 from .blocks import Block, Blocks, rows_at, starts_of
-from .edge_list import NO_COLUMNS, EdgeList
+from .edge_list import NO_COLUMNS, EdgeList, without
 from .edges import READINGS, Edges, undirected
 from .foreign import edge_list
-from .ids import as_positions
+from .ids import as_positions, padding_among
 from .saved.block_file import StoredBlocks, write_block_file
 from .saved.edge_file import read_edge_file
 from .saved.parts import HEADER, Header
@@ -34,7 +34,7 @@ if TYPE_CHECKING:
 
 # A saved graph with more edges leaves them in its file until a solver needs them.
 _MOST_EDGES_READ_AT_ONCE = 1 << 22
-_PICKLE_VERSION = 2  # which added columns and file_base
+_PICKLE_VERSION = 3
 
 
 class Adjacency(NamedTuple):
@@ -53,6 +53,18 @@ def adjacency_of(n: int, tails: Array, heads: Array, weights: Array) -> Adjacenc
     )
 
 
+class Parts(NamedTuple):
+    """All that a `Graph` is made of. It takes them over unchecked and uncopied."""
+
+    n: int
+    edges: Edges | StoredBlocks
+    ids: Array | None = None  # None while the ids are the positions
+    columns: Mapping[str, Array] = NO_COLUMNS
+    file_base: int = 0
+    was_directed: bool | None = False
+    shape: tuple[int, ...] | None = None
+
+
 @dataclass(frozen=True, init=False, repr=False, eq=False)
 class Graph(Vertices):
     """An undirected, weighted, immutable graph.
@@ -63,7 +75,8 @@ class Graph(Vertices):
     Parameters
     ----------
     data
-        A square adjacency matrix, sparse or dense; a NetworkX, igraph or PyG graph; or a `Graph`.
+        A square adjacency matrix, sparse or dense; a NetworkX, igraph or PyG graph; an
+        `EdgeList`; or a `Graph`.
     weight
         The name of the edge attribute that holds the weights, or False to count each edge as 1.
         By default it is the one with a usual name, such as "weight" or "capacity". If there is
@@ -86,6 +99,12 @@ class Graph(Vertices):
         The reading that was taken, "sum" or "max".
     file_base
         1 if the ids are positions from 0 although their file counted from 1, and otherwise 0.
+    was_directed
+        True if the input was directed, and some arc had no equal arc back. Such a graph gives no
+        directed answer. It is None if the input did not say, and False if it was undirected or
+        you chose `symmetrize`.
+    shape
+        The shape of a graph from `grid_graph`, and otherwise None.
 
     Examples
     --------
@@ -99,12 +118,30 @@ class Graph(Vertices):
     symmetrize: str
     columns: Mapping[str, Array]
     file_base: int
+    was_directed: bool | None
+    shape: tuple[int, ...] | None
     _ids: Array | None  # None while the ids are the positions
+    _parts: Parts
 
     def __init__(self, data: GraphLike, *, weight: Weight = None, symmetrize: str = "auto") -> None:
-        if not isinstance(data, Graph) or weight is not None:
-            data = Graph.of_edge_list(edge_list(data, weight=weight), symmetrize)
-        vars(self).update(vars(data))
+        if isinstance(data, Graph) and weight is None:
+            data = data._parts
+        elif not isinstance(data, Parts):
+            data = _parts_of(edge_list(data, weight=weight), symmetrize)
+        fields = {
+            "n": data.n,
+            "n_edges": data.edges.n_edges,
+            "total_weight": data.edges.total_weight,
+            "symmetrize": data.edges.symmetrize,
+            "columns": data.columns,
+            "file_base": data.file_base,
+            "was_directed": data.was_directed,
+            "shape": data.shape,
+            "_ids": None if data.ids is None else frozen(data.ids),
+            "_parts": data,
+        }
+        for name, value in fields.items():
+            object.__setattr__(self, name, value)  # as a frozen dataclass sets its own fields
 
     @classmethod
     def from_edges(
@@ -115,6 +152,7 @@ class Graph(Vertices):
         *,
         n: int | None = None,
         ids: Any = None,
+        missing: Any = None,
         symmetrize: str = "auto",
     ) -> Self:
         """Build a graph from the two ends of each edge, in linear time.
@@ -128,6 +166,10 @@ class Graph(Vertices):
             One for each edge. The default is 1.
         n, ids
             The number of vertices, or their distinct ids. Either keeps those that have no edge.
+        missing
+            An id that stands for no vertex, as -1 does in a padded list of neighbours. Its edges
+            are left out. If just one id is a negative number the call asks, and ``missing=()``
+            keeps that id.
         symmetrize
             As for `Graph`.
 
@@ -150,44 +192,22 @@ class Graph(Vertices):
             n = len(ids)
         elif n is None:
             ids, sources, targets = as_positions(sources, targets)
+            if (absent := padding_among(ids, missing)) is not None:
+                edges = without(EdgeList(sources, targets, weights, len(ids), ids), absent)
+                sources, targets, weights, _, ids, *_ = edges
             n = len(ids)
         if len(sources) and not (sources.dtype.kind in "iu" and targets.dtype.kind in "iu"):
             raise WrongType(
                 "With n or ids, the ends of the edges must be integer positions, not "
                 f"{sources.dtype} and {targets.dtype}. Leave both out to use the ends as ids."
             )
-        graph = cls.__new__(cls)
-        graph._build(whole_number("n", n), sources, targets, weights, ids, symmetrize)
-        return graph
+        edges = EdgeList(sources, targets, weights, whole_number("n", n), ids, is_directed=False)
+        return cls(_parts_of(edges, symmetrize))
 
     @classmethod
     def of_edge_list(cls, edges: EdgeList, symmetrize: str = "auto") -> "Graph":
         """The undirected graph of some edges. It takes over their ids, uncopied."""
-        graph = cls.__new__(cls)
-        graph._build(edges.n, edges.sources, edges.targets, edges.weights, edges.ids, symmetrize)
-        vars(graph).update(file_base=edges.file_base)
-        return graph.with_columns(edges.columns) if edges.columns else graph
-
-    def _build(
-        self, n: int, sources: Array, targets: Array, weights: Any, ids: Array | None, reading: str
-    ) -> None:
-        one_of("symmetrize", reading, READINGS)
-        ids = unless_positions(ids)
-        self._adopt(n, undirected(n, sources, targets, weights, ids, reading), ids)
-
-    def _adopt(self, n: int, edges: Edges | StoredBlocks, ids: Array | None) -> None:
-        if isinstance(edges, StoredBlocks):
-            vars(self).update(n_edges=edges.header.n_edges, blocks=edges)
-        else:
-            vars(self).update(n_edges=len(edges.tails), _edges=edges)
-        vars(self).update(
-            n=n,
-            total_weight=edges.total_weight,
-            symmetrize=edges.symmetrize,
-            columns=NO_COLUMNS,
-            file_base=0,
-            _ids=None if ids is None else frozen(ids),
-        )
+        return cls(edges, symmetrize=symmetrize)
 
     def with_columns(self, columns: Mapping[str, Any]) -> "Graph":
         """The same graph, with these columns beside, or in place of, those that it has.
@@ -195,8 +215,8 @@ class Graph(Vertices):
         Parameters
         ----------
         columns
-            Each has one value per vertex, in the order of `ids`; or it is a mapping or a pandas
-            Series from id to value. A data frame of such columns will do for the whole.
+            Each has one value or one vector per vertex, in the order of `ids`; or it is a mapping
+            or a pandas Series from id to value. A data frame of such columns will do for the whole.
 
         Returns
         -------
@@ -209,34 +229,40 @@ class Graph(Vertices):
         [31, 45]
         """
         added = {name: self._column(name, values) for name, values in columns.items()}
-        graph = Graph(self)
-        vars(graph).update(columns=MappingProxyType({**self.columns, **added}))
-        return graph
+        return Graph(self._parts._replace(columns=read_only({**self.columns, **added})))
 
     def _column(self, name: str, values: Any) -> Array:
         is_plain = isinstance(values, Mapping)
-        column = as_column(values.values() if is_plain else values, f"The column {name}")
+        if isinstance(values, np.ndarray) and values.ndim == 2 and values.shape[1] > 1:
+            column = values
+        else:
+            column = as_column(values.values() if is_plain else values, f"The column {name}")
         if len(column) != self.n:
             raise InputError(
                 f"The column {name} has {len(column):,} values for {self.n:,} vertices."
             )
         if not hasattr(values, "keys"):
-            return frozen(column.copy())
+            return column.copy()
         positions = self.positions(as_column(values.keys(), "ids"))
         if len(np.unique(positions)) < self.n:
             raise InputError(f"The column {name} names a vertex twice.")
-        return frozen(column[np.argsort(positions)])
+        return column[np.argsort(positions)]
 
     def save(self, path: PathLike) -> None:
-        """Write the edges and ids for `load`, whole or not at all. The usual ending is ``.cbg``."""
-        if self.columns:
-            warnings.warn(
-                f"{path} holds the edges and ids, but not the columns. Keep the node table, and "
-                "pass it as nodes= when you read the graph.",
-                stacklevel=2,
-            )
+        """Write the graph for `load`, whole or not at all. The usual ending is ``.cbg``."""
         with replacing(Path(path)) as draft:
-            write_block_file(draft, self.blocks, self._ids, self.symmetrize, self.total_weight)
+            write_block_file(
+                draft, self.blocks, self._ids, self.symmetrize, self.total_weight, self._notes()
+            )
+
+    def _notes(self) -> dict[str, Any]:
+        """What the graph knows beside its edges and ids."""
+        return {
+            "columns": dict(self.columns),
+            "file_base": self.file_base,
+            "was_directed": self.was_directed,
+            "shape": self.shape,
+        }
 
     @classmethod
     def load(cls, path: PathLike, *, mmap: bool = False) -> Self:
@@ -262,22 +288,19 @@ class Graph(Vertices):
         ...     Graph.load(f"{folder}/graph.cbg")
         Graph(2 vertices, 1 edges, total weight 2)
         """
-        graph = cls.__new__(cls)
         with Path(path).open("rb") as file:
             header = Header.of(file.read(HEADER.size))
             if header.version == 1:
-                graph._adopt(header.n, *read_edge_file(file, header, mmap))
-                return graph
+                return cls(Parts(header.n, *read_edge_file(file, header, mmap), was_directed=None))
             blocks = StoredBlocks(file)
         is_left = mmap or header.n_edges > _MOST_EDGES_READ_AT_ONCE
-        graph._adopt(header.n, blocks if is_left else blocks.edges(), blocks.ids())
-        return graph
+        ids, notes = blocks.vertices()
+        return cls(_with_notes(Parts(header.n, blocks if is_left else blocks.edges(), ids), notes))
 
     @cached_property
     def _edges(self) -> Edges:
-        """Only a stored graph begins without them."""
-        assert isinstance(self.blocks, StoredBlocks)
-        return self.blocks.edges()
+        edges = self._parts.edges
+        return edges.edges() if isinstance(edges, StoredBlocks) else edges
 
     @cached_property
     def tails(self) -> Array:
@@ -294,11 +317,13 @@ class Graph(Vertices):
     @property
     def is_stored(self) -> bool:
         """Whether the edges have been left in a saved file."""
-        return isinstance(vars(self).get("blocks"), StoredBlocks)
+        return isinstance(self._parts.edges, StoredBlocks)
 
     @cached_property
     def blocks(self) -> Blocks:
         """The adjacency, for work that must not load a stored graph."""
+        if isinstance(self._parts.edges, StoredBlocks):
+            return self._parts.edges
         if self.weights.dtype.kind == "i" and not are_unit(self.weights):
             return Blocks(Block.of_whole_weights(self.n, self.tails, self.heads, self.weights))
         starts, neighbors, weights = self.adjacency
@@ -349,8 +374,7 @@ class Graph(Vertices):
     def with_edges(self, tails: Array, heads: Array, weights: Array | None) -> "Graph":
         """A graph on the same vertices, with edges between these positions. Repeats add up."""
         graph = Graph.from_edges(tails, heads, weights, n=self.n, symmetrize="sum")
-        vars(graph).update(_ids=self._ids, columns=self.columns, file_base=self.file_base)
-        return graph
+        return Graph(self._parts._replace(edges=graph._edges))
 
     def to_scipy(self) -> "csr_array[Any]":
         """The symmetric adjacency matrix, as a new sparse array in the order of `ids`.
@@ -380,18 +404,42 @@ class Graph(Vertices):
             "weights": None if are_unit(self.weights) else self.weights,
             "ids": self._ids,
             "symmetrize": self.symmetrize,
-            "columns": dict(self.columns),
-            "file_base": self.file_base,
+            **self._notes(),
         }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         if state["version"] > _PICKLE_VERSION:
             raise InputError("This graph was pickled by a later release. Upgrade cutbound.")
-        self._build(
-            *(state[key] for key in ("n", "tails", "heads", "weights", "ids", "symmetrize"))
-        )
-        columns = self.with_columns(state.get("columns", {})).columns
-        vars(self).update(columns=columns, file_base=state.get("file_base", 0))
+        listed = EdgeList(*(state[key] for key in ("tails", "heads", "weights", "n", "ids")))
+        Graph.__init__(self, _with_notes(_parts_of(listed, state["symmetrize"]), state))
+
+
+def _parts_of(listed: EdgeList, symmetrize: str) -> Parts:
+    one_of("symmetrize", symmetrize, READINGS)
+    ids = unless_positions(listed.ids)
+    edges = undirected(listed.n, listed.sources, listed.targets, listed.weights, ids, symmetrize)
+    if symmetrize != "auto":
+        was_directed = False
+    elif listed.is_directed is False:
+        was_directed = listed.was_directed
+    else:
+        was_directed = False if edges.is_mirrored or not edges.n_edges else listed.is_directed
+    columns = read_only(listed.columns)
+    return Parts(listed.n, edges, ids, columns, listed.file_base, was_directed, listed.shape)
+
+
+def _with_notes(parts: Parts, notes: Mapping[str, Any]) -> Parts:
+    """The parts with what a saved or pickled graph knew. Older versions stored less of it."""
+    return parts._replace(
+        columns=read_only(notes.get("columns", {})),
+        file_base=notes.get("file_base", 0),
+        was_directed=notes.get("was_directed"),
+        shape=notes.get("shape"),
+    )
+
+
+def read_only(columns: Mapping[str, Array]) -> Mapping[str, Array]:
+    return MappingProxyType({name: frozen(column) for name, column in columns.items()})
 
 
 def as_graph(data: GraphLike) -> Graph:
@@ -399,24 +447,18 @@ def as_graph(data: GraphLike) -> Graph:
     if isinstance(data, Graph):
         return data
     try:
-        edges = edge_list(data)
-    except ValueError as error:
-        if "weight=" in str(error):
-            raise InputError(f"{error} It is an option of cutbound.Graph.") from None
+        graph = Graph(data)
+    except InputError as error:
+        if error.option == "weight":
+            error.fault += " Choose with cutbound.Graph, and use the graph that it returns."
         raise
-    graph = Graph.of_edge_list(edges)
-    if edges.is_directed and graph.n_edges and _has_one_way_arcs(edges, graph):
-        warnings.warn(
+    if graph.was_directed:
+        note = (
             "The graph is directed, and its arcs are read as undirected edges. To say that you "
-            "mean this, pass cutbound.Graph(graph).",
-            stacklevel=3,
+            "mean this, pass cutbound.Graph(graph)."
         )
+        warnings.warn(InputWarning(note), stacklevel=3)
     return graph
-
-
-def _has_one_way_arcs(edges: EdgeList, graph: Graph) -> bool:
-    n_arcs = int(np.count_nonzero(edges.sources != edges.targets))
-    return graph.symmetrize == "sum" or n_arcs < 2 * graph.n_edges
 
 
 def as_finite_graph(data: GraphLike) -> Graph:

@@ -65,6 +65,11 @@ class Edges(NamedTuple):
     weights: Array
     total_weight: int | float
     symmetrize: str
+    is_mirrored: bool = False  # whether each edge was listed both ways, with the same weight
+
+    @property
+    def n_edges(self) -> int:
+        return len(self.tails)
 
 
 def directed(n: int, sources: Array, targets: Array, weights: Any) -> Pairs:
@@ -100,6 +105,7 @@ def undirected(
     weights = unit_weights(count) if given is None else as_weights(given, count, edge_name)
     # Each edge may yet turn out to have a mirror.
     total, has_zeros = checked_total(weights, edge_name, copies=1 if canonical else 2)
+    is_mirrored = False
     if canonical:
         tails, heads = canonical
         # Empty arrays share no memory, even with themselves.
@@ -108,7 +114,7 @@ def undirected(
     elif symmetrize != "sum" and (half := kernel.mirrored_half(*ends, _bits(weights), n)):
         tails, heads, bits = half
         weights = unit_weights(len(tails)) if bits is None else bits.view(weights.dtype)
-        symmetrize = "max"
+        symmetrize, is_mirrored = "max", True
     else:
         keys, weights, tails, heads = _sorted(n, *ends, weights)
         # A mirror is a repeat of its pair, so a list with few repeats needs no closer look.
@@ -121,8 +127,9 @@ def undirected(
             forward, backward = _summed(keys, weights, len(tails))
             del keys, weights
             is_half_width = given is not None and given.dtype == np.float16
-            if may_be_mirrored and mirror_lead(forward, backward, is_half_width) > 0:
+            if may_be_mirrored and (lead := mirror_lead(forward, backward, is_half_width)) > 0:
                 symmetrize = "max"
+                is_mirrored = lead == np.count_nonzero(np.logical_or(forward, backward))
             weights = combined(forward, backward, symmetrize)
     is_settled = isinstance(total, int) and total <= MAX_INTEGER_TOTAL and len(weights) == count
     if not (canonical or is_settled):
@@ -130,7 +137,7 @@ def undirected(
     if has_zeros:
         kept = weights != 0
         tails, heads, weights = tails[kept], heads[kept], weights[kept]
-    return Edges(tails, heads, weights, total, "max" if symmetrize == "max" else "sum")
+    return Edges(tails, heads, weights, total, "max" if symmetrize == "max" else "sum", is_mirrored)
 
 
 def check_fits(n_edges: int) -> None:

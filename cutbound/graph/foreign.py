@@ -16,6 +16,8 @@ from .values import as_column, is_missing
 
 def edge_list(data: GraphLike, *, weight: Weight = None) -> EdgeList:
     """The edges of any graph object or adjacency matrix, as it lists them."""
+    if isinstance(data, EdgeList):
+        return reweighted(data, weight)
     if _is_instance(data, "networkx", "Graph"):
         return _networkx_edges(data, weight)
     if _is_instance(data, "igraph", "Graph"):
@@ -24,7 +26,7 @@ def edge_list(data: GraphLike, *, weight: Weight = None) -> EdgeList:
         return reweighted(_frame_edges(data), weight)
     if _is_instance(data, "cutbound", "Graph"):
         edges = EdgeList(data.tails, data.heads, data.weights, data.n, data._ids, False)
-        return reweighted(edges._replace(columns=data.columns, file_base=data.file_base), weight)
+        return reweighted(edges._replace(**data._notes()), weight)
     if is_pyg(data):
         return pyg_edges(data, weight)
     return reweighted(_matrix_edges(data), weight)
@@ -35,7 +37,11 @@ def reweighted(edges: EdgeList, weight: Weight) -> EdgeList:
     if weight is None:
         return edges
     if weight is not False:
-        raise InputError(f"These edges have no attributes to choose from. Drop weight={weight!r}.")
+        raise InputError(
+            "These edges have no attributes to choose from.",
+            option="weight",
+            candidates=[(None, "")],
+        )
     if edges.weights is None:
         return edges
     weights = as_column(edges.weights, "weights")

@@ -58,22 +58,43 @@ def reading_order(names: Iterable[Any]) -> list[Any]:
     return list(column if order is None else column[order])
 
 
+def numbered(values: Array) -> tuple[Array, Array]:
+    """The distinct ids in the order that a graph holds them, and each value's position there.
+
+    They are sorted, and whole numbers are in numeric order even as text.
+    """
+    ids, positions = factorize(values, "Vertex ids")
+    if (order := numeric_order(ids)) is None:
+        return ids, positions
+    return ids[order], np.argsort(order).astype(np.int32)[positions]
+
+
 def id_order(ids: Array) -> Array:
     """The order in which a graph holds distinct ids that came in no order of their own."""
-    order = np.argsort(factorize(ids, "Vertex ids")[1])
-    by_number = numeric_order(ids[order])
-    return order if by_number is None else order[by_number]
+    return np.argsort(numbered(ids)[1])
 
 
 def as_positions(sources: Array, targets: Array) -> tuple[Array, Array, Array]:
     """The sorted ids of the ends, and the position of each end."""
-    ids, positions = factorize(joined(sources, targets), "Vertex ids")
+    ids, positions = numbered(joined(sources, targets))
     missing = is_missing(ids)
     if missing.any():
         edge = np.argmax(missing[positions]) % len(sources)
         raise InputError(
             f"Edge {shown(sources, edge)}-{shown(targets, edge)} (at index {edge}) lacks an end."
         )
-    if (order := numeric_order(ids)) is not None:
-        ids, positions = ids[order], np.argsort(order).astype(np.int32)[positions]
     return ids, positions[: len(sources)], positions[len(sources) :]
+
+
+def padding_among(ids: Array, missing: Any) -> Array | None:
+    """A mask of the sorted ids that `missing` names, or None. A lone negative id must be named."""
+    if missing is not None:
+        named = set(missing) if isinstance(missing, list | tuple | set) else {missing}
+        return np.array([vertex in named for vertex in ids.tolist()], bool)
+    if ids.dtype.kind in "if" and len(ids) > 1 and ids[0] < 0 <= ids[1]:
+        raise InputError(
+            f"The id {shown(ids, 0)} may stand for no vertex, as no other is negative.",
+            option="missing",
+            candidates=[(ids.item(0), "to leave its edges out"), ((), "to keep it")],
+        )
+    return None

@@ -48,6 +48,34 @@ def as_column(values: Any, name: str) -> Array:
     return np.fromiter(items, object, len(items))
 
 
+def as_cells(values: Any, name: str) -> Array:
+    """A column of a table. One of equally long vectors is a matrix, with NaN for a missing row."""
+    values = np.asarray(values) if hasattr(values, "to_numpy") and _is_nested(values) else values
+    if getattr(values, "ndim", 1) == 2 and values.shape[1] > 1:
+        return np.asarray(from_tensor(values))
+    column = as_column(values, name)
+    if column.dtype.kind != "O":
+        return column
+    first = next((cell for cell in column if cell is not None and not isinstance(cell, float)), None)
+    if not isinstance(first, list | np.ndarray):
+        return column
+    is_vector = np.array([isinstance(cell, list | np.ndarray) for cell in column])
+    try:
+        rows = np.array(column[is_vector].tolist())
+    except ValueError:  # they differ in length
+        return column
+    if rows.ndim != 2 or rows.dtype.kind not in "biuf" or not is_missing(column[~is_vector]).all():
+        return column
+    matrix = np.full((len(column), rows.shape[1]), np.nan, np.result_type(rows, np.float32))
+    matrix[is_vector] = rows
+    return matrix
+
+
+def _is_nested(series: Any) -> bool:
+    """Polars has a type for vectors of one length, which NumPy takes as a matrix."""
+    return str(getattr(series, "dtype", "")).startswith("Array")
+
+
 def from_tensor(values: Any) -> Any:
     """A dense tensor as an array, though it have a gradient or live on a GPU. Else the same."""
     if not (hasattr(values, "detach") and hasattr(values, "cpu")):

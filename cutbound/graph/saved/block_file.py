@@ -1,4 +1,4 @@
-"""Version 2: blocks of rows, which are read one at a time, and then an index of them.
+"""Versions 2 and 3: blocks of rows, which are read one at a time, and then an index of them.
 
 Blocks are copied from the file, never mapped, so whatever happens to it is at worst an error.
 """
@@ -9,9 +9,9 @@ import struct
 import sys
 import weakref
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import numpy as np
 
@@ -25,8 +25,8 @@ from .parts import (
     CHECKSUM,
     HEADER,
     Header,
-    decoded_ids,
-    encoded_ids,
+    decoded_vertices,
+    encoded_vertices,
     little,
     require,
     viewed,
@@ -48,9 +48,10 @@ def write_block_file(
     ids: Array | None,
     symmetrize: str,
     total_weight: float | None = None,
+    notes: Mapping[str, Any] = {},
 ) -> None:
     """`blocks` may have any size, and are taken one at a time. The total is found if not given."""
-    id_type, id_bytes = encoded_ids(ids)
+    id_type, id_bytes = encoded_vertices(ids, notes)
     entries, degrees, flags = [], [np.zeros(0, np.int32)], [np.zeros(0, bool)]
     n_arcs, weight_type, total = 0, "none", total_weight or 0
     with path.open("wb") as file:
@@ -69,7 +70,7 @@ def write_block_file(
                 weight_type = little(whole.weights)
         stored_total = np.array(within_limit(total), "<f8" if weight_type == "<f8" else "<i8")
         n = sum(map(len, degrees))
-        header = Header(2, weight_type, id_type, symmetrize, n, n_arcs // 2, len(id_bytes))
+        header = Header(3, weight_type, id_type, symmetrize, n, n_arcs // 2, len(id_bytes))
         opening = header.packed() + _EXTRA.pack(len(entries), stored_total.tobytes())
         checksum = zlib.crc32(opening)
         index = np.array(entries, _ENTRY).tobytes(), *map(_as_bytes, degrees + flags), id_bytes
@@ -104,7 +105,7 @@ class StoredBlocks(Blocks):
 
         self._weight_type = "<f8" if header.weight_type == "<f8" else "<i8"
         self.total_weight: int | float = np.frombuffer(total, self._weight_type).item()
-        self.symmetrize = header.symmetrize
+        self.symmetrize, self.n_edges = header.symmetrize, header.n_edges
         self._entries, self._id_bytes = entries.copy().view(_ENTRY), ids.copy()
         self.firsts, self._ends = self._entries["first"], np.r_[self._entries["offset"][1:], end]
         self.degrees, self._is_weighted = viewed(degrees, "<i4").copy(), flags != 0
@@ -124,9 +125,10 @@ class StoredBlocks(Blocks):
         require(is_laid_out, "its blocks are not where its index says")
         require(header.weight_type != "none" or not n_weights.any(), "its header is invalid")
 
-    def ids(self) -> Array | None:
-        """They are handed over, and so can be asked for only once."""
-        return decoded_ids(vars(self).pop("_id_bytes"), self.header.id_type, self.header.n)
+    def vertices(self) -> tuple[Array | None, dict[str, Any]]:
+        """The ids and the notes. Their bytes are then let go, so ask only once."""
+        data, self._id_bytes = self._id_bytes, np.zeros(0, np.uint8)
+        return decoded_vertices(data, self.header)
 
     def __getitem__(self, number: int) -> Block:  # type: ignore[override]
         first, offset, checksum = self._entries[number].item()

@@ -1,7 +1,9 @@
-"""What every version of the format has: the header, and the ids."""
+"""What every version of the format has: the header, and what is stored about the vertices."""
 
+import io
 import json
 import struct
+from collections.abc import Mapping
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -9,10 +11,12 @@ import numpy as np
 from ..._typing import Array
 from ...errors import InputError, WrongType
 from ..edges import MAX_VERTICES
+from ..values import is_missing
 
-LATEST_VERSION = 2
+LATEST_VERSION = 3
 HEADER, CHECKSUM = struct.Struct("<8sI4s4s4sQQQ"), struct.Struct("<I")
 
+_SIZE = struct.Struct("<Q")
 _MAGIC = b"\x89CBG\r\n\x1a\n"
 _WEIGHT_TYPES = ("none", "<i8", "<f8")
 _NUMBER_TYPES = [np.dtype(code).newbyteorder("<").str for code in "?bhiqBHIQefd"]
@@ -46,7 +50,48 @@ class Header(NamedTuple):
         return HEADER.pack(_MAGIC, self.version, *words, self.n, self.n_edges, self.id_size)
 
 
-def encoded_ids(ids: Array | None) -> tuple[str, bytes]:
+def encoded_vertices(ids: Array | None, notes: Mapping[str, Any]) -> tuple[str, bytes]:
+    """The type of the ids, and the bytes of the ids and the notes, as version 3 has them."""
+    id_type, id_bytes = _encoded_ids(ids)
+    columns, arrays = [], io.BytesIO()
+    for name, column in notes.get("columns", {}).items():
+        if column.dtype.kind in "OT":
+            columns.append([name, np.where(is_missing(column), np.array(None), column).tolist()])
+        else:
+            columns.append([name, None])
+            np.save(arrays, column, allow_pickle=False)
+    line = json.dumps({**notes, "columns": columns}, default=_cell, separators=(",", ":"))
+    parts = _SIZE.pack(len(id_bytes)), id_bytes, line.encode(), b"\n", arrays.getvalue()
+    return id_type, b"".join(parts)
+
+
+def _cell(value: Any) -> Any:
+    """A cell that JSON has no type for. A date, for one, is stored as its text."""
+    return value.tolist() if isinstance(value, np.generic | np.ndarray) else str(value)
+
+
+def decoded_vertices(data: Array, header: Header) -> tuple[Array | None, dict[str, Any]]:
+    """The ids and the notes."""
+    if header.version < 3:
+        return decoded_ids(data, header.id_type, header.n), {}
+    require(len(data) >= _SIZE.size, "its ids cannot be read")
+    end = _SIZE.size + _SIZE.unpack(data[: _SIZE.size].tobytes())[0]
+    stream = io.BytesIO(data[end:].tobytes())
+    try:
+        notes = json.loads(stream.readline())
+        notes["shape"] = _with_tuples(notes.get("shape"))
+        notes["columns"] = {
+            _with_tuples(name): np.load(stream) if cells is None else np.fromiter(cells, object)
+            for name, cells in notes["columns"]
+        }
+        lengths = set(map(len, notes["columns"].values()))
+    except (ValueError, TypeError, LookupError, AttributeError, EOFError, RecursionError):
+        raise damaged("its notes cannot be read") from None
+    require(lengths <= {header.n}, "a column does not have a value for each vertex")
+    return decoded_ids(data[_SIZE.size : end].copy(), header.id_type, header.n), notes
+
+
+def _encoded_ids(ids: Array | None) -> tuple[str, bytes]:
     if ids is None:
         return "none", b""
     if ids.dtype.kind in "OUT":
