@@ -12,6 +12,7 @@ from .._typing import Array
 from ..errors import InputError, WrongType
 from ..graph.container import Graph
 from ..graph.values import shown
+from .cells import read_columns
 from .columns import encoded
 from .rows import aligned, is_sparse
 
@@ -52,11 +53,12 @@ class Features:
     def _of_columns(cls, n: int, given: Any, columns: dict[Any, Any]) -> Self:
         import scipy.sparse as sp
 
-        parts = {name: encoded(column, repr(name)) for name, column in columns.items()}
+        parts = {name: encoded(column) for name, column in read_columns(columns).items()}
         numeric = {name: part.numbers for name, part in parts.items() if part.numbers is not None}
         numbers, counts = _split(np.column_stack([np.zeros((n, 0), bool), *numeric.values()]))
         indicators = [part.indicators for part in parts.values() if part.terms]
-        names = [*numeric, *(name for name, part in parts.items() for _ in part.terms)]
+        names = [name for name, own in numeric.items() for _ in range(own[:1].size)]
+        names += [name for name, part in parts.items() for _ in part.terms]
         terms = [term for part in parts.values() for term in part.terms]
         return cls(given, numbers, sp.hstack([counts, *indicators], "csr"), names, terms)
 

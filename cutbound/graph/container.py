@@ -25,7 +25,7 @@ from .ids import as_positions, padding_among
 from .saved.block_file import StoredBlocks, write_block_file
 from .saved.edge_file import read_edge_file
 from .saved.parts import HEADER, Header
-from .values import as_column, shown
+from .values import as_cells, as_column, shown
 from .vertices import Vertices, frozen, unless_positions
 from .weights import are_unit, unit_weights
 
@@ -233,10 +233,7 @@ class Graph(Vertices):
 
     def _column(self, name: str, values: Any) -> Array:
         is_plain = isinstance(values, Mapping)
-        if isinstance(values, np.ndarray) and values.ndim == 2 and values.shape[1] > 1:
-            column = values
-        else:
-            column = as_column(values.values() if is_plain else values, f"The column {name}")
+        column = as_cells(values.values() if is_plain else values, f"The column {name}")
         if len(column) != self.n:
             raise InputError(
                 f"The column {name} has {len(column):,} values for {self.n:,} vertices."
