@@ -63,7 +63,7 @@ def read_column(values: Any, name: str) -> Column:
     if column.dtype.kind in "mM":
         numbers = np.where(np.isnat(column), np.nan, column.astype(np.int64))
         return Column(numbers, [], None, "dates" if column.dtype.kind == "M" else "durations")
-    if (floats := _plain_floats(column)) is not None:
+    if column.dtype.kind in "OUT" and (floats := _plain_floats(column)) is not None:
         return Column(floats, [], None, "numbers")
     texts, codes = _distinct_texts(column, name)
     if (vectors := _printed_vectors(texts)) is not None:
@@ -148,7 +148,9 @@ def _best_reading(texts: list[str], name: str) -> tuple[str, Array]:
         # Each mark is followed by three digits. Beside plain whole numbers it groups thousands,
         # and without them the two readings differ only in scale.
         point, comma = values[best], values[rivals[0]]
-        if ((point == comma) & (point != 0)).any() and np.nansum(abs(comma)) > np.nansum(abs(point)):
+        if ((point == comma) & (point != 0)).any() and np.nansum(abs(comma)) > np.nansum(
+            abs(point)
+        ):
             best = rivals[0]
     numbers = np.full(len(texts), np.nan)
     numbers[is_short] = values[best]

@@ -168,8 +168,8 @@ class Graph(Vertices):
             The number of vertices, or their distinct ids. Either keeps those that have no edge.
         missing
             An id that stands for no vertex, as -1 does in a padded list of neighbours. Its edges
-            are left out. If just one id is a negative number the call asks, and ``missing=()``
-            keeps that id.
+            are left out. If the only negative id is one such as -1 or -999 the call asks, and
+            ``missing=()`` keeps that id.
         symmetrize
             As for `Graph`.
 
@@ -208,6 +208,9 @@ class Graph(Vertices):
     def of_edge_list(cls, edges: EdgeList, symmetrize: str = "auto") -> "Graph":
         """The undirected graph of some edges. It takes over their ids, uncopied."""
         return cls(edges, symmetrize=symmetrize)
+
+    def _adopt(self, n: int, edges: Edges, ids: Array | None) -> None:
+        Graph.__init__(self, Parts(n, edges, ids))
 
     def with_columns(self, columns: Mapping[str, Any]) -> "Graph":
         """The same graph, with these columns beside, or in place of, those that it has.
@@ -415,12 +418,9 @@ def _parts_of(listed: EdgeList, symmetrize: str) -> Parts:
     one_of("symmetrize", symmetrize, READINGS)
     ids = unless_positions(listed.ids)
     edges = undirected(listed.n, listed.sources, listed.targets, listed.weights, ids, symmetrize)
-    if symmetrize != "auto":
+    was_directed = listed.was_directed if listed.is_directed is False else listed.is_directed
+    if symmetrize != "auto" or edges.is_mirrored or not edges.n_edges:
         was_directed = False
-    elif listed.is_directed is False:
-        was_directed = listed.was_directed
-    else:
-        was_directed = False if edges.is_mirrored or not edges.n_edges else listed.is_directed
     columns = read_only(listed.columns)
     return Parts(listed.n, edges, ids, columns, listed.file_base, was_directed, listed.shape)
 

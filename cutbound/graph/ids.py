@@ -11,6 +11,8 @@ from .._typing import Array
 from ..errors import InputError
 from .values import factorize, is_missing, joined, plain, shown
 
+# What programs put in the place of a number that is missing.
+PADS = (-1, -9, -99, -100, -999, -9999)
 # Python's own conversion stops at 4,300 digits, and takes quadratic time.
 _DIGITS = re.compile(r"-?[0-9]{1,100}")
 
@@ -87,11 +89,11 @@ def as_positions(sources: Array, targets: Array) -> tuple[Array, Array, Array]:
 
 
 def padding_among(ids: Array, missing: Any) -> Array | None:
-    """A mask of the sorted ids that `missing` names, or None. A lone negative id must be named."""
+    """A mask of the sorted ids that `missing` names, or None. Padding must be named."""
     if missing is not None:
         named = set(missing) if isinstance(missing, list | tuple | set) else {missing}
         return np.array([vertex in named for vertex in ids.tolist()], bool)
-    if ids.dtype.kind in "if" and len(ids) > 1 and ids[0] < 0 <= ids[1]:
+    if ids.dtype.kind in "if" and len(ids) > 1 and ids.item(0) in PADS and ids[1] >= 0:
         raise InputError(
             f"The id {shown(ids, 0)} may stand for no vertex, as no other is negative.",
             option="missing",

@@ -56,7 +56,9 @@ def as_cells(values: Any, name: str) -> Array:
     column = as_column(values, name)
     if column.dtype.kind != "O":
         return column
-    first = next((cell for cell in column if cell is not None and not isinstance(cell, float)), None)
+    first = next(
+        (cell for cell in column if cell is not None and not isinstance(cell, float)), None
+    )
     if not isinstance(first, list | np.ndarray):
         return column
     is_vector = np.array([isinstance(cell, list | np.ndarray) for cell in column])

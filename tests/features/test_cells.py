@@ -75,7 +75,9 @@ def test_dates_that_fit_both_orders_are_asked_about():
     ],
 )
 def test_vectors(values):
-    np.testing.assert_array_equal(read_column(values, "x").numbers, [[1, 2.5], [np.nan] * 2, [3, 4]])
+    np.testing.assert_array_equal(
+        read_column(values, "x").numbers, [[1, 2.5], [np.nan] * 2, [3, 4]]
+    )
 
 
 def test_the_reading_is_logged(caplog):

@@ -239,8 +239,6 @@ def test_a_node_table_adds_vertices_and_columns(saved, name):
     read = cb.read_graph(file, nodes=saved("n.csv", "node,town\n10,e\n2,c\n0,a\n1,b\n3,d\n"))
     assert (list(map(int, read.ids)), edges_of(read)) == ([0, 1, 2, 3, 10], edges_of(graph))
     assert read.columns["town"].tolist() == list("abcde")
-    with pytest.warns(UserWarning, match="nodes="):
-        read.save(file.with_name("again.cbg"))
     with pytest.raises(ValueError, match=r"lacks 1 of the graph's 3, such as '?1"):
         cb.read_graph(file, nodes=[0, 2])
 

@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 from oracles import DATA, edge_lists, edges_of, graph_of, path
 
 import cutbound as cb
+from cutbound.graph.edge_list import EdgeList
 from cutbound.labels.labels import partial_labels
 
 ENDS = st.integers(0, 6)
@@ -277,7 +278,45 @@ def test_every_version_still_opens():
     assert described(pickle.loads((DATA / "graph_v1.pickle").read_bytes())) == described(graph)
 
 
-@pytest.mark.parametrize("name", ["graph_v1.cbg", "graph_v2.cbg"])
+def knowledge(graph):
+    columns = {name: column.tolist() for name, column in graph.columns.items()}
+    return graph.ids.tolist(), columns, graph.file_base, graph.was_directed, graph.shape
+
+
+def test_what_a_graph_knows_is_stored(tmp_path):
+    columns = {"town": np.array(["Oslo", None], object), "vector": np.array([[1, 2.5], [3, 4]])}
+    arcs = EdgeList(np.array([0]), np.array([1]), [2], 2, None, True, columns, file_base=1)
+    graph = cb.Graph(arcs._replace(shape=(2, 1)))
+    graph.save(tmp_path / "graph.cbg")
+    known = [0, 1], {"town": ["Oslo", None], "vector": [[1, 2.5], [3, 4]]}, 1, True, (2, 1)
+    for file in tmp_path / "graph.cbg", DATA / "graph_v3.cbg":
+        assert knowledge(cb.Graph.load(file)) == knowledge(cb.Graph.load(file, mmap=True)) == known
+    for content in pickle.dumps(graph), (DATA / "graph_v3.pickle").read_bytes():
+        assert knowledge(pickle.loads(content)) == known
+    assert knowledge(cb.Graph(graph, weight=False)) == known
+    assert cb.Graph.load(DATA / "graph_v2.cbg").was_directed is None
+
+
+@pytest.mark.parametrize(
+    ("weights", "says", "was_directed"),
+    [([2, 2, 1, 1], True, False), ([2, 2, 1, 3], True, True), ([2, 2, 1, 3], None, None)],
+)
+def test_a_graph_knows_whether_it_lost_a_direction(weights, says, was_directed):
+    arcs = EdgeList(np.array([0, 1, 1, 2]), np.array([1, 0, 2, 1]), weights, 3, is_directed=says)
+    assert cb.Graph(arcs).was_directed is was_directed
+    assert cb.Graph(arcs, symmetrize="sum").was_directed is False
+
+
+def test_padding_is_asked_about():
+    ends = [0, 0, 1, 2], [1, -1, 0, -1], [5, 0, 5, 0]
+    with pytest.raises(cb.InputError, match="-1 may stand for no vertex") as asked:
+        cb.Graph.from_edges(*ends)
+    left_out, kept = (cb.Graph.from_edges(*ends, missing=v) for v, _ in asked.value.candidates)
+    assert (left_out.ids.tolist(), edges_of(left_out)) == ([0, 1, 2], [(0, 1, 5)])
+    assert kept.ids.tolist() == [-1, 0, 1, 2]
+
+
+@pytest.mark.parametrize("name", ["graph_v1.cbg", "graph_v2.cbg", "graph_v3.cbg"])
 def test_any_cut_or_changed_byte_of_a_saved_graph_is_noticed(tmp_path, name):
     whole, file = (DATA / name).read_bytes(), tmp_path / "graph.cbg"
     for at, byte in enumerate(whole):
@@ -290,7 +329,7 @@ def test_any_cut_or_changed_byte_of_a_saved_graph_is_noticed(tmp_path, name):
 @pytest.mark.parametrize(
     ("offset", "patch", "message"),
     [
-        (8, struct.pack("<I", 3), "format 3. Upgrade"),
+        (8, struct.pack("<I", 4), "format 4. Upgrade"),
         (12, b"|O8", "header is invalid"),
         (24, struct.pack("<Q", 4), "each vertex once"),
         (24, struct.pack("<Q", 2**40), "claims"),

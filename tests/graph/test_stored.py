@@ -101,7 +101,7 @@ def test_what_a_stored_graph_tells_of_itself(stored):
 
 def test_ids_and_node_tables_leave_the_edges_in_the_file(stored, tmp_path, monkeypatch):
     monkeypatch.setattr("cutbound.graph.container._MOST_EDGES_READ_AT_ONCE", 0)
-    stored(cb.Graph.from_edges([-1, 5], [5, 2**40]))
+    stored(cb.Graph.from_edges([-1, 5], [5, 2**40], missing=()))
     (tmp_path / "nodes.csv").write_text(f"node,age\n5,b\n{2**40},c\n-1,a\n")
     (tmp_path / "labels.csv").write_text("node,label\n-1,x\n5.0,y\n")
     graph = cb.read_graph(tmp_path / "g.cbg", nodes=tmp_path / "nodes.csv")
