@@ -10,8 +10,9 @@ from libc.stdint cimport int8_t, int32_t, int64_t
 from ._core cimport largest_total, log_choose, log_labelings, log_tail
 
 from ._checks import whole_number
-from .cuts import global_cut, st
-from .cuts.network import Network
+from .cuts.partitions import global_cut
+from .cuts.flow import min_cut as st
+from .cuts.flow.network import Network
 from .graph.container import Graph
 
 cdef int64_t MAX_POPULATION = 1_000_000_000_000

@@ -21,7 +21,7 @@ from .._typing import Array
 from ..graph.container import Adjacency, Graph, adjacency_of
 from ..graph.edges import Pairs
 from ..graph.weights import Exact, are_unit, exact, unit_weights
-from .solver import FREE
+from .flow.solver import FREE
 
 # A round of merging that removes less than this share of the arcs is the last.
 _LEAST_PROGRESS = 0.05

@@ -9,7 +9,7 @@ from .._progress import stage
 from .._random import Streams
 from .._threads import each_result
 from .._typing import Array
-from ..cuts.solver import FREE, SINK, SOURCE, minimum_cut_sides
+from ..cuts.flow.solver import FREE, SINK, SOURCE, minimum_cut_sides
 from ..graph.container import Graph
 from ..graph.edges import Pairs
 from ..labels.labels import Labels

@@ -10,7 +10,7 @@ import numpy as np
 from .._checks import one_of
 from .._random import Streams
 from .._typing import Array
-from ..cuts.multiway import multiway_codes
+from ..cuts.energies.multiway import multiway_codes
 from ..errors import InputError
 from ..features.table import Features
 from ..graph.container import Graph

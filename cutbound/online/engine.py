@@ -6,7 +6,7 @@ import numpy as np
 
 from .._typing import Array
 from ..cuts.cut import cut_of
-from ..cuts.multiway import multiway_codes
+from ..cuts.energies.multiway import multiway_codes
 from ..graph.container import Graph
 from ..labels.labels import Labels
 

@@ -12,7 +12,7 @@ import cutbound as cb
 from cutbound.certificates import certify
 from cutbound.cli import common_options, main
 from cutbound.cli.commands import cut as cut_command
-from cutbound.cuts import multiway
+from cutbound.cuts.energies import multiway
 from cutbound.files.writers import write_table
 from cutbound.learners import training
 from cutbound.online import predictor

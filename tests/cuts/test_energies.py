@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from oracles import COSTS, edge_lists, edges_of, exact_total, graph_of, is_rounding_of, path
 
 import cutbound as cb
-from cutbound.cuts import expansion
+from cutbound.cuts.energies import expansion
 
 
 def energy(edges, costs, labels, table=None):

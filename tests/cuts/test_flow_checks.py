@@ -6,8 +6,8 @@ import pytest
 import cutbound as cb
 from cutbound._kernels.cuts import search_trees
 from cutbound._kernels.cuts.network import ResidualNetwork
-from cutbound.cuts.solver import FREE, solve
-from cutbound.cuts.verify import conserved, verify_cut
+from cutbound.cuts.flow.solver import FREE, solve
+from cutbound.cuts.flow.verify import conserved, verify_cut
 
 
 def loaded(graph, sides):

@@ -20,8 +20,8 @@ from oracles import (
 )
 
 import cutbound as cb
-from cutbound.cuts import floors, global_cut, sparsifier
 from cutbound.cuts.minor import Minor, light_cuts
+from cutbound.cuts.partitions import floors, global_cut, sparsifier
 
 FINITE = WEIGHTS[:-1]
 

@@ -10,7 +10,7 @@ from hypothesis import given
 from oracles import edge_lists, edges_of, exact_cut, graph_of, is_rounding_of, smallest_minimum_cut
 
 import cutbound as cb
-from cutbound.cuts import gomory_hu
+from cutbound.cuts.flow import gomory_hu
 
 
 def splits(tree):

@@ -18,7 +18,7 @@ from oracles import (
 )
 
 import cutbound as cb
-from cutbound.cuts import programs
+from cutbound.cuts.energies import programs
 
 
 @st.composite
@@ -166,7 +166,7 @@ def test_threads_change_no_cut():
 def test_a_child_process_solves_the_same_program(method, monkeypatch):
     graph, labels = torus(6, 6), {0: 0, 1: 0, 6: 0, 15: 1, 16: 1, 21: 1, 31: 2, 32: 2}
     here = cb.multiway_cut(graph, labels, method=method)
-    monkeypatch.setattr("cutbound.cuts.programs._BRIEF_SECONDS", 0)
+    monkeypatch.setattr("cutbound.cuts.energies.programs._BRIEF_SECONDS", 0)
     there = cb.multiway_cut(graph, labels, method=method)
     assert (here.value, here.lower_bound) == (there.value, there.lower_bound)
     assert here.lower_bound > cb.multiway_cut(graph, labels).lower_bound

@@ -23,7 +23,7 @@ from oracles import (
 )
 
 import cutbound as cb
-from cutbound.cuts import warm
+from cutbound.cuts.flow import warm
 
 
 class Changes(RuleBasedStateMachine):

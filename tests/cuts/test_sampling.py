@@ -13,7 +13,7 @@ from scipy.stats import chisquare
 
 import cutbound as cb
 from cutbound._kernels.graph.traversal import fill_tour
-from cutbound.cuts.sparsifier import strength_floors
+from cutbound.cuts.partitions.sparsifier import strength_floors
 from cutbound.trees.forests import KINDS, forest_edges, one_per_component
 
 GRAPHS = [

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import cutbound as cb
-from cutbound.cuts import strips
+from cutbound.cuts.flow import strips
 
 # Whole numbers with many ties; floats that round; floats that need finer and finer units.
 NUMBERS = {

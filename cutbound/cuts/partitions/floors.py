@@ -9,11 +9,11 @@ from fractions import Fraction
 
 import numpy as np
 
-from .._kernels.orders import stable_order
-from .._kernels.trees.kruskal import join_in_order
-from ..graph.weights import Exact, exact
-from ..trees.forests import forest_packing
-from .minor import Minor
+from ..._kernels.orders import stable_order
+from ..._kernels.trees.kruskal import join_in_order
+from ...graph.weights import Exact, exact
+from ...trees.forests import forest_packing
+from ..minor import Minor
 
 
 def quick_floor(minor: Minor, k: int) -> Exact:

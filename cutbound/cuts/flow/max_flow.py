@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .._kernels.cuts import flows, push_relabel
-from .._kernels.cuts.network import ResidualNetwork
-from .._typing import Array, GraphLike
-from ..errors import InputError
-from ..graph.attributes import Weight
-from ..graph.edges import Pairs, directed
-from ..graph.foreign import edge_list
-from ..graph.values import shown
-from ..graph.weights import rounded_sum
+from ..._kernels.cuts import flows, push_relabel
+from ..._kernels.cuts.network import ResidualNetwork
+from ..._typing import Array, GraphLike
+from ...errors import InputError
+from ...graph.attributes import Weight
+from ...graph.edges import Pairs, directed
+from ...graph.foreign import edge_list
+from ...graph.values import shown
+from ...graph.weights import rounded_sum
 from .arcs import Arcs
 from .solver import FREE, SINK, SOURCE, capped, cut_capacities, minimum_cut_sides, solve_loaded
 

@@ -10,13 +10,13 @@ import sys
 
 import numpy as np
 
-from .._kernels.cuts import push_relabel, search_trees
-from .._kernels.cuts.network import IS_CHECKED, ResidualNetwork
-from .._kernels.cuts.wave import push_downstream
-from .._kernels.graph.edges import crossing, touching
-from .._kernels.graph.survey import count_inexact, largest_of
-from .._typing import Array
-from ..graph.edges import Pairs
+from ..._kernels.cuts import push_relabel, search_trees
+from ..._kernels.cuts.network import IS_CHECKED, ResidualNetwork
+from ..._kernels.cuts.wave import push_downstream
+from ..._kernels.graph.edges import crossing, touching
+from ..._kernels.graph.survey import count_inexact, largest_of
+from ..._typing import Array
+from ...graph.edges import Pairs
 from .verify import conserved, verify_cut
 
 FREE, SOURCE, SINK = -1, 0, 1

@@ -5,15 +5,15 @@ import math
 
 import numpy as np
 
-from .._kernels.cuts.energy import strengths_of
-from .._kernels.cuts.expansion import Moves
-from .._kernels.cuts.network import ResidualNetwork, unit_exponent
-from .._kernels.graph.edges import crossing
-from .._progress import advance
-from .._typing import Array
-from ..graph.weights import unit_weights
-from .minor import Minor
-from .solver import solve
+from ..._kernels.cuts.energy import strengths_of
+from ..._kernels.cuts.expansion import Moves
+from ..._kernels.cuts.network import ResidualNetwork, unit_exponent
+from ..._kernels.graph.edges import crossing
+from ..._progress import advance
+from ..._typing import Array
+from ...graph.weights import unit_weights
+from ..flow.solver import solve
+from ..minor import Minor
 
 # The flows that are kept from one sweep to the next take at most this much memory.
 _FLOW_BYTES = 2**31

@@ -2,16 +2,16 @@
 
 import numpy as np
 
-from .._checks import whole_number
-from .._kernels.trees.kruskal import Contractor
-from .._progress import reporting, stage
-from .._random import Streams
-from .._threads import each_result, thread_count
-from .._typing import Array, GraphLike, Seed
-from ..errors import InputError
-from ..graph.container import as_finite_graph
-from ..trees.forests import urn_of
-from .arguments import undirected_graph
+from ..._checks import whole_number
+from ..._kernels.trees.kruskal import Contractor
+from ..._progress import reporting, stage
+from ..._random import Streams
+from ..._threads import each_result, thread_count
+from ..._typing import Array, GraphLike, Seed
+from ...errors import InputError
+from ...graph.container import as_finite_graph
+from ...trees.forests import urn_of
+from ..arguments import undirected_graph
 
 MAX_SAMPLED_ENTRIES = 2_000_000_000
 

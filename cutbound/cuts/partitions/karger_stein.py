@@ -13,23 +13,23 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .. import _core
-from .._checks import probability, whole_number
-from .._kernels.cuts.recursive_contraction import Recursion
-from .._progress import reporting, stage
-from .._random import Streams
-from .._threads import each_result, thread_count
-from .._typing import Array, GraphLike, Seed
-from ..errors import InputError
-from ..graph.container import Graph
-from ..graph.weights import Exact
-from .arguments import undirected_graph
+from ... import _core
+from ..._checks import probability, whole_number
+from ..._kernels.cuts.recursive_contraction import Recursion
+from ..._progress import reporting, stage
+from ..._random import Streams
+from ..._threads import each_result, thread_count
+from ..._typing import Array, GraphLike, Seed
+from ...errors import InputError
+from ...graph.container import Graph
+from ...graph.weights import Exact
+from ..arguments import undirected_graph
+from ..cut import Cut
+from ..minor import Minor, in_units, inseparable
 from .contraction import contract
-from .cut import Cut
 from .floors import quick_floor
 from .global_cut import Split, lightest_split, split_as_cut, splittable
 from .k_cut import lightest_vertices
-from .minor import Minor, in_units, inseparable
 
 _MOST_STEPS = 1e10
 _MOST_RUNS, _MOST_DENSE, _MOST_AT_LEAF = 1000, 2000, 16

@@ -9,14 +9,14 @@ from typing import Any
 
 import numpy as np
 
-from .._checks import probability
-from .._random import Streams
-from .._typing import Array, GraphLike, Seed
-from ..graph.container import Graph, as_finite_graph
-from .arguments import undirected_graph
-from .cut import Cut, cut_of
-from .minor import Minor, in_units, inseparable
-from .st import min_cut
+from ..._checks import probability
+from ..._random import Streams
+from ..._typing import Array, GraphLike, Seed
+from ...graph.container import Graph, as_finite_graph
+from ..arguments import undirected_graph
+from ..cut import Cut, cut_of
+from ..flow.min_cut import min_cut
+from ..minor import Minor, in_units, inseparable
 
 # Each factor of 1.5 in strength costs a pass over the edges, so a wider range than this is halved.
 _WIDEST_RANGE = 1e12

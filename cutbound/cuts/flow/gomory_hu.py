@@ -11,18 +11,18 @@ from fractions import Fraction
 
 import numpy as np
 
-from .._kernels.cuts.energy import strengths_of
-from .._kernels.cuts.isolation import Isolator
-from .._kernels.cuts.network import ResidualNetwork
-from .._kernels.graph.survey import count_inexact
-from .._progress import advance, reporting, stage
-from .._threads import Team, thread_count
-from .._typing import Array, GraphLike
-from ..graph.container import Graph, adjacency_of
-from ..graph.edges import Pairs
-from ..graph.weights import exact
-from .arguments import undirected_graph
-from .minor import Minor
+from ..._kernels.cuts.energy import strengths_of
+from ..._kernels.cuts.isolation import Isolator
+from ..._kernels.cuts.network import ResidualNetwork
+from ..._kernels.graph.survey import count_inexact
+from ..._progress import advance, reporting, stage
+from ..._threads import Team, thread_count
+from ..._typing import Array, GraphLike
+from ...graph.container import Graph, adjacency_of
+from ...graph.edges import Pairs
+from ...graph.weights import exact
+from ..arguments import undirected_graph
+from ..minor import Minor
 from .solver import FREE, SINK, SOURCE, minimum_cut_sides
 
 # A local flow gives way to the general solver after looking at each edge this many times.

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from .._kernels.cuts.network import ResidualNetwork
-from .._typing import Array
+from ..._kernels.cuts.network import ResidualNetwork
+from ..._typing import Array
 
 _OUT, _IN, _HEAD_SHIFT = 1, 2, 2  # the parts of a link, as in network.pxd
 

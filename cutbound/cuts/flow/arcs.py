@@ -4,17 +4,17 @@ from typing import Any
 
 import numpy as np
 
-from .._kernels.cuts.network import ResidualNetwork
-from .._kernels.graph.edges import crossing, ends_of
-from .._typing import Array
-from ..errors import InputError
-from ..graph.container import Graph
-from ..graph.edge_list import EdgeList
-from ..graph.edges import Pairs
-from ..graph.values import shown
-from ..graph.weights import rounded_sum
-from .arguments import sorted_arcs, terminals_of
-from .cut import Cut
+from ..._kernels.cuts.network import ResidualNetwork
+from ..._kernels.graph.edges import crossing, ends_of
+from ..._typing import Array
+from ...errors import InputError
+from ...graph.container import Graph
+from ...graph.edge_list import EdgeList
+from ...graph.edges import Pairs
+from ...graph.values import shown
+from ...graph.weights import rounded_sum
+from ..arguments import sorted_arcs, terminals_of
+from ..cut import Cut
 from .solver import SOURCE, cut_capacities, minimum_cut_sides
 
 

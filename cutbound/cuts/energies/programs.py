@@ -13,12 +13,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._processes import killably
-from .._random import Streams
-from .._typing import Array
-from ..errors import InputError
-from ..graph.container import Graph
-from .minor import Minor
+from ..._processes import killably
+from ..._random import Streams
+from ..._typing import Array
+from ...errors import InputError
+from ...graph.container import Graph
+from ..minor import Minor
 
 Solution = tuple[Array | None, float]  # a point for each free vertex, if any; a lower bound
 

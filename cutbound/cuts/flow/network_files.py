@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from .._typing import PathLike
-from ..files.readers import read_edge_list
+from ..._typing import PathLike
+from ...files.readers import read_edge_list
 from .network import Network
 
 

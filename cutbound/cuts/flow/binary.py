@@ -8,11 +8,11 @@ import math
 
 import numpy as np
 
-from .._kernels.cuts.energy import fix_dominated, strengths_of
-from .._kernels.cuts.network import ResidualNetwork, unit_exponent
-from .._typing import Array
-from ..graph.edges import Pairs
-from .minor import Minor
+from ..._kernels.cuts.energy import fix_dominated, strengths_of
+from ..._kernels.cuts.network import ResidualNetwork, unit_exponent
+from ..._typing import Array
+from ...graph.edges import Pairs
+from ..minor import Minor
 from .solver import FREE, SINK, SOURCE, minimum_cut_sides
 from .strips import settled_in_strips, settled_whatever
 

@@ -9,16 +9,16 @@ from fractions import Fraction
 
 import numpy as np
 
-from .._checks import seconds, whole_number
-from .._kernels.orders import stable_order
-from .._progress import reporting, stage
-from .._typing import Array, GraphLike
-from ..graph.weights import Exact
-from .arguments import undirected_graph
-from .cut import Cut
+from ..._checks import seconds, whole_number
+from ..._kernels.orders import stable_order
+from ..._progress import reporting, stage
+from ..._typing import Array, GraphLike
+from ...graph.weights import Exact
+from ..arguments import undirected_graph
+from ..cut import Cut
+from ..minor import Minor, in_units, inseparable, light_cuts
 from .floors import packing_floor, quick_floor
 from .global_cut import Split, lightest_split, split_as_cut, splittable
-from .minor import Minor, in_units, inseparable, light_cuts
 
 # The search recurses once for each part.
 _MOST_PARTS_TO_SEARCH = 100

@@ -4,15 +4,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._kernels.graph.edges import row_sums
-from .._progress import reporting
-from .._typing import Array, GraphLike
-from ..errors import InputError
-from ..graph.container import Adjacency, Graph
-from ..graph.weights import Exact, are_unit
-from .arguments import undirected_graph
-from .cut import Cut, cut_of
-from .minor import Minor, Scan, as_weight, flow_search, in_units, is_stalled, light_cuts
+from ..._kernels.graph.edges import row_sums
+from ..._progress import reporting
+from ..._typing import Array, GraphLike
+from ...errors import InputError
+from ...graph.container import Adjacency, Graph
+from ...graph.weights import Exact, are_unit
+from ..arguments import undirected_graph
+from ..cut import Cut, cut_of
+from ..minor import Minor, Scan, as_weight, flow_search, in_units, is_stalled, light_cuts
 
 # The arcs to spend on telling apart float cuts that agree in their first 12 digits or so.
 _TIE_EFFORT = 10**7

@@ -2,19 +2,19 @@
 
 from typing import Any
 
-from .._kernels.cuts.network import ResidualNetwork
-from .._threads import thread_count
-from .._typing import Array, GraphLike
-from ..errors import InputError
-from ..graph.attributes import Weight
-from ..graph.container import Graph
-from ..graph.edges import Pairs
-from ..graph.foreign import edge_list
+from ..._kernels.cuts.network import ResidualNetwork
+from ..._threads import thread_count
+from ..._typing import Array, GraphLike
+from ...errors import InputError
+from ...graph.attributes import Weight
+from ...graph.container import Graph
+from ...graph.edges import Pairs
+from ...graph.foreign import edge_list
+from ..arguments import one_way_arc, terminals_of
+from ..cut import Cut, cut_of
+from ..minor import Minor
 from .arcs import Arcs, directed_cut
-from .arguments import one_way_arc, terminals_of
 from .binary import decide_open
-from .cut import Cut, cut_of
-from .minor import Minor
 from .solver import FREE, minimum_cut_sides
 from .strips import settled_in_strips, settled_whatever
 

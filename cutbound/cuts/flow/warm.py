@@ -5,13 +5,13 @@ import sys
 
 import numpy as np
 
-from .._kernels.cuts.dynamic import DynamicFlow
-from .._kernels.cuts.energy import strengths_of
-from .._kernels.cuts.network import IS_CHECKED, ResidualNetwork, unit_exponent
-from .._typing import Array
-from ..graph.edges import Pairs
-from ..graph.weights import Exact, unit_weights
-from .arguments import signed_total
+from ..._kernels.cuts.dynamic import DynamicFlow
+from ..._kernels.cuts.energy import strengths_of
+from ..._kernels.cuts.network import IS_CHECKED, ResidualNetwork, unit_exponent
+from ..._typing import Array
+from ...graph.edges import Pairs
+from ...graph.weights import Exact, unit_weights
+from ..arguments import signed_total
 from .binary import ROUNDING_UNITS, decide_open, has_close_roots
 from .solver import FREE, SOURCE, solve
 from .verify import verify_cut

@@ -6,16 +6,16 @@ from typing import Any
 
 import numpy as np
 
-from .._kernels.cuts.energy import chosen_costs
-from .._kernels.graph.edges import crossing, ends_of
-from .._progress import reporting
-from .._threads import thread_count
-from .._typing import Array, GraphLike
-from ..errors import InputError
-from ..graph.container import Graph
-from ..graph.values import shown
-from ..graph.weights import Exact, exact
-from .arguments import (
+from ..._kernels.cuts.energy import chosen_costs
+from ..._kernels.graph.edges import crossing, ends_of
+from ..._progress import reporting
+from ..._threads import thread_count
+from ..._typing import Array, GraphLike
+from ...errors import InputError
+from ...graph.container import Graph
+from ...graph.values import shown
+from ...graph.weights import Exact, exact
+from ..arguments import (
     as_numbers,
     checked_costs,
     magnitude,
@@ -23,10 +23,10 @@ from .arguments import (
     undirected_graph,
     within_limit,
 )
-from .binary import two_label_sides
-from .cut import Cut, finite_cut_edges
+from ..cut import Cut, finite_cut_edges
+from ..flow.binary import two_label_sides
+from ..minor import Minor
 from .expansion import expand, potts
-from .minor import Minor
 
 # A table of floats may break the rules of a metric by this share, as rounding makes it do.
 _METRIC_TOLERANCE = 1e-6

@@ -5,23 +5,23 @@ from fractions import Fraction
 
 import numpy as np
 
-from .._checks import one_of, seconds
-from .._kernels.cuts.multiway import region_edges
-from .._progress import reporting
-from .._random import Streams
-from .._threads import each_result, thread_count
-from .._typing import Array, GraphLike, LabelsLike, Seed
-from ..graph.container import Graph
-from ..graph.edges import Pairs
-from ..graph.weights import exact
-from ..labels.labels import Labels, some_labels
-from .arguments import undirected_graph
-from .cut import Cut, cut_of, finite_cut_edges
+from ..._checks import one_of, seconds
+from ..._kernels.cuts.multiway import region_edges
+from ..._progress import reporting
+from ..._random import Streams
+from ..._threads import each_result, thread_count
+from ..._typing import Array, GraphLike, LabelsLike, Seed
+from ...graph.container import Graph
+from ...graph.edges import Pairs
+from ...graph.weights import exact
+from ...labels.labels import Labels, some_labels
+from ..arguments import undirected_graph
+from ..cut import Cut, cut_of, finite_cut_edges
+from ..flow.min_cut import undirected_sides
+from ..flow.solver import FREE, SINK, SOURCE, minimum_cut_sides
+from ..minor import Minor, as_weight
 from .expansion import expand, potts
-from .minor import Minor, as_weight
 from .programs import MOST_VARIABLES, best_of_program
-from .solver import FREE, SINK, SOURCE, minimum_cut_sides
-from .st import undirected_sides
 
 METHODS = ("auto", "isolating", "expansion", "lp", "exact")
 

@@ -11,13 +11,13 @@ from itertools import pairwise
 
 import numpy as np
 
-from .._kernels.cuts.network import ResidualNetwork
-from .._kernels.cuts.push_relabel import settled_sides
-from .._kernels.graph.edges import longest_span
-from .._threads import Team
-from .._typing import Array
-from ..graph.weights import are_unit
-from .minor import Minor
+from ..._kernels.cuts.network import ResidualNetwork
+from ..._kernels.cuts.push_relabel import settled_sides
+from ..._kernels.graph.edges import longest_span
+from ..._threads import Team
+from ..._typing import Array
+from ...graph.weights import are_unit
+from ..minor import Minor
 from .solver import FREE, SINK, SOURCE, solve, solve_within
 
 _FEWEST_EDGES = 400_000  # in a strip

@@ -8,14 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from .._checks import whole_number
-from .._kernels.cuts.grid import grid_edges
-from .._typing import Array
-from ..errors import InputError
-from ..graph.container import Graph
-from ..graph.edges import MAX_EDGES, MAX_VERTICES, Edges
-from ..graph.weights import checked_total, unit_weights
-from .arguments import as_numbers
+from ..._checks import whole_number
+from ..._kernels.cuts.grid import grid_edges
+from ..._typing import Array
+from ...errors import InputError
+from ...graph.container import Graph
+from ...graph.edges import MAX_EDGES, MAX_VERTICES, Edges
+from ...graph.weights import checked_total, unit_weights
+from ..arguments import as_numbers
 
 Offset = tuple[int, ...]  # from a pixel to a neighbour: -1, 0 or 1 along each axis
 

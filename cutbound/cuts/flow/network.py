@@ -6,23 +6,23 @@ from typing import Any, Self
 
 import numpy as np
 
-from .._checks import whole_number
-from .._kernels.cuts.network import ResidualNetwork
-from .._kernels.graph.survey import first_outside
-from .._typing import Array, GraphLike
-from ..errors import InputError, WrongType
-from ..graph.attributes import Weight
-from ..graph.container import Graph
-from ..graph.edge_list import EdgeList
-from ..graph.edges import Pairs, _as_indices, _edge_name
-from ..graph.foreign import edge_list
-from ..graph.ids import as_positions
-from ..graph.values import as_column, shown
-from ..graph.weights import as_weights, checked_total
+from ..._checks import whole_number
+from ..._kernels.cuts.network import ResidualNetwork
+from ..._kernels.graph.survey import first_outside
+from ..._typing import Array, GraphLike
+from ...errors import InputError, WrongType
+from ...graph.attributes import Weight
+from ...graph.container import Graph
+from ...graph.edge_list import EdgeList
+from ...graph.edges import Pairs, _as_indices, _edge_name
+from ...graph.foreign import edge_list
+from ...graph.ids import as_positions
+from ...graph.values import as_column, shown
+from ...graph.weights import as_weights, checked_total
+from ..arguments import as_numbers, checked_costs, is_within_limit, magnitude, within_limit
+from ..cut import Cut, DeferredCut
 from .arcs import Arcs, cut_arcs, directed_cut, no_finite_cut, vertices_of
-from .arguments import as_numbers, checked_costs, is_within_limit, magnitude, within_limit
-from .cut import Cut, DeferredCut
-from .flow import Flow, max_flow
+from .max_flow import Flow, max_flow
 from .warm import WarmSolver
 
 # Float capacities may grow this many times past the largest before the units must change.

@@ -1,0 +1,1 @@
+"""Minimum cuts between sources and sinks, and maximum flows."""
