@@ -29,7 +29,7 @@ from .graph.container import Graph
 from .graph.sparse import checked_coo
 from .labels.labels import Labels, doubt_of_minus_one
 from .learners.training import Learner, uses_features
-from .neighbors.knn import graph_of_search, neighbor_search, weighted_neighbors
+from .neighbors.knn import NeighborSearch
 
 __all__ = ["CertifiedClassifier"]
 
@@ -119,7 +119,9 @@ class CertifiedClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             learner = METHODS[self.method].default_learner if self.learner is None else self.learner
             if features is None and learner is not None and uses_features(learner):
                 features = None if self.metric == "precomputed" else X
-            self._search = neighbor_search(X, k, self.metric, n_threads, self.exact_neighbors)
+            self._search = NeighborSearch(
+                X, k, metric=self.metric, exact=self.exact_neighbors, rng=seed, n_jobs=n_threads
+            )
         else:
             check_non_negative(X, type(self).__name__)
             X = Graph(X)
@@ -131,7 +133,7 @@ class CertifiedClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             self.label_distributions_ = 1.0 * (codes[:, None] == np.arange(len(self.classes_)))
             return self
         self.certificate_ = certify(
-            X if self._search is None else graph_of_search(self._search, seed),
+            X if self._search is None else self._search.graph(),
             dict(zip(labeled.tolist(), y[labeled].tolist(), strict=True)),
             delta=self.delta,
             method=self.method,
@@ -157,7 +159,7 @@ class CertifiedClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             check_non_negative(X, type(self).__name__)
             votes = X @ scores
         else:
-            neighbors, weights = weighted_neighbors(self._search, X)
+            neighbors, weights = self._search.weighted_neighbors(X)
             starts = np.arange(0, weights.size + 1, weights.shape[1])
             arcs = (weights.ravel(), neighbors.ravel(), starts)
             votes = sp.csr_array(arcs, shape=(len(weights), len(scores))) @ scores

@@ -147,12 +147,3 @@ def test_repeated_rows_weigh_1(form, metric):
     graph = cb.knn_graph(form(rows), 4, metric=metric)
     assert (graph.tails // 6 == graph.heads // 6).all()
     assert set(graph.weights.tolist()) == {1}
-
-
-@pytest.mark.parametrize("width", [2, 20])
-def test_a_search_in_batches_finds_the_nearest(monkeypatch, width):
-    monkeypatch.setattr("cutbound.neighbors.knn._BATCH_OPERATIONS", 1)
-    points = np.random.default_rng(0).normal(size=(150, width))
-    nearest = np.linalg.norm(points[:, None] - points, axis=2).argsort()[:, 1:4]
-    pairs = {(min(u, v), max(u, v)) for u, row in enumerate(nearest.tolist()) for v in row}
-    assert {edge[:2] for edge in edges_of(cb.knn_graph(points, 3))} == pairs

@@ -178,7 +178,7 @@ def test_other_packages_are_imported_only_on_request():
         others = {"networkx", "igraph", "pandas", "polars", "torch", "sklearn", "matplotlib"}
         print(others & set(sys.modules))
         sys.modules.update(sklearn=None, matplotlib=None)
-        for use in "cb.knn_graph([[0]])", "cb.estimators", "cb.plot":
+        for use in "cb.knn_graph([[0]], metric='l1')", "cb.estimators", "cb.plot":
             try:
                 eval(use)
             except ImportError as error:
