@@ -12,6 +12,7 @@ worth making. A round among neighbours' neighbours (Dong, Charikar and Li, 2011)
 import math
 from collections.abc import Callable
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -31,11 +32,23 @@ _RECALL_BEFORE_THE_ROUND = 0.9
 # The round follows this many arcs out of a point. It then costs as much as meeting so many points.
 _ROUND_DEGREE, _ROUND_COST = 12, 4000
 
+# A sketch has twice the axes that hold this share of the squared distances between neighbours.
+_SKETCH_SHARE = 0.85
+_GAPS = 4  # The axes are found from the gaps to so many neighbours of each point of the sample.
+_SKETCHED_WIDTHS = range(40, 2049)  # Fewer columns save too little, and more take long to analyse.
+
 # The pairs of a query and a cell that one thread holds at a time.
 _MOST_ROUTES = 2**25
 
 # Given a cell and its run of queries, says for each of those which other cells it is to visit.
 Route = Callable[[int, slice], Array]
+
+
+class Sketch(NamedTuple):
+    """The queries and the cells' points, in the coordinates in which products are taken."""
+
+    queries: Array
+    groups: list[DenseGroup]
 
 
 class Cells:
@@ -46,9 +59,11 @@ class Cells:
         used, homes = np.unique(_nearest_centres(rows, centres, team), return_inverse=True)
         self.order = np.argsort(homes, kind="stable")
         self.centres, self.points, self.homes = centres[used], rows[self.order], homes[self.order]
-        self.groups = [
-            DenseGroup(self.points[run], self.centres[cell], run.start)
-            for cell, run in _runs(self.homes)
+        self.groups = self._groups(self.points, self.centres)
+
+    def _groups(self, points: Array, centres: Array) -> list[DenseGroup]:
+        return [
+            DenseGroup(points[run], centres[cell], run.start) for cell, run in _runs(self.homes)
         ]
 
     def nearest(self, queries: Array | None, k: int, team: Team) -> tuple[Array, Array]:
@@ -75,7 +90,8 @@ class Cells:
         detours = np.vstack([sample.detours(cell, run) for cell, run in _runs(sample.homes)])
         needed = np.take_along_axis(detours, self.homes[wanted], axis=1)
 
-        search = _Search(self, self.points, self.homes, k, team)
+        sketch = self._sketch(drawn, wanted)
+        search = _Search(self, self.points, self.homes, k, team, sketch)
         short, long = _quantile(needed, _RECALL_BEFORE_THE_ROUND), _quantile(needed, _RECALL)
         points_between = ((short < detours) & (detours <= long)) @ np.bincount(self.homes)
         if points_between.mean() > _ROUND_COST:
@@ -87,11 +103,40 @@ class Cells:
         search.make_detours(long)
         return search.found(self.order)
 
+    def _sketch(self, drawn: Array, neighbors: Array) -> Sketch | None:
+        """The points on the few principal axes along which neighbours differ, if there are such.
+
+        A projection only shortens distances, so its cheaper products rule out no true neighbour.
+        """
+        if self.points.shape[1] not in _SKETCHED_WIDTHS:
+            return None
+        gaps = np.vstack([self.points[each] - self.points[drawn] for each in neighbors.T[:_GAPS]])
+        gaps = gaps / np.linalg.norm(gaps.astype(float), axis=1, keepdims=True).clip(1e-300)
+        variances, axes = np.linalg.eigh(gaps.T @ gaps)
+        n_minor = np.searchsorted(variances.cumsum(), (1 - _SKETCH_SHARE) * variances.sum())
+        width = 2 * (len(axes) - n_minor)
+        if 2 * width > len(axes):
+            return None
+        axes = axes[:, -width:]
+        origin = np.median(self.centres, axis=0).astype(float)
+        blocks = slices(len(self.points), 4096)
+        points = np.vstack([(self.points[block] - origin) @ axes for block in blocks])
+        return Sketch(points, self._groups(points, (self.centres - origin) @ axes))
+
 
 class _Search:
     """Queries, sorted by their own cells, with lists that begin with the points of those cells."""
 
-    def __init__(self, cells: Cells, queries: Array, homes: Array, k: int, team: Team) -> None:
+    def __init__(
+        self,
+        cells: Cells,
+        queries: Array,
+        homes: Array,
+        k: int,
+        team: Team,
+        sketch: Sketch | None = None,
+    ) -> None:
+        self.sketch = sketch or Sketch(queries, cells.groups)
         self.cells, self.queries, self.homes, self.team = cells, queries, homes, team
         self.lists = Lists(queries, cells.points, k)
         self.longest_detour = -math.inf
@@ -151,7 +196,7 @@ class _Search:
             self._meet(cell, first + np.flatnonzero(visits[cell]))
 
     def _meet(self, cell: int, visitors: Array) -> None:
-        self.cells.groups[cell].offer(self.lists, self.queries, visitors)
+        self.sketch.groups[cell].offer(self.lists, self.sketch.queries, visitors)
 
     def _seen_from(self, cell: int, run: slice, dtype: type) -> tuple[Array, Array]:
         """The cell's queries and all centres, with its own centre as the origin."""

@@ -55,6 +55,7 @@ KINDS = {
     "clouds": lambda X, rng: X,
     "noise": lambda X, rng: rng.normal(size=(N, 60)),
     "a curved sheet": lambda X, rng: np.sin(X[:, :2] @ rng.normal(size=(2, 40))),
+    "a few axes": lambda X, rng: X @ rng.normal(size=(16, 80)) + 0.3 * rng.normal(size=(N, 80)),
     "ties": lambda X, rng: 1.0 * (X > 0),
     "duplicates": lambda X, rng: X[rng.zipf(1.3, N) % N],
     "scales that vary": lambda X, rng: X * np.exp(2 * rng.normal(size=(N, 1))),
