@@ -66,7 +66,7 @@ JOBS = {
     "online_steps": (forests.online_steps, "our batch `run`"),
     "read_graph": (reading.results, "pandas, ids as text"),
     "read_graph_typed": (partial(reading.results, as_text=False), "pandas, default types"),
-    "knn_graph": (neighbors.results, "Faiss's NN-descent and HNSW"),
+    "knn_graph": (neighbors.results, "Faiss's NN-descent"),
     "threads": (threads.results, "ourselves on one thread"),
     "threads_one_cut": (threads.one_cut, "ourselves on one thread"),
     "global_min_cut": (global_cut.results, "VieCut, igraph"),

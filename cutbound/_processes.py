@@ -1,34 +1,38 @@
-"""Work in other processes, which can be killed at any moment and never outlive this one.
+"""Work in other processes, which can be killed at any moment and end with this one.
 
-loky starts each worker as a fresh interpreter. It inherits no lock or thread, as a fork would,
-and does not run the user's script again. We leave loky's executor alone: its workers share queues,
-so one death breaks them all, and a killed parent leaves its semaphores behind. Here each worker
-has a pipe of its own and one task at a time, so a death names its task.
+Each worker is a fresh interpreter. It inherits no lock or thread, as a fork would, and does not run
+the user's script again. It reads pickles from its standard input, answers on its standard output,
+and holds one task at a time, so a death names its task. The usual process pools would not serve:
+one death breaks all their tasks, and a killed parent leaves their workers and semaphores behind.
 """
 
 import ctypes
-import multiprocessing
 import os
 import pickle
 import signal
+import subprocess
 import sys
+import threading
 from collections import Counter, deque
-from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Callable, Generator, Iterable, Mapping
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import closing, suppress
 from functools import partial
-from multiprocessing import resource_tracker
-from multiprocessing.connection import Connection, wait
-from typing import Any, TypeVar
+from queue import SimpleQueue
+from typing import IO, Any, TypeVar
 
 Result = TypeVar("Result")
 
 # A sparse factorisation of this many rows is brief even if it fills in completely.
 BRIEF_ROWS = 2000
 
-_WORKER_NAME = "cutbound worker"
+_PROGRAM = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve()"
+_READY = b"cutbound worker ready\n"
 _PR_SET_PDEATHSIG = 1
-# A task's own child can hold a dead worker's pipe open, so silence is checked this often.
-_POLL_SECONDS = 0.5
+# On Windows, Ctrl-C does not interrupt a wait.
+_WAIT_SECONDS = 0.2
+
+_is_worker = False
 
 
 class WorkerDied(ChildProcessError):
@@ -57,7 +61,7 @@ def outcomes(
     tasks: Iterable[int],
     n_workers: int,
     attempts: int = 1,
-    environment: Mapping[str, str] | None = None,
+    environment: Mapping[str, str] = {},
 ) -> Generator[tuple[int, Result | WorkerDied], None, None]:
     """Each task as it finishes, with its result or with the last death that it caused.
 
@@ -65,31 +69,23 @@ def outcomes(
     raises is raised here. Closing the generator ends the workers.
     """
     unfinished = dict.fromkeys(tasks)
-    if unfinished and n_workers and _may_have_children():
-        start = partial(_Worker, environment or {})
-        with (
-            suppress(_NoWorker),
-            closing(_from_workers(start, function, deque(unfinished), n_workers, attempts)) as done,
-        ):
-            for task, outcome in done:
+    # In a frozen program, sys.executable is that program and no interpreter.
+    if unfinished and n_workers and not _is_worker and not hasattr(sys, "frozen"):
+        finished = _from_workers(function, deque(unfinished), n_workers, attempts, environment)
+        with suppress(_NoWorker), closing(finished):
+            for task, outcome in finished:
                 del unfinished[task]
                 yield task, outcome
     for task in unfinished:
         yield task, function(task)
 
 
-def _may_have_children() -> bool:
-    """A pool's worker must have none, ours needs none, and loky needs both output streams."""
-    process = multiprocessing.current_process()
-    return not (process.daemon or process.name == _WORKER_NAME or None in (sys.stdout, sys.stderr))
-
-
 def _from_workers(
-    start: Callable[[], "_Worker"],
     function: Callable[[int], Any],
     waiting: deque[int],
     n_workers: int,
     attempts: int,
+    environment: Mapping[str, str],
 ) -> Generator[tuple[int, Any], None, None]:
     import cloudpickle
 
@@ -98,102 +94,84 @@ def _from_workers(
     except Exception as error:
         raise _NoWorker from error
     deaths = Counter[int]()
-    workers: list[_Worker] = []
+    workers: set[_Worker] = set()
+    idle: list[_Worker] = []
+    running: dict[Future[Any], tuple[_Worker, int]] = {}
+    threads = ThreadPoolExecutor(n_workers)
     try:
-        while waiting or workers:
-            # All are started before any is fed, so that they start up side by side.
-            n_running = len(workers)
-            for _ in range(min(len(waiting), n_workers - n_running)):
-                workers.append(start())
-            for worker in workers[n_running:]:
-                worker.send(copy)
-                worker.assign(waiting.popleft())
-            wait([worker.pipe for worker in workers], _POLL_SECONDS)
-            for worker in [worker for worker in workers if worker.has_outcome()]:
-                task, outcome = worker.task, worker.outcome()
-                has_died = isinstance(outcome, WorkerDied)
-                if waiting and not has_died:
-                    worker.assign(waiting.popleft())
-                else:
+        while waiting or running:
+            while waiting and len(running) < n_workers:
+                worker = idle.pop() if idle else _Worker(copy, environment)
+                workers.add(worker)
+                task = waiting.popleft()
+                running[threads.submit(worker.outcome_of, task)] = worker, task
+            for future in wait(running, _WAIT_SECONDS, FIRST_COMPLETED).done:
+                (worker, task), outcome = running.pop(future), future.result()
+                if isinstance(outcome, WorkerDied):
                     worker.end()
                     workers.remove(worker)
-                if has_died:
                     deaths[task] += 1
-                if has_died and deaths[task] < attempts:
-                    waiting.append(task)
+                    if deaths[task] < attempts:
+                        waiting.append(task)
+                        continue
                 else:
-                    yield task, outcome
+                    idle.append(worker)
+                yield task, outcome
     finally:
         for worker in workers:
             worker.end()
+        threads.shutdown()
 
 
 class _Worker:
     """It is sent a function and says that it is ready. Then it answers each task with a pair."""
 
-    task: int
-
-    def __init__(self, environment: Mapping[str, str]) -> None:
-        self._is_ready = False
+    def __init__(self, function: bytes, environment: Mapping[str, str]) -> None:
+        self._function, self._is_ready = function, False
+        # In a group of its own, it leaves Ctrl-C to its parent from its first moment.
+        if sys.platform == "win32":
+            own_group: Any = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
+        else:
+            own_group: Any = {"process_group": 0}
         try:
-            self.pipe, far_end = multiprocessing.Pipe()
-            self._process = _loky_process()(
-                name=_WORKER_NAME,
-                target=_serve,
-                args=(far_end, os.getpid()),
-                # A file in the working folder must not stand in for a module that loky imports.
-                env={"PYTHONSAFEPATH": "1", **environment},
+            self._process: Any = subprocess.Popen(
+                [sys.executable or "", "-c", _PROGRAM, *map(str, sys.path)],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                env={**os.environ, **environment},
+                **own_group,
             )
-            with far_end, _ctrl_c_blocked():
-                self._process.start()
         except OSError as error:
             raise _NoWorker from error
 
-    def send(self, message: bytes) -> None:
-        with suppress(ConnectionError):  # `outcome` finds the death
-            self.pipe.send_bytes(message)
-
-    def assign(self, task: int) -> None:
-        self.task = task
-        self.send(pickle.dumps(task))
-
-    def has_outcome(self) -> bool:
-        is_dead = not self._process.is_alive()
-        if self._is_ready or not self.pipe.poll():
-            return is_dead or (self._is_ready and self.pipe.poll())
+    def outcome_of(self, task: int) -> Any:
+        """The task's result or the worker's death. It raises what the task raised."""
         try:
-            self._is_ready = self.pipe.recv()
-        except (EOFError, OSError):
-            return True
-        return False
-
-    def outcome(self) -> Any:
-        try:
-            if not self.pipe.poll():
-                raise EOFError
-            result, error = self.pipe.recv()
-        except (EOFError, OSError):
+            if not self._is_ready:
+                _send(self._function, self._process.stdin)
+                self._is_ready = any(line.endswith(_READY) for line in self._process.stdout)
+            _send(task, self._process.stdin)
+            result, error = pickle.load(self._process.stdout)
+        except (EOFError, OSError, pickle.UnpicklingError):
             return self._death()
         if error is not None:
             raise error
         return result
 
     def end(self) -> None:
-        """With whatever its tasks have started."""
+        """Kill the worker. Except on Windows, that includes whatever its tasks have started."""
         if sys.platform == "win32":
-            self._process.terminate()
+            self._process.kill()
         else:
             with suppress(ProcessLookupError, PermissionError):
                 os.killpg(self._process.pid, signal.SIGKILL)
-            with suppress(ProcessLookupError):
-                if self._process.is_alive():  # too young to have a group of its own
-                    os.kill(self._process.pid, signal.SIGKILL)
-        self._process.join()
-        self.pipe.close()
+        self._process.wait()
+        self._process.stdout.close()
+        with suppress(OSError):  # It may hold a task that can no longer be sent.
+            self._process.stdin.close()
 
     def _death(self) -> WorkerDied:
-        self._process.join()
-        status = self._process.exitcode or 0
+        status = self._process.wait()
         if status >= 0 and not self._is_ready:
             raise _NoWorker
         if status >= 0:
@@ -203,65 +181,57 @@ class _Worker:
         return WorkerDied(f"A worker process was ended by {name}{hint}.")
 
 
-def _loky_process() -> Any:
-    """On import, loky registers its start methods over those of the copy inside joblib."""
-    registry = multiprocessing.context._concrete_contexts  # type: ignore[attr-defined]
-    before = dict(registry)
-    from loky.backend.process import LokyProcess
-
-    registry.update(before)
-    return LokyProcess
-
-
-@contextmanager
-def _ctrl_c_blocked() -> Iterator[None]:
-    """A child inherits this, and so leaves Ctrl-C to its parent from its first moment."""
-    if sys.platform == "win32":
-        yield
-        return
-    before = signal.pthread_sigmask(signal.SIG_BLOCK, [])
-    try:
-        resource_tracker.ensure_running()  # loky would call it later, and it unblocks signals
-        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
-        yield
-    finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, before)
-
-
-def _serve(pipe: Connection, parent: int) -> None:
-    _depend_on(parent)
-    del os.environ["PYTHONSAFEPATH"]
-    try:
-        function = pipe.recv()
-    except Exception:
-        return  # The parent then runs the function itself, and meets any true fault.
-    with suppress(EOFError, ConnectionError):
-        pipe.send(True)
-        while True:
-            task = pipe.recv()
-            try:
-                reply: tuple[Any, Exception | None] = function(task), None
-            except Exception as error:
-                reply = None, error
-            # A worker ends by being killed, which would lose what the task has printed.
-            with suppress(AttributeError, OSError, ValueError):
-                sys.stdout.flush()
-            pipe.send(reply)
-
-
-def _depend_on(parent: int) -> None:
-    """On Linux, die with the parent even in mid-task. Elsewhere, the closed pipe ends a worker."""
-    if sys.platform == "linux":
+def serve() -> None:
+    """The life of a worker. What its tasks print goes to the standard error stream."""
+    global _is_worker
+    _is_worker = True
+    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    _point_at_nothing(0)
+    os.dup2(2, 1)
+    if sys.platform == "linux":  # This works even while a task holds the GIL.
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, ctypes.c_ulong(signal.SIGKILL))
-        if os.getppid() != parent:
-            os._exit(1)
-    if sys.platform != "win32":
-        os.setpgid(0, 0)
+    if sys.platform != "win32":  # A task's child must not hold the pipe open after our death.
+        os.register_at_fork(after_in_child=replies.close)
+    messages = SimpleQueue[Any]()
+    threading.Thread(target=_listen, args=(requests, messages), daemon=True).start()
+    try:
+        function = pickle.loads(messages.get())
+    except Exception:
+        os._exit(1)  # The parent then runs the function itself, and meets any true fault.
+    replies.write(_READY)
+    replies.flush()
+    while True:
+        try:
+            reply: tuple[Any, Exception | None] = function(messages.get()), None
+        except Exception as error:
+            reply = None, error
+        # A worker ends by being killed, which would lose what the task has printed.
+        with suppress(AttributeError, OSError, ValueError):
+            sys.stdout.flush()
+        _send(reply, replies)
+
+
+def _listen(requests: IO[bytes], messages: SimpleQueue[Any]) -> None:
+    """The pipe closes when the parent ends, however it ends. The worker then ends in mid-task."""
+    try:
+        while True:
+            messages.put(pickle.load(requests))
+    finally:
+        os._exit(1)
+
+
+def _send(message: Any, pipe: IO[bytes]) -> None:
+    pickle.dump(message, pipe, pickle.HIGHEST_PROTOCOL)
+    pipe.flush()
+
+
+def _point_at_nothing(descriptor: int) -> None:
+    with open(os.devnull, "r+b") as nowhere:
+        os.dup2(nowhere.fileno(), descriptor)
 
 
 def _silently(function: Callable[[], Result], caller: int, _: int) -> Result:
     """What a solver prints must stay out of the parent's output."""
     if os.getpid() != caller:
-        with open(os.devnull, "wb") as nowhere:
-            os.dup2(nowhere.fileno(), 1)
+        _point_at_nothing(1)
     return function()

@@ -3,7 +3,6 @@
 import csv
 import json
 import os
-import signal
 import sys
 import time
 from pathlib import Path
@@ -16,7 +15,8 @@ SPEC = "planted_partition:n=300,n_classes=3"
 OTHER = "power_law:n=200"
 # Only a failing test waits this long.
 PATIENCE_SECONDS = 300
-on_linux = pytest.mark.skipif(sys.platform != "linux", reason="needs signals and /proc")
+on_linux = pytest.mark.skipif(sys.platform != "linux", reason="needs /proc, fork or prctl")
+with_signals = pytest.mark.skipif(sys.platform == "win32", reason="Windows has no such signals")
 is_sanitized = "asan" in os.environ.get("LD_PRELOAD", "")
 
 
@@ -62,7 +62,7 @@ def dying_learner(folder, deaths):
                     (folder / f"death{death}").touch(exist_ok=False)
                 except FileExistsError:
                     continue
-                os.kill(os.getpid(), signal.SIGKILL)
+                os._exit(1)
             return cb.predict(graph, labels, learner="mincut", n_jobs=1)
 
         def __reduce__(self):

@@ -1,21 +1,22 @@
 """Solvers in a process of their own: they stop when told, and say why they failed."""
 
-import multiprocessing
 import os
 import signal
 import subprocess
 import sys
+import time
+import warnings
 from functools import partial
 
 import numpy as np
 import pytest
-from suites import PATIENCE_SECONDS, is_running, on_linux, wait_until
+from suites import PATIENCE_SECONDS, is_running, on_linux, wait_until, with_signals
 
 import cutbound as cb
 from cutbound._processes import killably
 
 INTERRUPTED = """
-import multiprocessing, os, signal, threading
+import os, signal, threading
 import scipy.sparse.linalg
 import cutbound as cb
 from cutbound.learners import eigenvectors, harmonic
@@ -30,7 +31,10 @@ try:
     while True:
         {call}
 except KeyboardInterrupt:
-    print("stopped", multiprocessing.active_children())
+    try:
+        os.waitpid(-1, os.WNOHANG)
+    except ChildProcessError:
+        print("stopped, with no child")
 """
 HARMONIC = "cb.predict(graph, labels, learner='harmonic', n_jobs=2)"
 ENDLESS_ITERATION = "harmonic._MOST_ITERATIONS, harmonic._RESIDUALS = 10**9, [-1]"
@@ -58,7 +62,7 @@ def test_ctrl_c_stops_linear_algebra_and_leaves_nothing_behind(n, change, call):
     """Left alone, each of the factorisations would outlast the timeout."""
     command = [sys.executable, "-c", INTERRUPTED.format(n=n, change=change, call=call)]
     child = subprocess.run(command, capture_output=True, text=True, timeout=60, process_group=0)
-    assert (child.returncode, child.stdout, child.stderr) == (0, "stopped []\n", "")
+    assert (child.returncode, child.stdout, child.stderr) == (0, "stopped, with no child\n", "")
 
 
 HOLDING_THE_GIL = f"""
@@ -87,25 +91,70 @@ def test_a_solver_ends_with_its_parent_and_says_nothing(tmp_path, ending):
     wait_until(lambda: not is_running(solver))
 
 
+# It cancels the signal that Linux would send at the parent's death, which other systems lack.
+SLEEPING = f"""
+import ctypes, pathlib, sys, time
+from cutbound._processes import killably
+def solve():
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(1, ctypes.c_ulong(0))
+    pathlib.Path("started").touch()
+    time.sleep({3 * PATIENCE_SECONDS})
+killably(solve, is_brief=False)
+"""
+
+
+def test_a_worker_ends_with_a_killed_parent_on_any_system(tmp_path):
+    command = [sys.executable, "-c", SLEEPING]
+    with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE) as parent:
+        try:
+            wait_until((tmp_path / "started").exists)
+        finally:
+            parent.kill()
+        # This returns only once every process that shares the pipe has ended.
+        assert parent.communicate(timeout=PATIENCE_SECONDS) == (None, b"")
+
+
 def test_what_a_solver_prints_stays_out_of_the_output(capfd):
     assert killably(partial(os.write, 1, b"chatter"), is_brief=False) == 7
     assert capfd.readouterr() == ("", "")
 
 
-@on_linux
 @pytest.mark.parametrize(
     ("function", "error", "message"),
     [
         (partial(np.linalg.inv, np.zeros((2, 2))), np.linalg.LinAlgError, "Singular"),
         (partial(os._exit, 3), ChildProcessError, r"exited with status 3\.$"),
-        (lambda: signal.raise_signal(signal.SIGTERM), ChildProcessError, r"by SIGTERM\.$"),
-        (lambda: signal.raise_signal(signal.SIGKILL), ChildProcessError, "SIGKILL.*memory"),
     ],
 )
 def test_a_failure_has_its_true_cause(function, error, message):
     with pytest.raises(error, match=message):
         killably(function, is_brief=False)
-    assert not [each for each in multiprocessing.active_children() if "cutbound" in each.name]
+
+
+@with_signals
+@pytest.mark.parametrize(("name", "message"), [("SIGTERM", r"SIGTERM\.$"), ("SIGKILL", "memory")])
+def test_a_death_names_its_signal(name, message):
+    with pytest.raises(ChildProcessError, match=message):
+        killably(partial(signal.raise_signal, getattr(signal, name)), is_brief=False)
+
+
+@with_signals
+def test_a_death_is_noticed_though_a_child_of_the_worker_lives_on():
+    def fork_and_die():
+        warnings.simplefilter("ignore")  # Python warns of a fork beside a thread.
+        if not os.fork():
+            time.sleep(3 * PATIENCE_SECONDS)
+        os._exit(3)
+
+    with pytest.raises(ChildProcessError, match="status 3"):
+        killably(fork_and_die, is_brief=False)
+
+
+def test_large_messages_pass_unchanged():
+    message = bytes(range(256)) * 2**14
+    process, echo = killably(lambda: (os.getpid(), message), is_brief=False)
+    assert (process != os.getpid(), echo) == (True, message)
 
 
 def test_a_solver_runs_here_if_no_process_can_start(monkeypatch):

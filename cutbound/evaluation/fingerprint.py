@@ -17,8 +17,7 @@ from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
-
-from ..features.rows import is_sparse
+from scipy.sparse import coo_array, issparse
 
 _ATOMS = (type(None), bool, int, float, complex, str, range, slice, type(...))
 # A learner that draws its own random numbers is not repeatable, whatever their state.
@@ -92,8 +91,8 @@ def _parts(value: Any) -> list[Any]:
         return [value.__func__]
     if isinstance(value, property):
         return [value.fget]
-    if is_sparse(value):  # its attributes include caches
-        entries = value.tocoo()
+    if issparse(value):  # its attributes include caches
+        entries = coo_array(value)
         return [entries.shape, *entries.coords, entries.data]
     if isinstance(value, _GENERATORS):
         return []

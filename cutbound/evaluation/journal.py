@@ -104,7 +104,7 @@ def _lock(file: io.FileIO) -> None:
     if sys.platform == "win32":
         import msvcrt
 
-        file.seek(0)
+        file.seek(2**31 - 2)  # Windows bars readers from a locked byte, so it lies far out.
         msvcrt.locking(file.fileno(), msvcrt.LK_NBLCK, 1)
     else:
         import fcntl

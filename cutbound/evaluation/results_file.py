@@ -56,7 +56,7 @@ def line_of(row: Row) -> bytes:
 def read_rows(file: BinaryIO) -> tuple[dict[int, Row], int]:
     """One suite's rows by line number, each trial once, and the bytes up to the last line end."""
     file.seek(0)
-    if not HEADER.startswith(file.read(len(HEADER))):
+    if not HEADER.startswith(file.read(len(HEADER)).replace(b"\r", b"\n")):
         raise InputError(
             f"{file.name} is not a results file of format {FORMAT}. Name another file."
         )

@@ -1,7 +1,7 @@
 """The entries of SciPy's sparse matrices.
 
-SciPy converts without bounds checks, and its own check both misses faults and edits the matrix. So
-the parts are checked here, and SciPy converts only a twin that is made from them.
+SciPy converts without bounds checks, so a matrix whose arrays were edited could crash the
+interpreter. Its constructors do check, so each matrix is first built again from its parts.
 """
 
 from typing import Any
@@ -10,28 +10,60 @@ import numpy as np
 
 from .._typing import Array
 from ..errors import InputError
-from .values import as_column, from_tensor
-
-Entries = tuple[Array, Array, Array]
+from .values import from_tensor
 
 
-def sparse_entries(matrix: Any) -> Entries:
+def sparse_entries(matrix: Any) -> tuple[Array, Array, Array]:
     """The row, column and value of each entry. They may share the matrix's memory."""
-    try:
-        _require(matrix.ndim == 2, "it must have two dimensions")
-        return _READERS.get(matrix.format, _converted)(matrix)
-    except (ValueError, TypeError, OverflowError, IndexError) as error:
-        raise InputError(
-            f"The {matrix.format.upper()} matrix is corrupt: {str(error).rstrip('.')}."
-        ) from None
+    entries = checked_coo(matrix)
+    return entries.row, entries.col, entries.data
 
 
 def checked_coo(matrix: Any) -> Any:
-    """A twin that other packages may safely convert."""
-    from scipy.sparse import coo_array
+    """The matrix as a COO array that other packages may safely convert."""
+    if matrix.ndim != 2:
+        raise InputError(f"A sparse array must be a matrix, but its shape is {matrix.shape}.")
+    try:
+        return _rebuilt(matrix).tocoo(copy=False)
+    except (ValueError, TypeError, OverflowError, IndexError) as error:
+        fault = f"The {matrix.format.upper()} matrix is corrupt: {str(error).rstrip('.')}."
+        raise InputError(fault) from None
 
-    rows, columns, values = sparse_entries(matrix)
-    return coo_array((values, (rows, columns)), shape=matrix.shape)
+
+def _rebuilt(matrix: Any) -> Any:
+    from scipy.sparse import bsr_array, coo_array, csc_array, csr_array, dia_array
+
+    if matrix.format == "dok":
+        return coo_array(matrix)
+    if matrix.format == "lil":
+        lengths = list(map(len, matrix.rows))
+        if len(lengths) != matrix.shape[0] or lengths != list(map(len, matrix.data)):
+            raise InputError("rows and data differ in length")
+        columns = np.array([column for row in matrix.rows for column in row], np.int64)
+        values = np.array([value for row in matrix.data for value in row], matrix.dtype)
+        return coo_array((values, (np.arange(len(lengths)).repeat(lengths), columns)), matrix.shape)
+    values = matrix.data.astype(matrix.data.dtype.newbyteorder("="), copy=False)
+    if matrix.format == "coo":
+        return coo_array((values, _integers(*matrix.coords)), matrix.shape)
+    if matrix.format == "dia":
+        # A diagonal outside the matrix holds nothing, but its offset could overflow.
+        (offsets,) = _integers(matrix.offsets)
+        is_inside = (-matrix.shape[0] < offsets) & (offsets < matrix.shape[1])
+        return dia_array((values[is_inside], offsets[is_inside]), matrix.shape)
+    compressed: Any = {"csr": csr_array, "csc": csc_array, "bsr": bsr_array}[matrix.format]
+    twin = compressed((values, *_integers(matrix.indices, matrix.indptr)), matrix.shape)
+    twin.check_format(full_check=True)
+    # SciPy leaves this out if the last pointer is 0 or less.
+    if (twin.indptr[1:] < twin.indptr[:-1]).any():
+        raise InputError("indptr must not fall")
+    return twin
+
+
+def _integers(*indices: Array) -> tuple[Array, ...]:
+    """SciPy would round other numbers without a word."""
+    if any(each.dtype.kind not in "iu" for each in indices):
+        raise InputError("its indices must be integers")
+    return indices
 
 
 def from_sparse_tensor(matrix: Any) -> Any:
@@ -51,81 +83,3 @@ def from_sparse_tensor(matrix: Any) -> Any:
     values = from_tensor(tensor.values()).ravel()
     values = values.astype(np.float32) if values.dtype == np.float16 else values
     return coo_array((values, (rows, columns)), shape=tuple(tensor.shape[:2]))
-
-
-def _converted(matrix: Any) -> Entries:
-    return _coo_entries(matrix.tocoo(copy=False))
-
-
-def _coo_entries(matrix: Any) -> Entries:
-    _require(matrix.data.ndim == 1, "data has the wrong shape")
-    for name, indices, size in zip(("row", "col"), matrix.coords, matrix.shape, strict=True):
-        _check_indices(name, indices, len(matrix.data), size)
-    return _native(matrix.coords[0]), _native(matrix.coords[1]), _native(matrix.data)
-
-
-def _compressed_entries(matrix: Any) -> Entries:
-    starts, values = _native(matrix.indptr), _native(matrix.data)
-    _require(values.ndim == (3 if matrix.format == "bsr" else 1), "data has the wrong shape")
-    height, width = values.shape[1:] or (1, 1)
-    fits = height and width and not (matrix.shape[0] % height or matrix.shape[1] % width)
-    _require(fits, "its blocks do not fit")
-    step = -1 if matrix.format == "csc" else 1
-    major, minor = (matrix.shape[0] // height, matrix.shape[1] // width)[::step]
-    _require(len(matrix.indices) == len(values), "indices and data differ in length")
-    _check_indices("indptr", starts, major + 1, len(values) + 1)
-    lengths = np.subtract(starts[1:], starts[:-1], dtype=np.intp, casting="unsafe")
-    _require(starts[0] == 0 and lengths.min(initial=0) == 0, "indptr must rise from 0")
-    indices = _native(matrix.indices[: starts[-1]])
-    _check_indices("indices", indices, starts[-1], minor)
-    if matrix.format == "bsr":
-        return _converted(type(matrix)((values, _native(matrix.indices), starts), matrix.shape))
-    # The matrix's own index types may be too narrow to number its rows.
-    index = np.int32 if indices.dtype == np.int32 and major < 2**31 else np.int64
-    rows, columns = (np.arange(major, dtype=index).repeat(lengths), indices)[::step]
-    return rows, columns, values[: len(indices)]
-
-
-def _dia_entries(matrix: Any) -> Entries:
-    offsets = matrix.offsets
-    fits = matrix.data.ndim == 2 and offsets.shape == matrix.data.shape[:1]
-    _require(fits and offsets.dtype.kind == "i", "offsets must have one integer per row of data")
-    # A diagonal outside the matrix holds nothing, but its offset could overflow.
-    inside = (offsets > -matrix.shape[0]) & (offsets < matrix.shape[1])
-    return _converted(type(matrix)((_native(matrix.data[inside]), offsets[inside]), matrix.shape))
-
-
-def _lil_entries(matrix: Any) -> Entries:
-    lengths = list(map(len, matrix.rows))
-    fits = len(lengths) == matrix.shape[0] and lengths == list(map(len, matrix.data))
-    _require(fits, "rows and data differ in length")
-    columns = as_column([column for row in matrix.rows for column in row], "rows")
-    _check_indices("rows", columns, len(columns), matrix.shape[1])
-    values = np.array([value for row in matrix.data for value in row], matrix.dtype)
-    return np.repeat(np.arange(len(lengths)), lengths), columns, values
-
-
-_READERS = {
-    "csr": _compressed_entries,
-    "csc": _compressed_entries,
-    "bsr": _compressed_entries,
-    "coo": _coo_entries,
-    "dia": _dia_entries,
-    "lil": _lil_entries,
-}
-
-
-def _check_indices(name: str, indices: Array, count: int, limit: int) -> None:
-    fits = indices.shape == (count,) and indices.dtype.kind in "iu"
-    _require(fits, f"{name} must hold {count:,} integers")
-    inside = not count or (indices.min() >= 0 and indices.max() < limit)
-    _require(inside, f"{name} must lie in 0..{limit - 1}")
-
-
-def _native(array: Array) -> Array:
-    return array if array.dtype.isnative else array.astype(array.dtype.newbyteorder("="))
-
-
-def _require(condition: Any, fault: str) -> None:
-    if not condition:
-        raise InputError(fault)

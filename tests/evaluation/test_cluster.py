@@ -1,7 +1,6 @@
 """Suites on a Dask cluster."""
 
 import os
-import signal
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -12,7 +11,6 @@ from suites import (
     SPEC,
     dying_learner,
     line_count,
-    on_linux,
     table,
     timeless,
     wait_until,
@@ -63,7 +61,6 @@ def plans_on(client):
     return [name for name in [*scheduler.plugins, *scheduler.worker_plugins] if "cutbound" in name]
 
 
-@on_linux
 def test_a_cluster_outlives_a_killed_worker(client, tmp_path):
     output = tmp_path / "results.csv"
     settings = {"trials": 8, "learners": {"diffusion": "diffusion"} | dying_learner(tmp_path, 1)}
@@ -76,9 +73,8 @@ def test_a_cluster_outlives_a_killed_worker(client, tmp_path):
     assert not plans_on(client)
 
 
-@on_linux
 def test_a_trial_that_kills_every_worker_takes_no_other_with_it(client):
-    learners = [lambda *_: os.kill(os.getpid(), signal.SIGKILL), "mincut", "harmonic"]
+    learners = [lambda *_: os._exit(1), "mincut", "harmonic"]
     result = cb.evaluate(SPEC, trials=1, learners=learners, scheduler=client.scheduler.address)
     assert [row["crash"] for row in result.rows] == [WORKER_DIED, None, None]
 

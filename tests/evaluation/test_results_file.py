@@ -24,6 +24,15 @@ def test_a_file_cut_anywhere_is_completed(tmp_path):
         assert [row["trial"] for row in table(output)] == ["0", "1"]
 
 
+def test_a_file_with_windows_line_ends_is_extended(tmp_path):
+    settings = {"learners": "mincut", "output": (output := tmp_path / "results.csv"), "n_jobs": 1}
+    first = cb.evaluate(SPEC, trials=2, **settings)
+    output.write_bytes(output.read_bytes().replace(b"\n", b"\r\n"))
+    assert cb.evaluate(output=output) == first
+    assert cb.evaluate(SPEC, trials=3, **settings).rows[:2] == first.rows
+    assert len(cb.evaluate(output=output).rows) == 3
+
+
 def test_more_trials_extend_a_file_and_fewer_leave_it(tmp_path):
     output = tmp_path / "results.csv"
     few = cb.evaluate(SPEC, trials=2, shares=[0.1, 0.2], output=output, n_jobs=1)

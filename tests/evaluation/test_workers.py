@@ -17,6 +17,7 @@ from suites import (
     table,
     timeless,
     wait_until,
+    with_signals,
 )
 
 import cutbound as cb
@@ -68,21 +69,12 @@ with multiprocessing.get_context("fork").Pool(1) as pool:
     print(repr(pool.apply(cb.evaluate, [{SPEC!r}], dict(trials=2, n_jobs=2))))
     print(pool.apply(killably, [int], dict(is_brief=False)))
 """
-BESIDE_JOBLIB = f"""
-import multiprocessing, joblib, cutbound as cb
-before = multiprocessing.get_context("loky")
-print(repr(cb.evaluate({SPEC!r}, trials=2, n_jobs=2)))
-print(multiprocessing.get_context("loky") is before)
-"""
 
 
 @on_linux
-@pytest.mark.parametrize(
-    ("script", "last_line"), [(IN_A_POOL, "0"), (BESIDE_JOBLIB, "True")], ids=["pool", "joblib"]
-)
-def test_among_other_process_pools(script, last_line):
-    child = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
-    assert child.stdout.splitlines() == ["Evaluation(2 trials of 1 settings, 0 crashed)", last_line]
+def test_inside_another_process_pool():
+    child = subprocess.run([sys.executable, "-c", IN_A_POOL], capture_output=True, text=True)
+    assert child.stdout.splitlines() == ["Evaluation(2 trials of 1 settings, 0 crashed)", "0"]
 
 
 @on_linux
@@ -94,7 +86,7 @@ def test_a_worker_takes_its_own_children_with_it():
     wait_until(lambda: not is_running(int(row["crash"].split()[-1])))
 
 
-@on_linux
+@with_signals
 def test_a_failing_trial_is_recorded_and_the_rest_go_on(tmp_path):
     def raises(graph, labels):
         raise RuntimeError('one,\n"two"')
@@ -110,7 +102,6 @@ def test_a_failing_trial_is_recorded_and_the_rest_go_on(tmp_path):
     assert cb.evaluate(SPEC, **settings) == result
 
 
-@on_linux
 def test_a_killed_worker_is_replaced(tmp_path):
     learners = dying_learner(tmp_path, deaths=2)
     disturbed = cb.evaluate(SPEC, trials=4, learners=learners, n_jobs=2)

@@ -99,6 +99,7 @@ def lists(*rows):
         ("csr csc bsr", "indices", [1, 3, 0, 2, 1, 0.5]),
         ("csr csc bsr coo dia", "data", [1]),
         ("bsr", "data", np.ones((6, 3, 0))),
+        ("bsr", "data", np.ones((6, 1, 3))),
         ("coo", "coords", ([0] * 6, [4] * 6)),
         ("coo", "coords", ([-1] * 6, [0] * 6)),
         ("coo", "coords", ([0] * 6,)),
