@@ -27,7 +27,8 @@ from .certificates.certify import certify
 from .certificates.methods import METHODS
 from .graph.container import Graph
 from .graph.sparse import checked_coo
-from .labels.labels import Labels, doubt_of_minus_one
+from .labels.arrays import doubt_of_minus_one
+from .labels.labels import Labels
 from .learners.training import Learner, uses_features
 from .neighbors.knn import NeighborSearch
 

@@ -8,19 +8,13 @@ from .._checks import probability
 from .._random import Streams
 from .._typing import Array, LabelsLike
 from ..errors import InputError
-from ..files.predictions import PredictionTable, prediction_columns
-from ..files.roles import Columns
+from ..files.tables import Columns
 from ..graph.container import Graph
-from ..graph.values import as_column, shown
-from ..labels.labels import (
-    Labels,
-    check_minus_one,
-    full_labels,
-    is_mapping,
-    mapping_columns,
-    partial_labels,
-)
-from ..labels.sample import Rows, Sample
+from ..graph.values import shown
+from ..labels.forms import as_sheet, check_minus_one, full_labels, partial_labels
+from ..labels.labels import Labels, Rows
+from ..labels.predictions import prediction_table
+from ..labels.sample import Sample
 from ..learners.prediction import Labeling, Prediction
 from .certificate import Certificate
 from .check import Check
@@ -73,6 +67,7 @@ def audit(
     delta = probability("delta", delta)
     graph, labeling, is_given, is_skipped = _population(predictions, columns)
     check_minus_one(labels, labeling.classes, "predictions")
+    labels = as_sheet(graph, labels)
     audited = partial_labels(graph, labels).vertices
     if is_given[audited].any():
         raise InputError(
@@ -82,13 +77,12 @@ def audit(
         )
     predicted = Labels(np.arange(graph.n), labeling.codes, labeling.classes)
     before = Rows(predicted.subset(is_given), np.flatnonzero(is_skipped & ~is_given))
-    before = before.joined(Rows.of(graph, known, "known").within(~is_given))
-    sample = Sample.after(before, graph, labels)
+    sample = Sample.of(graph, labels, known, before)
     check = Check(labeling, sample.known, sample.drawn, is_anytime=bool(anytime))
     has_confidences = labeling.table is not None or bool(np.ptp(labeling.confidence))
     details = {"anytime": bool(anytime), "confidences": has_confidences}
     run = Run(graph, "audit", delta, Streams(0), {})
-    return Certificate._of(run, sample, Evidence.of_check(check, delta, details))
+    return Certificate.of(run, sample, Evidence.of_check(check, delta, details))
 
 
 def _population(predictions: Any, names: Columns) -> tuple[Graph, Labeling, Array, Array]:
@@ -101,19 +95,9 @@ def _population(predictions: Any, names: Columns) -> tuple[Graph, Labeling, Arra
         )
         is_skipped = getattr(predictions, "skipped", np.zeros(graph.n, bool))
         return graph, labeling, predictions._seen, is_skipped
-    if hasattr(predictions, "columns"):
-        columns = prediction_columns(predictions, names)
-    elif is_mapping(predictions):
-        columns = dict(
-            zip(("node", "label"), mapping_columns(predictions, "predictions"), strict=True)
-        )
-    else:
-        columns = {"label": as_column(predictions, "predictions")}
-    n = len(columns["label"])
-    if isinstance(predictions, PredictionTable):
-        graph = predictions.vertices
-    else:
-        graph = Graph.from_edges([], [], n=n, ids=columns.get("node"))
+    table = prediction_table(predictions, names)
+    columns, n = table.columns, len(table["label"])
+    graph = table.vertices if "node" in columns else Graph.from_edges([], [], n=n)
     predicted = full_labels(graph, columns["label"], "predictions")
     confidence, nowhere = columns.get("confidence", np.ones(n)), np.zeros(n, bool)
     labeling = Labeling(predicted.codes, predicted.classes, confidence, ~nowhere)

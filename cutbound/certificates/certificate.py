@@ -10,8 +10,8 @@ from .._checks import probability
 from .._shares import at_most
 from .._typing import Array, PathLike
 from ..errors import InputError
-from ..labels.labels import merged_classes
-from ..labels.sample import Sample, mask_of
+from ..labels.labels import mask_of, merged_classes
+from ..labels.sample import Sample
 from ..learners.prediction import Labeling, Prediction, written_back
 from .check import Check
 from .doubt import doubt_by_cluster
@@ -87,7 +87,7 @@ class Certificate(Prediction):
     _changed: Array = field(kw_only=True)  # the positions of the disagreements
 
     @classmethod
-    def _of(
+    def of(
         cls, run: Run, sample: Sample, evidence: Evidence, returned: Labeling | None = None
     ) -> Self:
         """The certificate for the evidence's labeling, or for `returned` by way of it."""

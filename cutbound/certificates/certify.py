@@ -10,7 +10,7 @@ from .._typing import GraphLike, LabelsLike, Seed
 from ..errors import InputError
 from ..graph.container import Graph, as_finite_graph
 from ..graph.edges import check_fits
-from ..labels.labels import check_minus_one
+from ..labels.forms import check_minus_one
 from ..labels.sample import Sample
 from ..learners.outside import outside_labeling
 from ..learners.training import Learner, Trainer
@@ -126,7 +126,7 @@ def certify(
             rng=seed,
         )
         run = Run(graph, method, delta, trainer.streams, options, features_digest(trainer))
-        return Certificate._of(run, sample, evidence, returned)
+        return Certificate.of(run, sample, evidence, returned)
 
 
 def _refuse_conflicts(

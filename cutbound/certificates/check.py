@@ -13,8 +13,7 @@ import numpy as np
 
 from .._typing import Array
 from ..bounds.tails import most_hidden_errors, most_hidden_errors_ever
-from ..labels.labels import Labels
-from ..labels.sample import Rows
+from ..labels.labels import Labels, Rows
 from ..learners.prediction import Labeling
 from .tail import count, log_risk
 

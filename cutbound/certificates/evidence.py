@@ -3,7 +3,8 @@
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
-from ..labels.sample import Rows, Sample
+from ..labels.labels import Rows
+from ..labels.sample import Sample
 from ..learners.prediction import Labeling
 from ..learners.training import Trainer
 from .check import Check

@@ -9,7 +9,7 @@ import numpy as np
 from .._random import Streams
 from .._typing import Array
 from ..errors import InputError
-from ..labels.sample import Rows, mask_of
+from ..labels.labels import Rows, mask_of
 from .check import Check
 from .evidence import Evidence, Inputs
 

@@ -57,11 +57,11 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def _run(options: Namespace) -> int:
     fit_address_space()
-    from .outputs import check_outputs, writes_to_standard_output
+    from .outputs import guarding_outputs, writes_to_standard_output
 
-    check_outputs(options)
     # A table on standard output must have it to itself.
-    with redirect_stdout(sys.stderr) if writes_to_standard_output(options) else nullcontext():
+    aside = redirect_stdout(sys.stderr) if writes_to_standard_output(options) else nullcontext()
+    with guarding_outputs(options), aside:
         return import_module(f".commands.{options.command}", __name__).run(options) or 0
 
 

@@ -1,7 +1,10 @@
 """The options that several commands share."""
 
 import argparse
+import csv
 from typing import Any
+
+from .table_options import add_table_options
 
 LEARNERS = ["diffusion", "harmonic", "mincut", "randomized_mincut", "spectral"]
 METHODS = ["holdout", "tree", "cut"]
@@ -13,7 +16,7 @@ class Output(str):
 
 
 class Extended(Output):
-    """The path of a sheet that the command adds to."""
+    """The path of a file that the command adds to, once it has checked what that holds."""
 
 
 def rate(text: str) -> float:
@@ -75,6 +78,39 @@ def add_results(command: argparse.ArgumentParser) -> None:
 
 def add_report(command: argparse.ArgumentParser) -> None:
     command.add_argument("--report", type=Output, metavar="FILE", help="write an HTML report")
+
+
+def add_classes(command: argparse.ArgumentParser) -> None:
+    command.add_argument(
+        "--classes",
+        type=class_names,
+        action="extend",
+        metavar="A,B",
+        help="the classes to choose among; answers then match them however they are spelt",
+    )
+
+
+def class_names(text: str) -> list[str]:
+    """Names between commas. One that holds a comma stands in double quotes."""
+    return [name.strip() for name in next(csv.reader([text], skipinitialspace=True), [""])]
+
+
+def add_machine_labels(command: argparse.ArgumentParser) -> None:
+    command.add_argument(
+        "--machine-labels",
+        metavar="LABEL,CONFIDENCE",
+        help="a model's labels, as columns of the table or as a file; reviewers never see them",
+    )
+    add_table_options(command, "machine-labels")
+
+
+def add_max_error(command: argparse.ArgumentParser) -> None:
+    command.add_argument(
+        "--max-error",
+        type=rate,
+        metavar="RATE",
+        help="the goal: at most this share of the whole table wrong, once reviewers have done",
+    )
 
 
 def add_method(command: argparse.ArgumentParser) -> None:

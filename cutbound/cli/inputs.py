@@ -4,26 +4,16 @@ import logging
 from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from ..errors import InputError
-from ..files.labels import joined_sheet
 from ..files.missing import STAND_INS
 from ..files.nodes import read_node_table
-from ..files.predictions import PredictionTable, read_predictions
 from ..files.readers import read_graph
-from ..files.schemas import LABELS, PREDICTED_LABELS
-from ..files.tables import Reading
 from ..graph.container import Graph
-from ..labels.sheet import Sheet
 from .terminal import tell
 
 _LAYOUT = ("sep", "header", "columns", "encoding", "worksheet")
-_LABEL_TABLES = ("labels", "known", "predictions", "exclude")
 
 
 def graph_of(options: Namespace) -> Graph:
@@ -50,43 +40,6 @@ def reading_edges(options: Namespace) -> Iterator[dict[str, Any]]:
     words = [word for word in options.missing if len(word) > 2 and word.casefold() in STAND_INS]
     with reading(options, None) as keywords:
         yield keywords | extra | {"missing": options.missing_id or words or None}
-
-
-def sheet_of(options: Namespace, name: str, graph: Graph) -> Sheet | None:
-    """The rows of all the files in the argument of that name."""
-    if not (paths := _paths(options, name)):
-        return None
-    schema, missing = LABELS, options.missing or None
-    if name == "predictions":
-        schema, missing = PREDICTED_LABELS, ()  # a model may well predict the class "unknown"
-    elif name == "exclude":
-        missing = options.missing  # what the labels mean does not matter, so never ask
-    with reading(options, name) as keywords:
-        base = getattr(options, f"{name}_base")
-        sheet = joined_sheet(paths, graph, schema, Reading(**keywords), missing, base)
-    endings = {Path(p).suffix.lower() for own in _LABEL_TABLES for p in _paths(options, own)}
-    if options.command != "audit" and endings <= {".parquet", ".pq", ".npz"}:
-        return sheet
-    # One file may hold as numbers the classes that another holds as text.
-    labels = (label if label is None else str(label) for label in sheet.labels.tolist())
-    return replace(sheet, labels=np.fromiter(labels, object))
-
-
-def labels_of(options: Namespace, name: str, graph: Graph) -> dict[Any, Any] | None:
-    """The class of each vertex that has one, for tables that need be no random sample."""
-    sheet = sheet_of(options, name, graph)
-    return None if sheet is None else sheet.answers()
-
-
-def predictions_of(options: Namespace) -> PredictionTable:
-    (path,) = _paths(options, "predictions")
-    with reading(options, "predictions") as keywords:
-        return read_predictions(path, **keywords)
-
-
-def _paths(options: Namespace, name: str) -> list[str]:
-    paths = getattr(options, name, None)
-    return [paths] if isinstance(paths, str) else paths or []
 
 
 class _Teller(logging.Handler):

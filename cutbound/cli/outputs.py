@@ -1,29 +1,50 @@
-"""The files that a command writes, and the one rule for where it may."""
+"""The files that a command writes, and the one rule for where it may.
+
+An output replaces only a file that a command wrote and that nobody has touched since. A table has
+no room for a mark that would show this, so the mark is in its time of modification: the digits
+below a tenth of a second are a checksum of the file. Any program that saves it sets another time.
+"""
 
 import os
+import zlib
 from argparse import Namespace
 from collections.abc import Iterator
-from importlib import import_module
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
+
+import cutbound as cb
 
 from .._disk import descriptor_of, identity
 from ..errors import InputError
 from .common_options import Extended, Output
 
-# The function that refuses a name of the wrong kind, by option.
-_FORMAT_CHECKS = {
-    "output": ("files.writers", "table_format"),
-    "saved": ("files.conversion", "check_name"),
-    "labels": ("files.writers", "table_format"),
-    "plot": ("plot", "file_format"),
-    "report": ("report", "check_name"),
-}
 _STREAMS = {1: "standard output", 2: "standard error"}
+# The options whose words are never the names of files.
+_NO_FILES = ("missing", "missing_id", "source", "sink", "focus", "classes")
+_TICK_NS, _TICKS = 100, 10**6  # Windows keeps no finer time
+_CHECKED_BYTES = 1 << 24
+_SAVED_GRAPH = b"\x89CBG"
+
+
+@contextmanager
+def guarding_outputs(options: Namespace) -> Iterator[None]:
+    """Refuse an output that would destroy something, and then mark those that were written."""
+    check_outputs(options)
+    outputs = _outputs(options).values()
+    paths = [Path(name) for name in outputs if not isinstance(name, Extended)]
+    before = list(map(_state, paths))
+    try:
+        yield
+    finally:
+        for path, state in zip(paths, before, strict=True):
+            # An output is a new file that took the old one's place, so it has another identity.
+            if descriptor_of(path) is None and _state(path) not in (None, state):
+                _mark(path)
 
 
 def check_outputs(options: Namespace) -> None:
-    """Fail before the work is done unless each output has a file that nothing else needs.
+    """Raise unless each output has a file that nothing else needs.
 
     Any other argument may name an input. Files are told apart by what they are, not by name.
     """
@@ -32,57 +53,95 @@ def check_outputs(options: Namespace) -> None:
         raise InputError("Only one table can come from standard input.")
     paths = ("/dev/stdin" if word == "-" else word for word in words)
     use_of = {identity(Path(path)): "an input" for path in paths if os.path.isfile(path)}
-    # Other commands write a plain node and label themselves, and must be able to run twice.
-    is_prediction = options.command in ("certify", "audit", "next")
-    for name, value in vars(options).items():
-        if not isinstance(value, Output):
-            continue
-        path = Path(value)
+    for option, name in _outputs(options).items():
+        path = Path(name)
         file = identity(path)
-        if value == "-" or path.is_dir() or (isinstance(file, Path) and not file.parent.is_dir()):
-            raise InputError(f"{value} cannot be written: name a file in a folder that exists.")
-        module, check = _FORMAT_CHECKS[name]
-        getattr(import_module(f"..{module}", __package__), check)(value)
-        if use := use_of.get(file) or _other_use(path, isinstance(value, Extended), is_prediction):
-            raise InputError(f"{value} is also {use}. Write to another file.")
+        if name == "-" or path.is_dir() or (isinstance(file, Path) and not file.parent.is_dir()):
+            raise InputError(f"{name} cannot be written: name a file in a folder that exists.")
+        if not isinstance(name, Extended):
+            _check_ending(option, name)
+        if use := use_of.get(file) or _stream_to(path):
+            raise InputError(f"{name} is also {use}. Write to another file.")
+        if not isinstance(name, Extended) and not _is_replaceable(path):
+            raise InputError(
+                f"{name} exists, and is not an untouched output of cutbound, so it may hold "
+                "someone's work. Name a new file, or delete this one first."
+            )
         if file is not None:
             use_of[file] = "another output"
 
 
 def writes_to_standard_output(options: Namespace) -> bool:
-    outputs = (Path(value) for value in vars(options).values() if isinstance(value, Output))
-    return any(descriptor_of(path) == 1 for path in outputs)
+    return any(descriptor_of(Path(name)) == 1 for name in _outputs(options).values())
 
 
 def draw(options: Namespace, figure: str, *arguments: Any, **keywords: Any) -> None:
     """Save the figure of that name in `cutbound.plot`, if one was asked for."""
     if options.plot:
-        from .. import plot
+        cb.plot.save(getattr(cb.plot, figure)(*arguments, **keywords), options.plot)
 
-        plot.save(getattr(plot, figure)(*arguments, **keywords), options.plot)
+
+def _outputs(options: Namespace) -> dict[str, Output]:
+    return {option: name for option, name in vars(options).items() if isinstance(name, Output)}
 
 
 def _other_words(options: Namespace) -> Iterator[str]:
-    for name, value in vars(options).items():
-        if (
-            name.startswith("missing")
-            or name.endswith("sep")
-            or name in ("source", "sink", "focus")
-        ):
-            continue
-        for word in value if isinstance(value, list) else [value]:
-            if isinstance(word, str) and not isinstance(word, Output):
-                yield from {word, *word.split(",")}
+    for option, value in vars(options).items():
+        if option not in _NO_FILES and not option.endswith("sep"):
+            for word in value if isinstance(value, list) else [value]:
+                if isinstance(word, str) and not isinstance(word, Output):
+                    yield from {word, *word.split(",")}
 
 
-def _other_use(path: Path, is_extended: bool, is_prediction: bool) -> str | None:
-    """What would be lost if this file were replaced. A stream is only ever added to."""
+def _check_ending(option: str, name: str) -> None:
+    """Refuse a name of the wrong kind before the work is done."""
+    if option == "plot":
+        cb.plot.file_format(name)
+    elif option == "report":
+        from ..report import check_name
+
+        check_name(name)
+    elif option == "output":
+        from ..files.writers import table_format
+
+        table_format(name)
+
+
+def _stream_to(path: Path) -> str | None:
+    """The standard stream that was redirected to this file, or None."""
+    if descriptor_of(path) is None and path.is_file():
+        for descriptor, name in _STREAMS.items():
+            with suppress(OSError):
+                if os.path.samestat(path.stat(), os.fstat(descriptor)):
+                    return name
+    return None
+
+
+def _is_replaceable(path: Path) -> bool:
+    """Whether nothing would be lost. A stream is only added to, and nobody edits a saved graph."""
     if descriptor_of(path) is not None or not path.is_file():
-        return None
-    for descriptor, name in _STREAMS.items():
-        if identity(path) == identity(Path(f"/dev/fd/{descriptor}")):
-            return name
-    from ..files.sheets import holds_answers
+        return True
+    with path.open("rb") as file:
+        if file.read(len(_SAVED_GRAPH)) in (b"", _SAVED_GRAPH):
+            return True
+    return path.stat().st_mtime_ns // _TICK_NS % _TICKS == _checksum(path)
 
-    is_lost = not is_extended and holds_answers(path, plain_too=is_prediction)
-    return "a sheet that holds labels" if is_lost else None
+
+def _state(path: Path) -> Any:
+    return identity(path) if path.is_file() else None
+
+
+def _mark(path: Path) -> None:
+    """Set the time back, by less than a tenth of a second, to the next that holds the checksum."""
+    with suppress(OSError):
+        status = path.stat()
+        ticks = status.st_mtime_ns // _TICK_NS
+        ticks -= (ticks - _checksum(path)) % _TICKS
+        os.utime(path, ns=(status.st_atime_ns, ticks * _TICK_NS))
+
+
+def _checksum(path: Path) -> int:
+    """It is never 0, which is what a file system that keeps only seconds would give."""
+    with path.open("rb") as file:
+        start = file.read(_CHECKED_BYTES)
+    return zlib.crc32(start, path.stat().st_size % 2**32) % (_TICKS - 1) + 1

@@ -10,7 +10,7 @@ from .._typing import Array, GraphLike, LabelsLike
 from ..errors import InputError
 from ..graph.container import Graph, edge_name
 from ..graph.weights import are_unit, rounded_sum
-from ..labels.labels import full_labels
+from ..labels.forms import full_labels
 from .arguments import undirected_graph
 
 

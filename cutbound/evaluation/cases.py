@@ -17,10 +17,11 @@ from .._random import Streams
 from .._typing import Array, GraphLike, LabelsLike
 from ..errors import InputError, WrongType
 from ..features.table import Features
-from ..files.labels import read_labels
 from ..files.readers import read_graph
 from ..graph.container import Graph, as_finite_graph
-from ..labels.labels import Labels, full_labels
+from ..labels.forms import full_labels
+from ..labels.labels import Labels
+from ..labels.reading import read_labels
 
 GENERATORS = tuple(name for name in datasets.__all__ if name != "hide_labels")
 

@@ -16,12 +16,10 @@ from .._checks import whole_number
 from .._typing import Array
 from ..errors import InputError
 from ..graph.attributes import Weight, weight_name
-from ..graph.container import Graph
 from ..graph.edge_list import EdgeList
 from ..graph.edges import MAX_VERTICES
 from ..graph.foreign import edge_list, reweighted
 from ..graph.values import as_column
-from ..labels.labels import partial_labels
 
 
 def archived_edges(path: Path, weight: Weight) -> EdgeList:
@@ -54,14 +52,6 @@ def _per_edge_arrays(archive: Any, n_edges: int) -> dict[str, bool]:
                 is_numeric[name] = array.dtype.kind in "iuf"
     is_numeric.pop("n", None)
     return is_numeric
-
-
-def archived_labels(path: Path, graph: Graph) -> dict[Any, Any]:
-    if graph.ids.dtype.kind not in "iu" or not np.array_equal(graph.ids, np.arange(graph.n)):
-        raise InputError("An archive's labels go by position, so the graph must be an archive too.")
-    with opened_archive(path) as archive:
-        given = partial_labels(graph, archived_array(archive, "labels"))
-    return dict(zip(given.vertices.tolist(), given.values.tolist(), strict=True))
 
 
 def sparse_matrix(path: Path) -> Any:

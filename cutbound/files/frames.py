@@ -1,60 +1,14 @@
 """Data frames, whose columns get their roles as those of a file do."""
 
-from dataclasses import replace
 from typing import Any
-
-import numpy as np
 
 from .._typing import Array
 from ..errors import InputError
-from ..graph.container import Graph
-from ..graph.values import as_column, is_missing
-from ..labels.sheet import Sheet
-from .missing import is_no_answer
-from .roles import Columns, assign_roles, sheet_roles
-from .schemas import LABELS, Schema
+from ..graph.values import as_column
+from .roles import Columns, assign_roles
+from .schemas import Schema
 from .tables import HEAD_ROWS
 from .writers import as_text
-
-
-def frame_sheet(frame: Any, graph: Graph, name: str) -> Sheet:
-    """The rows of a frame that was passed as the argument `name`."""
-    try:
-        cells = label_columns(frame)
-    except ValueError as error:
-        # No option of the caller's could settle it.
-        fault = str(error).partition(" Say which")[0]
-        raise InputError(f"{name}: {fault} Keep one column for each, as node and label.") from None
-    if "node" not in cells:
-        raise InputError(f"{name} has no column node. Add one, or pass the column of labels alone.")
-    # A frame holds as floats the whole numbers of any column that has had a blank.
-    cells = {role: _as_typed(column) for role, column in cells.items()}
-    is_filled = ~np.logical_and.reduce([is_missing(column) for column in cells.values()])
-    sheet = Sheet.of({role: column[is_filled] for role, column in cells.items()}, graph.n)
-    words = {word for word in sheet.answers().values() if isinstance(word, str)}
-    if word := min(filter(is_no_answer, words), default=None):
-        raise InputError(
-            f"In {name}, {word!r} may stand for no label. To leave it out, replace it with None. "
-            "To keep it, pass a mapping from vertex to class."
-        )
-    sheet = replace(sheet, nodes=graph.ids_at(graph.positions(sheet.nodes)))
-    return Sheet.joined([sheet])
-
-
-def _as_typed(column: Array) -> Array:
-    if column.dtype.kind != "f":
-        return column
-    numbers = [None if number != number else number for number in column.tolist()]
-    if not all(number is None or number.is_integer() for number in numbers):
-        return column
-    return as_column([None if number is None else int(number) for number in numbers], "column")
-
-
-def label_columns(frame: Any, columns: Columns = ()) -> dict[str, Array]:
-    """The columns node and label and, in a drawn sheet, those that tell how it was drawn."""
-    arrays, roles = frame_roles(frame, LABELS, columns)
-    cells = list(arrays.values())
-    return {role: cells[at] for role, at in sheet_roles(list(arrays), roles).items()}
 
 
 def frame_roles(

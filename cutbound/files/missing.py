@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from typing import Any
 
 from ..errors import InputError
-from ..labels.sheet import bare, is_cant_tell
 
 Missing = Iterable[Any] | str | None
 
@@ -14,14 +13,6 @@ STAND_INS = {
     *("?", "??", "???", "-", "--", "\N{EN DASH}", "\N{EM DASH}", "(blank)"),
     *("unknown", "missing", "undefined", "#ref!", "#value!", "#name?", "#div/0!"),
 }
-_NO_ANSWER = STAND_INS | {
-    *("unk", "unlabeled", "unlabelled", "unsure", "uncertain", "unclear", "skip", "skipped", "tbd"),
-    *("todo", "idk", "not sure", "dont know", "do not know", "no idea", "cant say", "cannot say"),
-}
-
-
-def is_no_answer(text: str) -> bool:
-    return text.casefold() in _NO_ANSWER or bare(text) in _NO_ANSWER or is_cant_tell(text)
 
 
 def missing_among(

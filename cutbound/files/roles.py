@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterable, Sequence
 
 from ..errors import InputError
-from ..labels.sheet import DRAW_COLUMNS
 from .schemas import EDGES, NODE, Role, Schema, is_sheet, plain
 from .text import NUMBER
 
@@ -52,14 +51,6 @@ def assign_roles(names: list[str], rows: Rows, schema: Schema, columns: Columns)
     if schema is EDGES and not columns and "weight" not in roles:
         _check_no_weights(names, rows, roles)
     return roles
-
-
-def sheet_roles(names: list[str], roles: dict[str, int]) -> dict[str, int]:
-    """A drawn sheet has more columns that count, whichever the caller named."""
-    if "node" not in roles or find_column(names, "draw") in (None, *roles.values()):
-        return dict(roles)
-    found = {name: find_column(names, name) for name in DRAW_COLUMNS}
-    return roles | {name: at for name, at in found.items() if at is not None}
 
 
 def find_column(names: list[str], name: str) -> int | None:

@@ -108,6 +108,16 @@ class Table(ABC):
     def header_line(self) -> int:
         return (self.layout.header_line or 0) if isinstance(self, TextTable) else 0
 
+    @property
+    def sep(self) -> str:
+        return self.layout.sep if isinstance(self, TextTable) else ","
+
+    @property
+    def n_lines(self) -> int:
+        if isinstance(self, TextTable):
+            return max((line for line, _ in self.records()), default=0)
+        return len(self.lines())
+
     def fetch(self, positions: Sequence[int]) -> list[Array]:
         if self.is_typed:
             return [as_column(cells, "column") for cells in self.read(positions)]

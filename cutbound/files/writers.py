@@ -1,25 +1,32 @@
 """Tables to files that appear whole or not at all."""
 
 import gzip
+import os
+import re
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 import numpy as np
 
-from .._disk import replacing
+from .._disk import replacing, writing_to
 from .._typing import Array, PathLike
 from ..errors import InputError, WrongType
 from ..graph.values import as_column, is_missing
 from .database import database
+from .formulas import defused
+from .spelling import PADDING
 from .tables import PARQUET_ENDINGS
-from .text import lines_of, written
-from .workbooks import check_shape, write_workbook
+from .workbook_writer import write_workbook
 
 _FORMATS = {"": ",", ".csv": ",", ".txt": ",", ".tsv": "\t", ".tab": "\t", ".xlsx": "xlsx"}
 _FORMATS |= dict.fromkeys(PARQUET_ENDINGS, "parquet")
 _CELLS_AT_ONCE = 1 << 18
+_DELICATE_STARTS = f"-=+@'#%{PADDING}"
+_MARK = "\0"  # which no text table may hold
 
 
 def write_table(path: PathLike, columns: Any) -> None:
@@ -38,41 +45,71 @@ def write_table(path: PathLike, columns: Any) -> None:
     >>> import os
     >>> write_table(os.devnull, {"node": ["007", "7"], "label": ["red", None]})
     """
-    kind, arrays = table_format(path), _as_arrays(columns)
+    write_columns(path, _as_arrays(columns), {})
+
+
+def write_columns(
+    path: PathLike, arrays: dict[str, Array], choices: Mapping[str, Sequence[str]]
+) -> None:
+    """Write a table. In a workbook, each column that has `choices` gets a drop-down list."""
+    kind = table_format(path)
     with replacing(Path(path)) as draft:
         if kind == "parquet":
             _write_parquet(draft, arrays)
         elif kind == "xlsx":
-            check_shape(1 + len(next(iter(arrays.values()))), len(arrays))
-            cells = (typed_cells(column) for column in arrays.values())
-            write_workbook(draft, [list(arrays), *zip(*cells, strict=True)])
+            write_workbook(draft, {name: _typed(cells) for name, cells in arrays.items()}, choices)
         else:
-            with text_output(draft, Path(path)) as text:
+            with _opener(path)(draft, "wt", encoding="utf-8", newline="") as text:
                 text.writelines(_text_of(arrays, kind))
 
 
-def as_csv(columns: Any) -> str:
-    """The text that `write_table` would put in a ``.csv`` file."""
-    return "".join(_text_of(_as_arrays(columns), ","))
+def append_rows(path: Path, columns: Sequence[Array], sep: str, encoding: str | None) -> None:
+    """Add lines at the end of a text table, and leave every byte before them as it is."""
+    with _opener(path)(path, "rt", encoding=encoding or "utf-8", newline="") as old:
+        before = old.read()
+    end = "\r\n" if "\r\n" in before else "\n"
+    rows = zip(*(_written(as_text(column), sep) for column in columns), strict=True)
+    text = "" if before.endswith(("\r", "\n")) else end
+    text += "".join(sep.join(row) + end for row in rows)
+    try:
+        text.encode(encoding or "utf-8")
+    except UnicodeError:
+        raise InputError(
+            f"The new rows cannot be written in {encoding}. Name a new file."
+        ) from None
+    size = path.stat().st_size
+    try:
+        with (
+            writing_to(path),
+            _opener(path)(path, "at", encoding=encoding or "utf-8", newline="") as file,
+        ):
+            file.write(text)
+    except BaseException:
+        with suppress(OSError):
+            os.truncate(path, size)  # so that no half of a batch stays
+        raise
 
 
 def table_format(path: PathLike) -> str:
-    """ "parquet", "xlsx" or a separator, by the ending. Any other ending raises."""
+    """The format that a file's ending asks for: "parquet", "xlsx" or a separator."""
     name = Path(path).name.lower()
     kind = _FORMATS.get(Path(name.removesuffix(".gz")).suffix)
     if kind is None or (name.endswith(".gz") and len(kind) > 1):
         raise InputError(
-            f"{path} cannot be written as a table. Name a file that ends in .csv, .tsv, .csv.gz, "
-            ".parquet or .xlsx."
+            "This cannot be written as a table. Name a file that ends in .csv, .tsv, .csv.gz, "
+            ".parquet or .xlsx.",
+            file=path,
         )
     return kind
 
 
-def text_output(draft: Path, path: Path, encoding: str = "utf-8") -> IO[str]:
-    """The draft, opened for text, and compressed if `path` ends in .gz."""
-    if path.suffix.lower() == ".gz":
-        return gzip.open(draft, "wt", compresslevel=6, encoding=encoding, newline="")
-    return draft.open("w", encoding=encoding, newline="")
+def is_text_table(path: PathLike) -> bool:
+    return table_format(path) not in ("parquet", "xlsx")
+
+
+def _opener(path: PathLike) -> Any:
+    is_compressed = Path(path).suffix.lower() == ".gz"
+    return partial(gzip.open, compresslevel=6) if is_compressed else open
 
 
 def as_text(column: Array) -> list[str]:
@@ -91,7 +128,8 @@ def as_text(column: Array) -> list[str]:
 
 def _as_arrays(columns: Any) -> dict[str, Array]:
     if not isinstance(columns, Mapping) and not hasattr(columns, "columns"):
-        raise WrongType("columns must be a mapping from each name to its cells, or a data frame.")
+        fault = "must be a mapping from each name to its cells, or a data frame."
+        raise WrongType(fault, argument="columns")
     names = list(columns if isinstance(columns, Mapping) else columns.columns)
     arrays = {str(name): as_column(columns[name], f"The column {name}") for name in names}
     if len(arrays) != len(names) or len(set(map(len, arrays.values()))) != 1:
@@ -100,15 +138,43 @@ def _as_arrays(columns: Any) -> dict[str, Array]:
 
 
 def _text_of(arrays: dict[str, Array], sep: str) -> Iterator[str]:
-    yield lines_of([written(list(arrays), sep)], sep)
+    yield sep.join(_written(list(arrays), sep)) + "\n"
     step = max(_CELLS_AT_ONCE // len(arrays), 100)
     for start in range(0, len(next(iter(arrays.values()))), step):
         parts = (column[start : start + step] for column in arrays.values())
-        cells = (as_text(p) if p.dtype.kind in "biuf" else written(as_text(p), sep) for p in parts)
-        yield lines_of(zip(*cells, strict=True), sep)
+        cells = (as_text(p) if p.dtype.kind in "biuf" else _written(as_text(p), sep) for p in parts)
+        yield "\n".join([*map(sep.join, zip(*cells, strict=True)), ""])
 
 
-def typed_cells(column: Array) -> list[Any]:
+def _written(cells: list[str], sep: str) -> list[str]:
+    """The cells, quoted where reading would change them, and so that none can run as a formula."""
+    text = _MARK.join(["", *cells, ""])
+    if text.count(_MARK) > len(cells) + 1:
+        cell = next(cell for cell in cells if _MARK in cell)
+        raise InputError(f"A text table cannot hold the zero byte in {cell!r}. Write Parquet.")
+    if not _may_be_delicate(text, sep):
+        return cells
+    inside = f'["\r\n{re.escape(sep)}]' + "|\t|\\A\\Z" * (sep == " ")
+    is_delicate = re.compile(f"{inside}|\\A[{_DELICATE_STARTS}]|[{PADDING}]\\Z").search
+    needs_quotes = re.compile(f"{inside}|\\A[#%{PADDING}]|[{PADDING}]\\Z").search
+    form_of = {}
+    for cell in filter(is_delicate, set(cells)):
+        safe = defused(cell)
+        form_of[cell] = '"{}"'.format(safe.replace('"', '""')) if needs_quotes(safe) else safe
+    return list(map(form_of.get, cells, cells)) if form_of else cells
+
+
+def _may_be_delicate(text: str, sep: str) -> bool:
+    """A quick look at all cells at once, each between two marks."""
+    return (
+        sep == " "
+        or any(mark in text for mark in f'"\r\n{sep}')
+        or any(start in text and _MARK + start in text for start in _DELICATE_STARTS)
+        or any(pad in text and pad + _MARK in text for pad in PADDING)
+    )
+
+
+def _typed(column: Array) -> list[Any]:
     """A column of numbers as numbers, and any other as text."""
     return column.tolist() if column.dtype.kind in "biuf" else as_text(column)
 

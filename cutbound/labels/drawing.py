@@ -9,7 +9,9 @@ from .._random import Streams
 from .._typing import Array, GraphLike, Seed
 from ..errors import InputError
 from ..graph.container import Graph, as_graph
-from .labels import is_mapping, mapping_columns, unframed
+from .coverage import left_out
+from .forms import as_sheet, is_mapping, rows_of
+from .proofs import Draw, Scope
 from .sheet import Sheet
 
 
@@ -26,8 +28,8 @@ def sample_vertices(
     count
         How many to draw.
     exclude
-        The vertices to leave out: a list of them, the labelled ones of a mapping, or every row
-        of a `Sheet` or a data frame.
+        The vertices to leave out: a list of them, those that a mapping labels or marks as
+        skipped, or every row of a `Sheet` or a data frame.
 
     Returns
     -------
@@ -40,7 +42,7 @@ def sample_vertices(
     [1]
     """
     graph = as_graph(graph)
-    is_open = _is_open(graph, unframed(graph, exclude, "exclude"))
+    is_open = _is_open(graph, as_sheet(graph, exclude, "exclude"))
     return graph.ids_at(uniform_draw(is_open, whole_number("count", count), Streams(rng)))
 
 
@@ -48,7 +50,8 @@ def draw_sheet(graph: GraphLike, count: int, *, exclude: Any = None, rng: Seed =
     """`sample_vertices` as a blank `Sheet`, for `write_sheet`.
 
     If `exclude` is a sheet, the new rows form its next batch. Excluded vertices that were not
-    drawn at random must be passed as `known` to `certify` or `audit`, which check their number.
+    drawn at random must be passed as `known` to `certify` or `audit`, which check that they
+    are the same.
 
     Parameters
     ----------
@@ -69,21 +72,51 @@ def draw_sheet(graph: GraphLike, count: int, *, exclude: Any = None, rng: Seed =
     ([1, 2, 3], [2, 2, 2])
     """
     graph = as_graph(graph)
-    exclude = unframed(graph, exclude, "exclude")
-    nodes, ranks = sample_vertices(graph, count, exclude=exclude, rng=rng), np.arange(1, count + 1)
-    if not isinstance(exclude, Sheet):
-        return Sheet.of_batch(nodes, ranks, 1, pool=int(_is_open(graph, exclude).sum()))
-    # Leaving out an earlier draw keeps this one uniform, over whatever that one stood for.
-    is_open = _is_open(graph, exclude.rows(exclude.draws <= 0))
-    pool = min(int(is_open.sum()), exclude.pool(graph.n))
-    return Sheet.of_batch(nodes, ranks, exclude.batches.max(initial=0) + 1, pool=pool)
+    exclude = as_sheet(graph, exclude, "exclude")
+    nodes = sample_vertices(graph, count, exclude=exclude, rng=rng)
+    whole, is_open = Scope.of(graph.ids), _is_open(graph, exclude)
+    scope = pool = whole.without(graph.ids[~is_open])
+    n_pooled, batch = pool.size, 1
+    if isinstance(exclude, Sheet):
+        others = _not_drawn(graph, exclude)
+        pool = scope if others is None else whole.without(graph.ids_at(others))
+        n_pooled = min(
+            graph.n - len(set(exclude.nodes[exclude.draws <= 0].tolist())), exclude.pool(graph.n)
+        )
+        batch += int(exclude.batches.max(initial=0))
+    ranks = np.arange(1, len(nodes) + 1)
+    columns = {"node": nodes, "draw": ranks, "batch": np.full(len(nodes), batch)}
+    proofs = Draw(Scope.of(nodes), scope, pool).cells(nodes, ranks)
+    pools = np.full(len(nodes), n_pooled)
+    return Sheet.of(columns | {"pool": pools, "draw_proof": proofs}, graph.n)
+
+
+def _not_drawn(graph: Graph, exclude: Sheet) -> Array | None:
+    """The excluded vertices that are no earlier uniform batch among all the others.
+
+    Leaving out such a batch keeps the next one uniform, so that one may stand without it. This is
+    None if the earlier rows cannot be shown to be such batches.
+    """
+    earlier, listed = (
+        exclude.rows(exclude.draws > 0),
+        graph.positions(exclude.nodes[exclude.draws <= 0]),
+    )
+    try:
+        earlier.check_random()
+        is_left_out = left_out(graph, earlier, listed)
+    except InputError:
+        return None
+    # A list that has only gained the earlier batches' own finds leaves out nothing new.
+    is_same = is_left_out[np.setdiff1d(listed, graph.positions(earlier.nodes))].all()
+    return np.flatnonzero(is_left_out) if is_same else np.unique(listed)
 
 
 def uniform_draw(is_open: Array, count: int, streams: Streams) -> Array:
     """Positions under the mask. Two draws from one stream would land beside each other."""
     candidates = np.flatnonzero(is_open)
     if count > len(candidates):
-        raise InputError(f"count is {count:,}, but only {len(candidates):,} vertices are left.")
+        fault = f"is {count:,}, but only {len(candidates):,} vertices are left."
+        raise InputError(fault, argument="count")
     generator = streams.of(f"sample/{len(is_open)}", count, salt=np.flatnonzero(~is_open))
     return generator.choice(candidates, count, replace=False)
 
@@ -93,7 +126,7 @@ def _is_open(graph: Graph, exclude: Any) -> Array:
     if isinstance(exclude, Sheet):
         exclude = exclude.nodes
     elif is_mapping(exclude):
-        exclude = mapping_columns(exclude, "exclude")[0]
+        exclude = graph.ids_at(rows_of(graph, exclude, "exclude").vertices)
     if exclude is not None:
         is_open[graph.positions(exclude)] = False
     return is_open

@@ -3,67 +3,23 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
 from .._checks import whole_number
 from .._typing import Array, LabelsLike
-from ..bounds.tails import log_binomial
+from ..bounds.tails import log_binomial, log_smaller_tail
 from ..errors import InputError
 from ..graph.container import Graph
 from ..graph.values import shown
-from .labels import (
-    NO_LABELS,
-    Labels,
-    check_minus_one,
-    merged_classes,
-    partial_labels,
-    skipped_vertices,
-    unframed,
-)
+from .classes import in_a_row
+from .coverage import left_out
+from .forms import as_sheet, check_minus_one, listed_vertices, rows_of
+from .labels import NO_LABELS, Labels, Rows, mask_of, merged_classes
 from .sheet import Sheet
 
-
-@dataclass(frozen=True, eq=False)
-class Rows:
-    """Vertices that were put to a reviewer. Each got a class, or was skipped."""
-
-    answered: Labels
-    skipped: Array  # positions, ascending
-
-    @classmethod
-    def of(cls, graph: Graph, labels: LabelsLike | None, name: str) -> Self:
-        if labels is None:
-            return cls.none()
-        answered = partial_labels(graph, labels := unframed(graph, labels, name), name)
-        return cls(answered, np.setdiff1d(skipped_vertices(graph, labels, name), answered.vertices))
-
-    @classmethod
-    def none(cls) -> Self:
-        return cls(Labels.none(), np.zeros(0, np.intp))
-
-    @cached_property
-    def vertices(self) -> Array:
-        """All the positions, ascending."""
-        return np.sort(np.concatenate([self.answered.vertices, self.skipped]))
-
-    def __len__(self) -> int:
-        return len(self.answered) + len(self.skipped)
-
-    def mask(self, n: int) -> Array:
-        return mask_of(self.vertices, n)
-
-    def within(self, mask: Array) -> Self:
-        """The rows at the vertices under a mask."""
-        answered = self.answered.subset(mask[self.answered.vertices])
-        return type(self)(answered, self.skipped[mask[self.skipped]])
-
-    def joined(self, other: "Rows") -> Self:
-        """The rows of both, which answer no vertex twice."""
-        answered = self.answered.joined(other.answered)
-        skipped = np.setdiff1d(np.concatenate([self.skipped, other.skipped]), answered.vertices)
-        return type(self)(answered, skipped)
+_FALSE_ALARMS = 1e-4
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,32 +34,37 @@ class Sample:
     known: Rows
     is_ranked: bool = False  # its sheet shows that we drew it
 
-    def __post_init__(self) -> None:
-        if not self.n_unlabeled:
-            raise InputError("Every vertex has a label, so there is nothing to certify.")
-
     @classmethod
-    def of(cls, graph: Graph, labels: LabelsLike, known: LabelsLike | None = None) -> Self:
-        return cls.after(Rows.of(graph, known, "known"), graph, labels)
-
-    @classmethod
-    def after(cls, known: Rows, graph: Graph, labels: LabelsLike) -> Self:
-        """A drawn vertex that is also among `known` counts only there."""
-        if isinstance(labels := unframed(graph, labels), Sheet):
+    def of(
+        cls, graph: Graph, labels: LabelsLike, known: Any = None, given: Rows | None = None
+    ) -> Self:
+        """The sample in a user's arguments. `given` has further rows that count as known."""
+        labels, known = as_sheet(graph, labels), as_sheet(graph, known, "known")
+        before = rows_of(graph, known, "known")
+        listed = listed_vertices(graph, known, before)
+        if given is not None:
+            before = given.joined(before.within(~given.answered.mask(graph.n)))
+            listed = np.concatenate([listed, given.vertices])
+        is_ranked, is_left_out = False, np.zeros(graph.n, bool)
+        if isinstance(labels, Sheet):
             labels.check_random()
-            # The rows of a plain table may be an earlier sample, which this one left out.
-            covered = np.union1d(known.vertices, graph.positions(labels.nodes[labels.draws == 0]))
-            labels.check_pool(graph.n, len(covered), "Pass the excluded vertices as known=.")
-        drawn = Rows.of(graph, labels, "labels")
+            is_ranked, is_left_out = bool((labels.draws > 0).all()), left_out(graph, labels, listed)
+        drawn = rows_of(graph, labels)
         if not len(drawn.answered):
             raise InputError(NO_LABELS)
-        if len(known):
-            check_minus_one(labels, known.answered.classes, "known")
-            _check_agreement(graph, drawn.answered, known.answered)
-            known = known.joined(drawn.within(mask_of(known.skipped, graph.n)))
-            drawn = drawn.within(~known.mask(graph.n))
-        is_ranked = isinstance(labels, Sheet) and bool((labels.draws > 0).all())
-        return cls(graph.n, drawn, known, is_ranked)
+        if len(before):
+            check_minus_one(labels, before.answered.classes, "known")
+            _check_agreement(graph, drawn.answered, before.answered)
+            # If the draw left out all the other known vertices, it is uniform without them. Its
+            # own rows were then listed as known afterwards, and they stay in the sample.
+            is_drawn = drawn.mask(graph.n)
+            if is_ranked and (is_left_out | is_drawn)[before.vertices].all():
+                before = before.within(is_left_out)
+            drawn, before = _without_known(graph, drawn, before)
+        sample = cls(graph.n, drawn, before, is_ranked)
+        if not sample.n_unlabeled:
+            raise InputError("Every vertex has a label, so there is nothing to certify.")
+        return sample
 
     @cached_property
     def given(self) -> Labels:
@@ -136,10 +97,28 @@ class Sample:
         return int(n_classes), 0.0
 
 
-def mask_of(positions: Array, n: int) -> Array:
-    mask = np.zeros(n, bool)
-    mask[positions] = True
-    return mask
+def _without_known(graph: Graph, drawn: Rows, known: Rows) -> tuple[Rows, Rows]:
+    """Count as known the drawn rows that are in both, if chance can explain them.
+
+    The rest is uniform outside `known` only if that list was fixed before the draw. One that holds
+    the sample's own finds would take the hardest rows out of it.
+    """
+    is_known, n = known.mask(graph.n), graph.n
+    shared = drawn.vertices[is_known[drawn.vertices]]
+    expected = len(drawn) * len(known) / n
+    if len(shared) > expected:
+        log_chance = log_smaller_tail(
+            np.array([len(shared)]), n, len(drawn), np.array([len(known)])
+        )
+        if log_chance[0] < math.log(_FALSE_ALARMS):
+            raise InputError(
+                f"lists {len(shared):,} vertices of the random sample, such as "
+                f"{shown(graph.ids, shared[0])}, where about {expected:,.0f} would be in both by "
+                "chance. A sample without its own finds gives a false bound. Pass the known "
+                "labels as they were before the sample was labelled.",
+                argument="known",
+            )
+    return drawn.within(~is_known), known.joined(drawn.within(mask_of(known.skipped, n)))
 
 
 def _check_agreement(graph: Graph, drawn: Labels, known: Labels) -> None:
@@ -147,5 +126,5 @@ def _check_agreement(graph: Graph, drawn: Labels, known: Labels) -> None:
     _, drawn_codes, known_codes = merged_classes(drawn.classes, known.classes)
     differs = drawn_codes[drawn.codes[here]] != known_codes[known.codes[there]]
     if differs.any():
-        vertex = shown(graph.ids, shared[differs.argmax()])
-        raise InputError(f"labels and known give vertex {vertex} different classes.")
+        vertices = in_a_row([f"vertex {shown(graph.ids, at)}" for at in shared[differs]])
+        raise InputError(f"The sample and the known labels give {vertices} different classes.")

@@ -4,8 +4,9 @@ All that a bound needs is in the cells, so no copy, sort or split of the rows ca
 """
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, fields
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import reduce
 from typing import Any, Self
 
 import numpy as np
@@ -13,11 +14,13 @@ import numpy as np
 from .._typing import Array
 from ..errors import InputError
 from ..graph.container import Graph
-from ..graph.values import as_column, is_missing, shown
+from ..graph.values import as_column, joined, shown
+from .classes import CANT_TELL as CANT_TELL
+from .classes import are_blank, are_cant_tell, in_a_row
+from .proofs import Draw
 
-CANT_TELL = "can't tell"
-_APOSTROPHES = str.maketrans("", "", "'`\u00b4\u2018\u2019\u02bc")
-DRAW_COLUMNS = ("draw", "batch", "pool", "campaign")
+DRAW_COLUMNS = ("draw", "batch", "pool", "draw_proof", "campaign")
+_ARRAYS = ("nodes", "labels", "draws", "batches", "campaign", "pools", "proofs")
 
 # A draw is a rank from 1, or one of these.
 UNRANKED, CHOSEN, FOCUS = 0, -1, -2
@@ -45,15 +48,19 @@ class Sheet:
     batches
         Its batch, from 1; 0 if its table had none.
     campaign
-        What a `Campaign` noted on the row, or None.
+        What a campaign of release 0.2 noted on the row, or None.
     pools
         The number of vertices that its draw stands for; 0 if its table did not say.
+    proofs
+        The cell that records its draw, or None if its table had none.
+    n_vertices
+        The number of vertices in the graph.
 
     Examples
     --------
     >>> sheet = Sheet.of({"node": ["a", "b"], "label": ["red", None], "draw": [1, 2]}, 100)
     >>> sheet.answers(), sheet.skipped().tolist()
-    ({'a': 'red'}, ['b'])
+    ({'a': 'red', 'b': None}, ['b'])
     """
 
     nodes: Array
@@ -62,6 +69,8 @@ class Sheet:
     batches: Array
     campaign: Array
     pools: Array
+    proofs: Array
+    n_vertices: int
 
     @classmethod
     def of(cls, columns: Mapping[str, Any], n_vertices: int) -> Self:
@@ -70,61 +79,59 @@ class Sheet:
         Parameters
         ----------
         columns
-            The column node and, if there, label, draw, batch, pool and campaign.
+            The column node and, if there, label, draw, batch, pool and draw_proof.
         n_vertices
-            Those of the graph. Without draws, a table of half of them or more loses its blank rows.
+            Those of the graph. Without draws, a table of every vertex loses its blank rows.
         """
         nodes = as_column(columns["node"], "node")
-        labels, notes = (
+        labels, notes, proofs = (
             _objects(columns[name], name) if name in columns else np.full(len(nodes), None)
-            for name in ("label", "campaign")
+            for name in ("label", "campaign", "draw_proof")
         )
         draws, batches, pools = (
             _counts(columns[name], name, nodes) if name in columns else np.zeros(len(nodes), int)
             for name in ("draw", "batch", "pool")
         )
-        sheet = cls(nodes, labels, draws, batches, notes, pools)
-        if "draw" in columns or lists_a_sample(len(nodes), n_vertices):
-            return sheet
-        return sheet.rows(~sheet.is_blank)
-
-    @classmethod
-    def of_batch(
-        cls, nodes: Array, draws: Any, batch: int, campaign: str | None = None, pool: int = 0
-    ) -> Self:
-        """Rows that nobody has seen yet. The first carries the campaign's note."""
-        n = len(nodes)
-        notes = np.full(n, None)
-        notes[:1] = campaign
-        labels, draws, batches, pools = (np.full(n, each) for each in (None, draws, batch, pool))
-        return cls(nodes, labels, draws, batches, notes, pools)
+        sheet = cls(nodes, labels, draws, batches, notes, pools, proofs, n_vertices)
+        if "draw" not in columns and lists_every_vertex(nodes, n_vertices):
+            return sheet.rows(~sheet.is_blank)
+        return sheet
 
     @classmethod
     def joined(cls, sheets: Iterable["Sheet"]) -> Self:
         """The rows of all. A row that stands in several counts once, with its answer."""
-        rows: dict[tuple[Any, int, int], list[Any]] = {}
-        answer_of: dict[Any, Any] = {}
-        for sheet in sheets:
-            for row in map(list, zip(*(column.tolist() for column in sheet._all), strict=True)):
-                node, label, draw, batch, *_ = row
-                if label not in (None, CANT_TELL) and answer_of.setdefault(node, label) != label:
-                    raise InputError(f"{node} has the label {answer_of[node]}, and also {label}.")
-                kept = rows.setdefault((node, draw, batch), row)
-                if label is not None and kept[1] in (None, CANT_TELL):
-                    kept[1] = label
-        nodes, labels, draws, batches, notes, pools = (
-            np.fromiter((row[place] for row in rows.values()), object) for place in range(6)
-        )
-        nodes = as_column(nodes.tolist(), "node")
-        return cls(nodes, labels, draws.astype(int), batches.astype(int), notes, pools.astype(int))
+        parts = list(sheets) or [cls.of({"node": []}, 0)]
+        arrays = (reduce(joined, (getattr(part, name) for part in parts)) for name in _ARRAYS)
+        every = cls(*arrays, n_vertices=max(part.n_vertices for part in parts))  # type: ignore[misc]
+        nodes = every.nodes.tolist()
+        if len(set(nodes)) == len(nodes):
+            return every
+        every._check_agreement()
+        keys = zip(nodes, every.draws.tolist(), every.batches.tolist(), strict=True)
+        # Of the copies of a row, one with a class is kept, or else one that says "can't tell".
+        worth = (every.is_answered.astype(int) + ~every.is_blank).tolist()
+        kept: dict[tuple[Any, int, int], int] = {}
+        for row, key in enumerate(keys):
+            if worth[row] > worth[kept.setdefault(key, row)]:
+                kept[key] = row
+        return every.rows(np.array(list(kept.values())))
 
-    @property
-    def _all(self) -> list[Array]:
-        return [getattr(self, field.name) for field in fields(self)]
+    def _check_agreement(self) -> None:
+        answered = self.rows(self.is_answered)
+        classes_of: dict[Any, dict[Any, None]] = {}
+        for node, label in zip(answered.nodes.tolist(), answered.labels.tolist(), strict=True):
+            classes_of.setdefault(node, {})[label] = None
+        faults = [
+            f"{node} has the label {', and also '.join(map(str, classes))}"
+            for node, classes in classes_of.items()
+            if len(classes) > 1
+        ]
+        if faults:
+            raise InputError(f"The answers disagree: {in_a_row(faults)}. Settle each of these.")
 
     def rows(self, chosen: Array) -> Self:
         """The rows under a mask."""
-        return type(self)(*(column[chosen] for column in self._all))
+        return replace(self, **{name: getattr(self, name)[chosen] for name in _ARRAYS})
 
     def __len__(self) -> int:
         return len(self.nodes)
@@ -140,9 +147,12 @@ class Sheet:
         return ~(self.is_blank | are_cant_tell(self.labels))
 
     def answers(self) -> dict[Any, Any]:
-        """The class of each vertex that has one, however it came onto the sheet."""
-        rows = self.rows(self.is_answered)
-        return dict(zip(rows.nodes.tolist(), rows.labels.tolist(), strict=True))
+        """The class of each vertex that reviewers reached, with None for one that they skipped."""
+        answered, skipped = self.rows(self.is_answered), self.skipped().tolist()
+        classes = dict(zip(answered.nodes.tolist(), answered.labels.tolist(), strict=True))
+        # In a mapping of every vertex, None would read as "not drawn".
+        is_complete = len(classes) + len(skipped) == self.n_vertices
+        return classes | dict.fromkeys(skipped, CANT_TELL if is_complete else None)
 
     def pending(self) -> Array:
         """The vertices that are still out with reviewers."""
@@ -150,34 +160,47 @@ class Sheet:
 
     def skipped(self) -> Array:
         """The vertices that reviewers reached and gave no class, on any row."""
-        answers = self.answers()
-        nodes = dict.fromkeys(self.nodes[self._is_reached].tolist())
-        return as_column([node for node in nodes if node not in answers], "node")
+        is_answered = self.is_answered
+        unanswered = dict.fromkeys(self.nodes[self._is_reached & ~is_answered].tolist())
+        answered = set(self.nodes[is_answered].tolist()) if unanswered else set()
+        return as_column([node for node in unanswered if node not in answered], "node")
 
     def check_random(self) -> None:
-        """Raise unless the rows can be a whole uniform sample."""
+        """Raise unless the rows can be a whole uniform sample, as it was drawn."""
         if (self.draws < 0).any():
             raise InputError(
-                "Some rows were chosen, not drawn at random. Certify a campaign's sheet with "
-                "Campaign.load, and pass other chosen labels as known=."
+                "Some rows were chosen, not drawn at random. Let their campaign certify them, "
+                "with cutbound next or Campaign.load. Here they can only train, as known labels."
             )
-        last_rank = 0
-        for batch, rows in self._ranked_batches():
-            _check_ranks(self.draws[rows], batch, last_rank)
-            last_rank = self.draws[rows].max()
+        for draw, rows in self.recorded_draws().items():
+            self.rows(rows)._check_proofs(draw)
+        last_rank, unproved = 0, self.rows(are_blank(self.proofs))
+        for batch, rows in unproved._ranked_batches():
+            _check_ranks(unproved.draws[rows], batch, last_rank)
+            last_rank = unproved.draws[rows].max()
+
+    def recorded_draws(self) -> dict[Draw, Array]:
+        """Each draw that the proofs record, with the numbers of its rows."""
+        rows_of: dict[str, list[int]] = {}
+        for row in np.flatnonzero(~are_blank(self.proofs)).tolist():
+            rows_of.setdefault(str(self.proofs[row]).rpartition("-")[0], []).append(row)
+        draws = {}
+        for rows in rows_of.values():
+            if (draw := Draw.in_cell(str(self.proofs[rows[0]]))) is None:
+                raise _changed_rows(self.rows(np.array(rows)))
+            draws[draw] = np.array(rows)
+        return draws
+
+    def _check_proofs(self, draw: Draw) -> None:
+        """Raise unless these rows are all those of the draw, each with its own id and rank."""
+        if (is_changed := draw.cells(self.nodes, self.draws) != self.proofs).any():
+            raise _changed_rows(self.rows(is_changed))
+        if len(lost := np.setdiff1d(np.arange(1, draw.drawn.size + 1), self.draws)):
+            raise _missing_row(lost[0], self.batches[0])
 
     def pool(self, n_vertices: int) -> int:
-        """The vertices that all its draws stand for. The others could never have been drawn."""
+        """The number of vertices that all its draws stand for. No other could have been drawn."""
         return int(self.pools.min(initial=n_vertices, where=self.pools > 0))
-
-    def check_pool(self, n_vertices: int, n_known: int, remedy: str) -> None:
-        """Raise unless the known vertices make up for those that the draw left out."""
-        if (pool := self.pool(n_vertices)) + n_known < n_vertices:
-            raise InputError(
-                f"This sample was drawn from only {pool:,} of the {n_vertices:,} vertices, and "
-                f"says nothing of the others. {remedy} If the graph or its node table has grown "
-                "since, draw again."
-            )
 
     @property
     def _is_reached(self) -> Array:
@@ -193,18 +216,8 @@ class Sheet:
         for batch in np.unique(self.batches[self.draws > 0]).tolist():
             yield batch, np.flatnonzero((self.batches == batch) & (self.draws > 0))
 
-    def to_mapping(self, n_vertices: int) -> dict[Any, Any]:
-        """The sample as a dict from id to class, in which a skipped vertex has None."""
-        self.check_random()
-        remedy = "Read it with read_sheet, and pass the excluded vertices as known=."
-        self.check_pool(n_vertices, int((self.draws == UNRANKED).sum()), remedy)
-        answers, skipped = self.answers(), self.skipped().tolist()
-        # Among most of the vertices, None would read as "not drawn".
-        is_sample = lists_a_sample(len(answers) + len(skipped), n_vertices)
-        return answers | dict.fromkeys(skipped, None if is_sample else CANT_TELL)
-
-    def to_columns(self, graph: Graph) -> dict[str, Array]:
-        """The table for reviewers, who also see the graph's node table."""
+    def to_columns(self, graph: Graph, hidden: Collection[str] = ()) -> dict[str, Array]:
+        """The table for reviewers, with the columns of the node table that are not `hidden`."""
         draws = (_WORD_OF.get(draw, draw) for draw in self.draws.tolist())
         columns = {
             "node": self.nodes,
@@ -212,49 +225,37 @@ class Sheet:
             "draw": self.draws if (self.draws > 0).all() else np.fromiter(draws, object),
             "batch": self.batches,
         }
-        if self.pools.any():
+        if self.pools.all():
+            columns["pool"] = self.pools
+        elif self.pools.any():
             columns["pool"] = np.where(self.pools > 0, self.pools.astype(object), "")
         positions = graph.positions(self.nodes)
         for name, column in graph.columns.items():
-            while name.casefold() in (*columns, *DRAW_COLUMNS):
-                name = f"node_{name}"
-            columns[name] = column[positions]
-        if not (is_unnoted := is_missing(self.campaign)).all():
-            columns["campaign"] = np.where(is_unnoted, "", self.campaign)
+            if name not in hidden and column.ndim == 1:
+                while name.casefold() in (*columns, *DRAW_COLUMNS):
+                    name = f"node_{name}"
+                columns[name] = column[positions]
+        for name, cells in ("draw_proof", self.proofs), ("campaign", self.campaign):
+            if not are_blank(cells).all():
+                columns[name] = cells
         return columns
 
     def __repr__(self) -> str:
         return f"Sheet({len(self):,} rows, {np.count_nonzero(self.is_answered):,} answered)"
 
 
-def lists_a_sample(n_rows: int, n_vertices: int) -> bool:
-    """Whether blanks were skipped. A table of most vertices has blanks as a matter of course."""
-    return 2 * n_rows < n_vertices
+def lists_every_vertex(nodes: Array, n_vertices: int) -> bool:
+    """Whether a blank among these rows means "not drawn". In any shorter table it is a skip."""
+    return len(nodes) >= n_vertices and len(set(nodes.tolist())) >= n_vertices
 
 
-def bare(text: str) -> str:
-    """The words, without letter case, apostrophes or a full stop."""
-    return " ".join(text.translate(_APOSTROPHES).casefold().split()).rstrip(".")
-
-
-def is_cant_tell(text: str) -> bool:
-    return bare(text) in ("cant tell", "cannot tell", "can not tell")
-
-
-def are_cant_tell(labels: Array) -> Array:
-    return _texts_where(is_cant_tell, labels)
-
-
-def are_blank(labels: Array) -> Array:
-    """Empty text is how a blank cell comes out of most readers."""
-    return is_missing(labels) | _texts_where(lambda text: not text, labels)
-
-
-def _texts_where(test: Callable[[str], bool], labels: Array) -> Array:
-    items = labels.tolist() if labels.dtype.kind in "OUT" else []
-    if not (found := set(filter(test, {item for item in items if isinstance(item, str)}))):
-        return np.zeros(len(labels), bool)
-    return np.fromiter((isinstance(item, str) and item in found for item in items), bool)
+def _changed_rows(rows: Sheet) -> InputError:
+    faults = [f"{shown(rows.nodes, row)} at draw {rows.draws[row]}" for row in range(len(rows))]
+    return InputError(
+        f"These rows are not as they were drawn: {in_a_row(faults)}. Their node, draw or "
+        "draw_proof was typed over, or sorted apart from its row. Restore them from the sheet as "
+        "it was drawn. A row that is too hard may stay blank."
+    )
 
 
 def _objects(cells: Any, name: str) -> Array:
@@ -264,7 +265,7 @@ def _objects(cells: Any, name: str) -> Array:
 
 
 def _counts(cells: Any, name: str, nodes: Array) -> Array:
-    """The draws, the batches or the pools."""
+    """The numbers in the column draw, batch or pool."""
     words = {"draw": _DRAW_OF, "pool": {"": 0}}.get(name, {})
     counts = np.empty(len(nodes), int)
     for row, cell in enumerate(_objects(cells, name)):
@@ -283,24 +284,31 @@ def _counts(cells: Any, name: str, nodes: Array) -> Array:
 
 
 def _check_ranks(ranks: Array, batch: int, last_rank: int) -> None:
-    """They run from 1, or on from the batch before. Separate draws may share a batch's number."""
+    """Raise unless a batch without proofs has every rank from 1, or on from the batch before."""
     present, uses = np.unique(ranks, return_counts=True)
     first = last_rank + 1 if present[0] > last_rank else 1
     is_late = present != np.arange(first, first + len(present))
     if is_late.any():
-        lost = first + is_late.argmax()
-    elif (np.diff(uses) > 0).any():
-        lost = present[np.diff(uses).argmax()]
-    else:
-        return
-    raise InputError(
-        f"The row with draw {lost}{f' of batch {batch}' if batch else ''} is missing, and a sample "
+        raise _missing_row(first + is_late.argmax(), batch)
+    # Separate draws may share a batch's number, but then no rank is rarer than a later one.
+    if (np.diff(uses) > 0).any():
+        raise _missing_row(present[np.diff(uses).argmax()], batch)
+
+
+def _missing_row(rank: Any, batch: Any) -> InputError:
+    return InputError(
+        f"The row with draw {rank}{f' of batch {batch}' if batch else ''} is missing, and a sample "
         "without its hard rows gives a false bound. Pass every part of the sheet, or restore "
         "the row from the sheet as it was drawn. Its label may stay blank."
     )
 
 
 def _are_reached(ranks: Array, is_blank: Array) -> Array:
+    """Whether reviewers got as far as each row of a batch.
+
+    A blank before the last answer was skipped. So were those after it, unless they are many, and
+    too many for the rate of skips so far: then the reviewers have stopped there.
+    """
     is_early = ranks <= ranks[~is_blank].max(initial=0)
     run = len(np.unique(ranks[~is_early]))
     skip_rate = is_blank[is_early].mean() if is_early.any() else 0

@@ -10,7 +10,8 @@ from .._typing import Array
 from ..errors import InputError, WrongType
 from ..features.table import Features
 from ..graph.container import Graph
-from ..labels.labels import Labels, full_labels, is_mapping, merged_classes
+from ..labels.forms import full_labels, is_mapping
+from ..labels.labels import Labels, merged_classes
 from .prediction import Labeling, Prediction, reached_by
 
 _RESULT = "The learner's result"

@@ -7,7 +7,7 @@ from .._random import Streams
 from .._threads import thread_count
 from .._typing import GraphLike, LabelsLike, Seed
 from ..graph.container import as_finite_graph
-from ..labels.labels import some_labels
+from ..labels.forms import some_labels
 from .prediction import Prediction, written_back
 from .training import Learner, Trainer
 

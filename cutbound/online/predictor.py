@@ -12,7 +12,7 @@ from .._typing import Array, GraphLike, LabelsLike, Seed
 from ..errors import InputError
 from ..graph.container import Graph, as_finite_graph
 from ..graph.values import first_turns, is_missing, plain
-from ..labels.labels import stated_labels
+from ..labels.forms import rows_of
 from ..trees.forests import as_forest
 from .baselines import NeighborVote, Projection
 from .engine import NO_ANSWER, Engine
@@ -142,7 +142,8 @@ class OnlinePredictor:
 
         `labels` is a mapping, or one class per vertex of the graph; here -1 is a class.
         """
-        positions, given = self.graph.positions(order), stated_labels(self.graph, labels)
+        positions = self.graph.positions(order)
+        given = rows_of(self.graph, labels, has_marks=False).answered
         places = given.per_vertex(self.graph.n)[positions]
         if (places < 0).any():
             vertex = self.graph.ids.item(positions[places.argmin()])

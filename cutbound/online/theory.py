@@ -11,7 +11,7 @@ from .._typing import Array, GraphLike, LabelsLike
 from ..errors import InputError
 from ..graph.container import Graph, as_finite_graph
 from ..graph.values import as_column
-from ..labels.labels import full_labels
+from ..labels.forms import full_labels
 from .baselines import grounded_laplacian, has_narrow_weights
 
 _MOST_VERTICES_FOR_RESISTANCES = 4000

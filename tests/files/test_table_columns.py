@@ -12,7 +12,7 @@ from oracles import edges_of
 import cutbound as cb
 from cutbound.files.frames import label_columns
 from cutbound.files.nodes import as_node_table, read_node_table
-from cutbound.files.predictions import prediction_columns
+from cutbound.labels.predictions import prediction_columns
 
 PATH = cb.Graph.from_edges(range(29), range(1, 30))
 ENDS = [(v // 3, 7 * v % 11 + 11) for v in range(30)]

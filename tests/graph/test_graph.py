@@ -15,7 +15,7 @@ from oracles import DATA, edge_lists, edges_of, graph_of, path
 
 import cutbound as cb
 from cutbound.graph.edge_list import EdgeList
-from cutbound.labels.labels import partial_labels
+from cutbound.labels.forms import partial_labels
 
 ENDS = st.integers(0, 6)
 

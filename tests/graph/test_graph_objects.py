@@ -12,7 +12,7 @@ import scipy.sparse as sp
 from oracles import DATA, edges_of, path
 
 import cutbound as cb
-from cutbound.labels.labels import partial_labels
+from cutbound.labels.forms import partial_labels
 
 
 def in_networkx(**attributes):

@@ -4,8 +4,8 @@ from argparse import Namespace
 from typing import Any
 
 from ... import audit
-from ..common_options import add_results, new_command
-from ..inputs import predictions_of, sheet_of
+from ..common_options import add_classes, add_results, new_command
+from ..label_inputs import predictions_of, sheet_of
 from ..results import check_rates, deliver
 from ..table_options import add_table_options
 from ..terminal import tell
@@ -17,6 +17,7 @@ def add_to(commands: Any) -> None:
     command.add_argument("predictions", help="a table of node and label, made without LABELS")
     command.add_argument("labels", nargs="+", help="true labels, for a uniform random sample")
     add_results(command)
+    add_classes(command)
     command.add_argument(
         "--known", action="append", metavar="FILE", help="labels that the model was trained on"
     )

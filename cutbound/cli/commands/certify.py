@@ -3,15 +3,14 @@
 from argparse import Namespace
 from typing import Any
 
-from ... import Graph, Sheet, certify, labels_needed
+from ... import certify, labels_needed
 from ...errors import InputError
-from ..common_options import add_learning, add_method, add_results, new_command, rate
-from ..inputs import graph_of, labels_of, sheet_of
+from ..common_options import add_classes, add_learning, add_method, add_results, new_command, rate
+from ..inputs import graph_of
+from ..label_inputs import labels_of, sheet_of
 from ..results import check_rates, deliver
 from ..settings import certificate_options, class_weight_of, features_of
 from ..table_options import add_edges, add_table_options
-
-_FIXED_BY_A_CAMPAIGN = ("learner", "class_weight", "predictions", "refit", "n_classes", "target")
 
 
 def add_to(commands: Any) -> None:
@@ -25,6 +24,7 @@ def add_to(commands: Any) -> None:
     add_results(command)
     add_method(command)
     add_learning(command)
+    add_classes(command)
     command.add_argument(
         "--predictions", action="append", metavar="FILE", help="certify this labeling instead"
     )
@@ -53,7 +53,10 @@ def run(options: Namespace) -> int:
     sheet, figures = sheet_of(options, "labels", graph), {"symmetrize": graph.symmetrize}
     inputs = {"known": sheet_of(options, "known", graph), "features": features_of(options, graph)}
     if sheet is not None and any(sheet.campaign.tolist()):
-        return deliver(options, _of_campaign(options, graph, sheet, inputs), figures)
+        raise InputError(
+            "This is the sheet of a campaign. Move it into a folder, and certify it there, with "
+            f"cutbound next {options.edges} {options.labels[0]}."
+        )
     inputs["class_weight"] = class_weight_of(options)
     result = certify(
         graph,
@@ -71,14 +74,3 @@ def run(options: Namespace) -> int:
     del settings["method"], settings["count"]
     needed = labels_needed(graph, sheet, options.target, **inputs, **settings)
     return deliver(options, result, figures, needed)
-
-
-def _of_campaign(options: Namespace, graph: Graph, sheet: Sheet, inputs: dict[str, Any]) -> Any:
-    from ... import Campaign
-
-    given = [name for name in _FIXED_BY_A_CAMPAIGN if getattr(options, name)]
-    if options.scheduler:
-        raise InputError("A campaign runs on one machine. Leave out --scheduler.")
-    if given := given + ["method"] * (options.method != "holdout"):
-        raise InputError(f"This is a campaign's sheet, which takes no {given[0]}=.")
-    return Campaign.load(graph, sheet, n_jobs=options.jobs, **inputs).certify(delta=options.delta)

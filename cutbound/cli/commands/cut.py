@@ -14,13 +14,14 @@ from ...cuts.partitions.global_cut import global_min_cut
 from ...cuts.partitions.k_cut import min_k_cut
 from ...errors import InputError
 from ...files.readers import read_edge_list
-from ...files.spelling import id_finder
 from ...files.streams import naming
 from ...files.writers import write_table
 from ...graph.container import Graph
 from ...graph.edge_list import EdgeList
+from ...labels.tables import id_finder
 from ..common_options import add_jobs, add_output, add_seed, new_command
-from ..inputs import labels_of, reading_edges
+from ..inputs import reading_edges
+from ..label_inputs import labels_of
 from ..table_options import add_edges, add_table_options
 from ..terminal import report, tell
 

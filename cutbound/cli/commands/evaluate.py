@@ -9,7 +9,7 @@ from ..common_options import (
     LEARNERS,
     METHODS,
     ONLINE_METHODS,
-    Output,
+    Extended,
     add_delta,
     add_jobs,
     add_plot,
@@ -33,7 +33,7 @@ def add_to(commands: Any) -> None:
     )
     command.add_argument("--trials", type=int, default=10, metavar="N", help="default: 10")
     command.add_argument(
-        "-o", "--output", type=Output, metavar="OUT", help="a CSV file to fill, or carry on with"
+        "-o", "--output", type=Extended, metavar="OUT", help="a CSV file to fill, or carry on with"
     )
     command.add_argument(
         "--learners", nargs="+", choices=LEARNERS, help="default: each method's own"

@@ -15,7 +15,8 @@ from ..common_options import (
     add_seed,
     new_command,
 )
-from ..inputs import graph_of, sheet_of
+from ..inputs import graph_of
+from ..label_inputs import sheet_of
 from ..results import check_rates, deliver
 from ..settings import class_weight_of, features_of
 from ..table_options import add_edges, add_table_options

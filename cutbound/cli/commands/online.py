@@ -13,11 +13,12 @@ from ... import Graph, OnlinePredictor, Sheet
 from ..._progress import finish
 from ..._random import Streams
 from ...errors import InputError
-from ...files.spelling import id_finder
 from ...files.writers import write_table
 from ...graph.values import factorize, first_turns, is_missing
+from ...labels.tables import id_finder
 from ..common_options import ONLINE_METHODS, add_jobs, add_output, add_plot, add_seed, new_command
-from ..inputs import graph_of, sheet_of
+from ..inputs import graph_of
+from ..label_inputs import sheet_of
 from ..outputs import draw
 from ..table_options import add_edges, add_table_options
 from ..terminal import report, show

@@ -14,7 +14,8 @@ from ..._typing import Array, GraphLike, LabelsLike, Seed
 from ...graph.container import Graph
 from ...graph.edges import Pairs
 from ...graph.weights import exact
-from ...labels.labels import Labels, some_labels
+from ...labels.forms import some_labels
+from ...labels.labels import Labels
 from ..arguments import undirected_graph
 from ..cut import Cut, cut_of, finite_cut_edges
 from ..flow.min_cut import undirected_sides

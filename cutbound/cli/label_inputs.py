@@ -1,0 +1,62 @@
+"""Read the labels and the predictions that a command's options name."""
+
+from argparse import Namespace
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import cutbound as cb
+
+from .inputs import reading
+
+if TYPE_CHECKING:
+    from .. import Graph, PredictionTable, Sheet
+
+_LABEL_TABLES = ("labels", "known", "predictions", "exclude")
+_TYPED_ENDINGS = {".parquet", ".pq", ".npz"}
+
+
+def sheet_of(options: Namespace, name: str, graph: "Graph") -> "Sheet | None":
+    """The rows of all the files in the argument of that name."""
+    if not (paths := _paths(options, name)):
+        return None
+    missing, classes = options.missing or None, getattr(options, "classes", None)
+    if name == "predictions":
+        missing = ()  # a model may well predict the class "unknown"
+    elif name == "exclude":
+        missing = options.missing  # what the labels mean does not matter, so never ask
+    with reading(options, name) as keywords:
+        base = getattr(options, f"{name}_base")
+        sheet = cb.read_sheet(paths, graph, classes=classes, missing=missing, base=base, **keywords)
+    endings = {Path(p).suffix.lower() for own in _LABEL_TABLES for p in _paths(options, own)}
+    if options.command != "audit" and endings <= _TYPED_ENDINGS:
+        return sheet
+    # One file may hold as numbers the classes that another holds as text.
+    labels = sheet.labels.copy()
+    labels[:] = [label if label is None else str(label) for label in labels.tolist()]
+    return replace(sheet, labels=labels)
+
+
+def labels_of(options: Namespace, name: str, graph: "Graph") -> dict[Any, Any] | None:
+    """The class of each vertex that has one, for tables that need be no random sample."""
+    sheet = sheet_of(options, name, graph)
+    return None if sheet is None else sheet.rows(sheet.is_answered).answers()
+
+
+def predictions_of(options: Namespace) -> "PredictionTable":
+    with reading(options, "predictions") as keywords:
+        return cb.read_predictions(options.predictions, **keywords)
+
+
+def machine_labels_of(options: Namespace, graph: "Graph") -> Any:
+    """The names of their columns, or the table in their file."""
+    source = options.machine_labels
+    if source is None or source in graph.columns or not Path(source).exists():
+        return source
+    with reading(options, "machine_labels") as keywords:
+        return cb.read_predictions(source, **keywords)
+
+
+def _paths(options: Namespace, name: str) -> list[str]:
+    paths = getattr(options, name, None)
+    return [paths] if isinstance(paths, str) else paths or []

@@ -1,0 +1,88 @@
+"""Excel workbooks for people to read and to type in. All text stays text."""
+
+import math
+import zipfile
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from .._disk import scratch_folder
+from ..errors import InputError
+from .spelling import PADDING
+from .tables import cell_text, check_shape, padding_mark
+
+_LONGEST_CELL = 32_767  # Excel's own limit
+_MOST_UNPACKED_BYTES = 500_000_000  # or it could not be read back
+_TOO_LARGE = "Save the table as CSV or Parquet."
+_WIDTH, _WIDEST = 16, 80
+
+
+def write_workbook(
+    path: Path, columns: Mapping[str, Sequence[Any]], choices: Mapping[str, Sequence[str]]
+) -> None:
+    """Write one table. A blank cell takes what people type in it as text."""
+    import xlsxwriter
+
+    n_rows = len(next(iter(columns.values())))
+    check_shape(1 + n_rows, len(columns))
+    with scratch_folder() as folder:
+        book = xlsxwriter.Workbook(path, {"tmpdir": folder})
+        sheet = book.add_worksheet()
+        text, number = (book.add_format({"num_format": form}) for form in ("@", "General"))
+        bold = book.add_format({"bold": True, "num_format": "@"})
+        sheet.freeze_panes(1, 0)
+        for at, (name, cells) in enumerate(columns.items()):
+            longest = max((len(cell) for cell in cells if isinstance(cell, str)), default=0)
+            width = _WIDTH if name == "draw_proof" else min(max(longest, _WIDTH), _WIDEST)
+            sheet.set_column(at, at, width, text)
+            _write_cell(sheet, 0, at, name, bold, number)
+            for row, cell in enumerate(cells, 1):
+                _write_cell(sheet, row, at, cell, text, number)
+            if any(
+                isinstance(cell, str) and cell != cell.strip(PADDING) for cell in (name, *cells)
+            ):
+                book.set_custom_property(padding_mark(name), True)
+            if name in choices and n_rows:
+                source = _list_of(book, choices[name], text)
+                # A warning lets a reviewer type a class that the list lacks.
+                rule = {"validate": "list", "source": source, "error_type": "warning"}
+                sheet.data_validation(1, at, n_rows, at, rule)
+        try:
+            book.close()
+        except xlsxwriter.exceptions.FileCreateError as error:
+            raise error.args[0] from None
+    with zipfile.ZipFile(path) as archive:
+        if (size := sum(part.file_size for part in archive.infolist())) > _MOST_UNPACKED_BYTES:
+            raise InputError(
+                f"The workbook unpacks to {size // 10**6:,} MB, and the limit is "
+                f"{_MOST_UNPACKED_BYTES // 10**6} MB. {_TOO_LARGE}"
+            )
+
+
+def _list_of(book: Any, choices: Sequence[str], text: Any) -> str | list[str]:
+    """The source of a drop-down list. Excel's own form holds 255 characters, split at commas."""
+    if len(",".join(choices)) <= 255 and not any(
+        set(c) & set(',"') or c[0] in "=+-@" for c in choices
+    ):
+        return list(choices)
+    sheet = book.add_worksheet("Choices")
+    for row, choice in enumerate(choices):
+        _write_cell(sheet, row, 0, choice, text, text)
+    sheet.hide()
+    return f"=Choices!$A$1:$A${len(choices)}"
+
+
+def _write_cell(sheet: Any, row: int, column: int, cell: Any, text: Any, number: Any) -> None:
+    kind = type(cell)
+    if kind is bool:
+        sheet.write_boolean(row, column, cell, number)
+    # Excel shows a longer whole number rounded, and saves it so as CSV.
+    elif (kind is int and abs(cell) < 10**11) or (kind is float and math.isfinite(cell)):
+        sheet.write_number(row, column, cell, number)
+    elif len(words := cell_text(cell)) > _LONGEST_CELL:
+        raise InputError(f"A cell may have {_LONGEST_CELL:,} characters. {_TOO_LARGE}")
+    elif words.startswith("<r>") and words.endswith("</r>"):
+        # XlsxWriter would take this text for its own markup.
+        sheet.write_rich_string(row, column, words[:1], words[1:2], words[2:], text)
+    elif words:
+        sheet.write_string(row, column, words, text)

@@ -1,0 +1,63 @@
+"""Labels that come as one value for each vertex, in which -1 may mark the unknown ones."""
+
+from typing import Any
+
+import numpy as np
+
+from .._typing import Array
+from ..errors import InputError
+from ..graph.container import Graph
+from ..graph.values import as_column, shown
+from .classes import are_blank, are_cant_tell
+from .labels import Labels, Rows
+
+USE_A_MAPPING = "Pass a mapping from each labelled vertex to its class."
+_FEW_ZEROS = 5
+
+
+def array_rows(graph: Graph, labels: Any, name: str, *, has_marks: bool = True) -> Rows:
+    """A blank was not drawn. Nor was -1, unless `has_marks` is false: then it is a class."""
+    values = as_column(labels, name)
+    if len(values) != graph.n:
+        raise InputError(
+            f"has {len(values):,} values for {graph.n:,} vertices. Give one per vertex, in the "
+            "vertices' order, or a mapping from vertex to class.",
+            argument=name,
+        )
+    is_blank, is_marked = are_blank(values), np.zeros(graph.n, bool)
+    if has_marks and values.dtype.kind in "UT":
+        # NumPy turns both markers into text when they stand beside text.
+        is_blank, is_marked = is_blank | (values == "nan"), values == "-1"
+    elif has_marks and values.dtype.kind in "ifO":
+        is_marked[~is_blank] = values[~is_blank] == -1
+    is_skipped = are_cant_tell(values)
+    vertices = np.flatnonzero(~(is_blank | is_marked | is_skipped))
+    given = Labels.of(vertices, values[vertices])
+    if is_marked.any() and (doubt := doubt_of_minus_one(given, is_marked, is_blank)):
+        raise InputError(
+            f"holds -1 beside {doubt}, so -1 may be a class or mean unknown. {USE_A_MAPPING}",
+            argument=name,
+        )
+    if has_marks and given.classes.dtype.kind in "if" and -100 in given.classes:
+        raise InputError(
+            f"holds -100, which may be a class or mean unknown. Replace it with -1 if it means "
+            f"unknown. If it is a class: {USE_A_MAPPING.lower()}",
+            argument=name,
+        )
+    return Rows(given, np.flatnonzero(is_skipped))
+
+
+def doubt_of_minus_one(given: Labels, marked: Array, missing: Array) -> str | None:
+    """What makes it doubtful that -1 means unknown, or None.
+
+    Two classes are often coded as -1 and +1, and the unknown vertices in some other way.
+    """
+    if missing.any():
+        return "None or NaN"
+    if len(given.classes) == 1:
+        return f"only {shown(given.classes, 0)}"
+    if given.classes.tolist() in ([0, 1], ["0", "1"]):
+        zeros, ones = np.bincount(given.codes)
+        if zeros > max(ones, np.count_nonzero(marked), _FEW_ZEROS):
+            return "1 and mostly 0"
+    return None
