@@ -16,6 +16,7 @@ from ..learners.prediction import Labeling, Prediction, written_back
 from .check import Check
 from .doubt import doubt_by_cluster
 from .evidence import Evidence
+from .goals import Goal
 from .label_sets import LabelSets, label_sets
 from .per_class import ClassFigures, class_figures, codes_among, confusion
 from .run import Run, plain
@@ -81,6 +82,7 @@ class Certificate(Prediction):
     errors: int
     disagreements: int
     details: dict[str, Any]
+    goal: Goal | None = field(kw_only=True, default=None)
     _run: Run = field(kw_only=True)
     _evidence: Evidence = field(kw_only=True)
     _is_ranked: bool = field(kw_only=True)
@@ -88,7 +90,12 @@ class Certificate(Prediction):
 
     @classmethod
     def of(
-        cls, run: Run, sample: Sample, evidence: Evidence, returned: Labeling | None = None
+        cls,
+        run: Run,
+        sample: Sample,
+        evidence: Evidence,
+        returned: Labeling | None = None,
+        goal: Goal | None = None,
     ) -> Self:
         """The certificate for the evidence's labeling, or for `returned` by way of it."""
         n, n_unlabeled, changed = sample.n, sample.n_unlabeled, np.zeros(0, np.intp)
@@ -98,11 +105,11 @@ class Certificate(Prediction):
             )
         max_errors = min(evidence.max_errors + len(changed), n_unlabeled)
         reason = None
-        if max_errors == n_unlabeled:
+        if max_errors == n_unlabeled > 0:
             reason = evidence.reason or why_nothing_holds(evidence, len(changed), n_unlabeled)
         return cls(
             **written_back(run.graph, returned or evidence.labeling, sample.given),
-            bound=max_errors / n_unlabeled,
+            bound=max_errors / max(n_unlabeled, 1),
             delta=run.delta,
             method=run.method,
             reason=reason,
@@ -117,6 +124,7 @@ class Certificate(Prediction):
             errors=evidence.errors,
             disagreements=len(changed),
             details=evidence.details,
+            goal=goal,
             _run=run,
             _evidence=evidence,
             _is_ranked=sample.is_ranked,

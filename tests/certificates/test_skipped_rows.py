@@ -144,13 +144,21 @@ def test_skips_survive_any_copy(carry):
     assert after.n_skipped > 50
 
 
-def test_blanks_among_most_vertices_were_not_drawn_unless_a_sheet_drew_them():
-    drawn = cb.sample_vertices(GRAPH, 2000, rng=0)
+@pytest.mark.parametrize("size", [1499, 1500, 2999])
+def test_skips_count_however_many_vertices_were_drawn(size):
+    drawn = cb.sample_vertices(GRAPH, size, rng=0)
     labels = answers(drawn, TRUTH, np.arange(3000) % 7 == 0)
-    assert cb.certify(GRAPH, labels).n_skipped == 0
     sheet = sheet_of(drawn, list(labels.values()))
-    for given_labels in sheet, dict(sheet.to_mapping(3000)):
-        assert cb.certify(GRAPH, given_labels).n_skipped == np.count_nonzero(drawn % 7 == 0)
+    for form in labels, pd.Series(labels), sheet, sheet.answers():
+        assert cb.certify(GRAPH, form, learner=zeros).n_skipped == np.count_nonzero(drawn % 7 == 0)
+
+
+def test_a_blank_among_all_vertices_was_not_drawn_unless_a_sheet_drew_it():
+    labels = answers(range(3000), TRUTH, np.arange(3000) % 7 == 0)
+    assert cb.certify(GRAPH, labels, learner=zeros).n_skipped == 0
+    sheet = sheet_of(np.arange(3000), list(labels.values()))
+    for form in sheet, sheet.answers():
+        assert cb.certify(GRAPH, form, learner=zeros).n_skipped == 429
 
 
 def test_skips_among_known_labels_are_outside_the_check_and_count():
@@ -182,7 +190,7 @@ def test_a_sheet_means_the_same_sorted_split_or_extended(is_blank, random, cut):
     order = np.array(random.sample(range(len(nodes)), len(nodes)))
     parts = [sheet.rows(order[:cut]), sheet.rows(order[cut:]), sheet.rows(order[:3])]
     waiting = cb.draw_sheet(GRAPH, 20, exclude=sheet)
-    assert cb.Sheet.joined([*parts, waiting]).to_mapping(3000) == sheet.to_mapping(3000)
+    assert cb.Sheet.joined([*parts, waiting]).answers() == sheet.answers()
 
 
 @pytest.mark.parametrize(
