@@ -7,6 +7,7 @@ macOS arm64 is only compiled and linked. Everything is kept in build/cross for t
 import argparse
 import os
 import runpy
+import shlex
 import shutil
 import subprocess
 import sys
@@ -44,6 +45,7 @@ class Platform:
         self.folder = ROOT / "build/cross" / self.conda_name
         self.prefix, self.checkout = self.folder / "python", self.folder / "checkout"
         self.site = self.prefix / self.packages
+        self.compiler = [sys.executable, "-m", "ziglang", "cc", "-target", self.zig_name]
 
     def link_flags(self) -> list[str]:
         return []
@@ -84,8 +86,7 @@ class Platform:
         self.shared_library(module, *extension.sources, *flags)
 
     def shared_library(self, library: Path, *arguments: str | Path) -> None:
-        compiler = [sys.executable, "-m", "ziglang", "cc", "-target", self.zig_name]
-        run(*compiler, "-shared", "-o", library, *arguments)
+        run(*self.compiler, "-shared", "-o", library, *arguments)
 
     def python(self, *arguments: str | Path) -> None:
         raise SystemExit(f"No emulator runs {self.conda_name}.")
@@ -100,6 +101,8 @@ class Windows(Platform):
         self.environment = os.environ | {
             "WINEPREFIX": str(self.folder / "wine"),
             "WINEDEBUG": "-all",
+            # That test compiles a module, and Wine has no MSVC.
+            "PYTEST_ADDOPTS": "--ignore=tests/test_c_interface.py",
             "WINEPATH": f"Z:{self.prefix}/Library/bin",
             # Wine's C runtime lacks functions that NumPy calls, so Microsoft's is loaded. Its
             # propsys lacks one that Python calls, which Python can do without.
@@ -128,11 +131,15 @@ class Arm(Platform):
 
     def python(self, *arguments: str | Path) -> None:
         # With -0, sys.executable names this script, so that child processes are emulated too.
-        script, emulator = self.prefix / "bin/emulated", "qemu-aarch64 -L /usr/aarch64-linux-gnu"
+        script = self.prefix / "bin/emulated"
+        # On QEMU 7's default processor, which has SVE, NumPy's own matrix products are wrong.
+        emulator = "qemu-aarch64 -cpu neoverse-n1 -L /usr/aarch64-linux-gnu"
         real = self.prefix / f"bin/python{PYTHON}"
         script.write_text(f'#!/bin/sh\nexec {emulator} -0 "$0" "{real}" "$@"\n')
         script.chmod(0o755)
-        run(script, *arguments, cwd=self.checkout)
+        compiler = shlex.join(self.compiler)  # for the test of the C interface
+        environment = os.environ | {"CC": compiler, "LDSHARED": f"{compiler} -shared", "CFLAGS": ""}
+        run(script, *arguments, cwd=self.checkout, env=environment)
 
 
 class MacOS(Platform):

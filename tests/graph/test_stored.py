@@ -83,7 +83,7 @@ def test_campaigns_and_reports_need_no_edges_in_memory(stored, tmp_path):
     assert np.array_equal(results[0].given, results[1].given)
     assert results[0].bound == results[1].bound < 1
     results[1].report(tmp_path / "report.html")
-    assert "1,000" in (tmp_path / "report.html").read_text()
+    assert "1,000" in (tmp_path / "report.html").read_text(encoding="utf-8")
 
 
 def test_what_a_stored_graph_tells_of_itself(stored):
