@@ -1,211 +1,246 @@
-"""A budget of labels, spent batch by batch, that ends in one certificate."""
+"""Labels, asked for batch by batch, that end in a proved goal or in one certificate."""
 
-import warnings
+import os
 from dataclasses import replace
+from pathlib import Path
 from typing import Any, Self
 
-import numpy as np
-
-from .. import __version__
-from .._checks import one_of, probability, whole_number
-from .._digests import digest
+from .._checks import one_of, probability
 from .._progress import reporting
-from .._random import Streams, recordable_seed
-from .._threads import thread_count
+from .._random import recordable_seed
 from .._typing import Array, GraphLike, LabelsLike, PathLike, Seed
 from ..certificates.certificate import Certificate
-from ..certificates.check import Check
-from ..certificates.evidence import Evidence
-from ..certificates.run import Run, described, features_digest, graph_digest, labels_digest, plain
-from ..certificates.tail import count
 from ..errors import InputError
-from ..files.labels import read_sheet
-from ..files.sheets import write_sheet
-from ..graph.container import as_finite_graph
-from ..graph.values import as_column
-from ..labels.drawing import uniform_draw
-from ..labels.labels import NO_LABELS, unframed
-from ..labels.sample import Rows, Sample
-from ..labels.sheet import CHOSEN, FOCUS, Sheet
-from ..learners.prediction import Labeling, Prediction, written_back
-from ..learners.training import LEARNERS, Trainer
-from .budget import checking_size, focus_size, guided_size, opening_size
-from .guidance import guided_picks
+from ..graph.container import Graph, as_finite_graph
+from ..labels.classes import Classes
+from ..labels.forms import as_sheet
+from ..labels.reading import read_sheet
+from ..labels.sheet import Sheet
+from ..learners.prediction import Prediction, written_back
+from ..learners.training import Learner
+from . import migration
+from .arguments import answers_in, taken_up
+from .drawing import Learning, with_review
+from .folder import Folder
 from .ledger import Ledger
-from .plan import Note, Plan, Seal
-
-_LEAST_FOR_ESTIMATE = 20
-_INPUTS = {"graph": "graph", "features": "features (features=)", "known": "known labels (known=)"}
+from .outcome import Outcome
+from .plan import Plan
+from .record import CHECK, Record
+from .status import status_lines, status_page
+from .vertices import row_marks
 
 
 class Campaign:
-    """Choose which vertices to label, batch by batch, and end in one valid certificate.
+    """Choose which vertices to label, batch by batch, until a goal is proved or a budget is spent.
 
-    The first batch is a uniform draw. The next ones go where the learner is in doubt. Then the
-    labeling is frozen, and the last batch is a fresh uniform draw that checks it.
+    The first batch is a uniform draw, and the next ones go where they teach the most. Then the
+    labeling is frozen, and a fresh uniform draw checks it. A goal ends with a review of the rows
+    that the check could not clear.
 
     Parameters
     ----------
-    budget, batches
-        The vertices that reviewers will look at in all, and in how many rounds.
-    features, known, class_weight
-        As for `certify`.
-    focus
-        A class that matters most. Part of the check is drawn among the vertices that are
-        predicted as it, which sharpens its precision.
-    learner
-        The name of a built-in learner.
+    budget
+        The most vertices that reviewers will look at. A goal needs none.
+    max_error
+        A goal: at most this share of all the vertices may end with a wrong label.
+    focus, min_recall
+        A goal: reviewers must confirm at least this share of the members of that class. With a
+        budget and no goal, part of the check goes to the vertices that are predicted as `focus`.
+    delta
+        The chance that the final statement is false.
+    batches
+        The rounds in which a budget is spent, 6 by default; or the most for a goal, 15 by default.
+    classes
+        The classes that reviewers choose among. Any other answer is refused.
+    features, machine_labels, known, class_weight, learner, client
+        As for `certify`. Reviewers are never shown the machine labels.
     rng
-        The default is a fresh seed, which the sheet records.
+        The default is a fresh seed, which the campaign records.
 
     Examples
     --------
     >>> from cutbound import datasets
     >>> graph, truth = datasets.point_clouds(5000, separation=4, rng=0)
-    >>> campaign = Campaign(graph, 500, rng=0)
+    >>> campaign = Campaign(graph, max_error=0.02, rng=0)
     >>> while len(batch := campaign.next_batch()):
     ...     campaign.record({vertex: truth[vertex] for vertex in batch})
-    >>> campaign.certify().bound < 0.1
+    >>> campaign.certify().goal.met
     True
     """
+
+    _folder: Folder | None
 
     def __init__(
         self,
         graph: GraphLike,
-        budget: int,
+        budget: int | None = None,
         *,
-        batches: int = 6,
-        features: Any = None,
-        known: LabelsLike | None = None,
+        max_error: float | None = None,
         focus: Any = None,
+        min_recall: float | None = None,
+        delta: float = 0.05,
+        batches: int | None = None,
+        classes: Classes = None,
+        features: Any = None,
+        machine_labels: Any = None,
+        known: LabelsLike | None = None,
         class_weight: Any = None,
-        learner: str | None = None,
+        learner: Learner | None = None,
         rng: Seed = None,
         n_jobs: int | None = None,
+        client: Any = None,
         progress: bool | None = None,
     ) -> None:
-        self.graph = graph = as_finite_graph(graph)
-        before, self._progress = Rows.of(graph, known, "known"), progress
-        learner, seed = one_of("learner", learner or "diffusion", LEARNERS), recordable_seed(rng)
-        options = {"features": features, "class_weight": plain(class_weight)}
-        self._trainer = Trainer.of(graph, learner, Streams(seed), thread_count(n_jobs), **options)
-        budget = whole_number("budget", budget, most=graph.n - len(before) - 1)
-        batches = whole_number("batches", batches)
-        plan = Plan(
-            opening_size(budget, batches),
-            budget,
-            batches,
-            seed,
-            learner,
-            None if focus is None else str(focus),
-            plain(class_weight),
-            graph_digest(graph),
-            features_digest(self._trainer),
-            labels_digest(before.answered) if len(before) else None,
+        self._take_up(
+            as_finite_graph(graph),
+            Record(Plan(recordable_seed(rng))),
+            budget=budget,
+            max_error=max_error,
+            focus=focus,
+            min_recall=min_recall,
+            delta=delta,
+            batches=batches,
+            classes=classes,
+            features=features,
+            machine_labels=machine_labels,
+            known=known,
+            class_weight=class_weight,
+            learner=learner,
+            n_jobs=n_jobs,
+            client=client,
+            progress=progress,
         )
-        self._ledger = Ledger(graph, plan, before, Sheet.joined([]))
-        self._fitted: tuple[str, Labeling] | None = None
 
     @classmethod
     def load(
         cls,
         graph: GraphLike,
-        path: PathLike | list[PathLike] | Sheet,
+        folder: Any,
         *,
-        features: Any = None,
-        known: LabelsLike | None = None,
-        n_jobs: int | None = None,
-        progress: bool | None = None,
+        missing: Any = None,
+        encoding: str | None = None,
+        **arguments: Any,
     ) -> Self:
-        """Carry on from a sheet.
+        """Carry on from a folder, with the answers that reviewers' files there now hold.
 
         Parameters
         ----------
-        graph, features, known
-            Those that the campaign began with.
-        path
-            The sheet's file, the files of its parts, a `Sheet` or a data frame.
+        graph
+            It may have changed. After the freeze, the vertices of that moment are covered.
+        folder
+            Where the campaign was saved. Or the sheet of a campaign that cutbound 0.2 began, as
+            one file, several, or a data frame; `save` then gives that campaign a folder.
+        missing, encoding
+            As for `read_sheet`.
+        **arguments
+            Any of those of `Campaign`; one that is left out stays as it was. Features, machine
+            labels and a learner are remembered only if they were given by name. After the freeze
+            the goal is fixed, and whatever only trains is ignored.
 
         Returns
         -------
         Campaign
-            With the sheet's plan, batches and labels.
 
         Examples
         --------
+        >>> import tempfile
         >>> from cutbound import datasets
         >>> graph, _ = datasets.planted_partition(500, rng=0)
-        >>> batch = (campaign := Campaign(graph, 100)).next_batch()
-        >>> Campaign.load(graph, campaign.sheet)
-        Campaign(batch 1 of 6, budget 100)
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     first_file = Campaign(graph, 100).save(folder)
+        ...     Campaign.load(graph, folder, budget=200)
+        Campaign(batch 1 of 6, budget 200)
         """
-        graph = as_finite_graph(graph)
-        sheet = unframed(graph, path, "the sheet")
-        sheet = sheet if isinstance(sheet, Sheet) else read_sheet(sheet, graph)
-        plan = Plan.in_batch(sheet, 1)
-        campaign = cls(
-            graph,
-            plan.budget,
-            batches=plan.batches,
-            features=features,
-            known=known,
-            focus=plan.focus,
-            class_weight=plan.class_weight,
-            learner=plan.learner,
-            rng=plan.seed,
-            n_jobs=n_jobs,
-            progress=progress,
-        )
-        for name, words in _INPUTS.items():
-            if (before := getattr(plan, name)) != getattr(campaign.plan, name):
-                fault = f"with other {words}" if before else f"without {words}"
-                fault = "on another graph" if name == "graph" else fault
-                raise InputError(f"This campaign began {fault}. Pass the same inputs each time.")
-        campaign._ledger = replace(campaign._ledger, plan=plan, sheet=sheet)
-        campaign._ledger.check_rows()
+        graph, campaign = as_finite_graph(graph), cls.__new__(cls)
+        reading = {"missing": missing, "encoding": encoding}
+        is_path = isinstance(folder, str | os.PathLike)
+        if not is_path or Path(folder).is_file():
+            is_file = is_path or isinstance(folder, list | tuple)
+            sheet = read_sheet(folder, graph, **reading) if is_file else as_sheet(graph, folder)
+            campaign._migrate(graph, sheet, arguments)
+            return campaign
+        source = Folder(Path(folder))
+        record = source.read_record()
+        campaign._take_up(graph, record, **arguments)
+        campaign._folder = source
+        campaign._adopt(source.with_answers(campaign._ledger.record, **reading))
         return campaign
 
-    def save(self, path: PathLike) -> None:
-        """Write the sheet, as `write_sheet` does. The first batch is drawn if it was not yet.
+    def save(self, folder: PathLike, *, format: str | None = None) -> Path | None:
+        """Store the campaign, and write the rows that are waiting to a file for reviewers.
 
-        If the file holds an earlier state of the sheet, all that was typed there stays.
+        The first batch is drawn if it was not yet. No batch's file is ever written over.
+
+        Parameters
+        ----------
+        folder
+            A new folder, or the one that this campaign was loaded from or saved to.
+        format
+            "xlsx" or "csv", for this batch and the later ones. At first it is "xlsx".
+
+        Returns
+        -------
+        Path or None
+            The file for reviewers, or None if no new one was due.
         """
+        if format is not None:
+            plan = replace(self.plan, format=one_of("format", format, ("xlsx", "csv")))
+            self._ledger = self._ledger.changed(plan=plan)
         if not self.batch:
             self.next_batch()
-        write_sheet(path, self.sheet, self.graph)
+        is_same = self._folder is not None and self._folder.path.resolve() == Path(folder).resolve()
+        target = self._folder if self._folder and is_same else Folder(Path(folder))
+        written = target.write(self._ledger)
+        self._folder = target
+        return written
+
+    @property
+    def graph(self) -> Graph:
+        """The graph; after the freeze, with just the vertices that it had then."""
+        return self._ledger.graph
 
     @property
     def plan(self) -> Plan:
-        """What was settled at the start, such as the `budget` and the `batches`."""
-        return self._ledger.plan
-
-    @property
-    def sheet(self) -> Sheet:
-        """Every row so far. It is the campaign's whole state."""
-        return self._ledger.sheet
+        """The settings, such as `budget`, `batches`, `max_error` and `seed`."""
+        return self._ledger.record.plan
 
     @property
     def batch(self) -> int:
         """The number of the latest batch, from 1; or 0 before the first."""
-        return self._ledger.batch
+        return len(self._ledger.record.batches)
+
+    @property
+    def is_frozen(self) -> bool:
+        """Whether the labeling is fixed, so that no learner will run again."""
+        return self._ledger.record.freeze is not None
+
+    @property
+    def sheet(self) -> Sheet:
+        """Every row so far, with its answer. All count as chosen, so they serve only as `known`."""
+        return self._ledger.sheet
 
     def pending(self) -> Array:
-        """The ids of the latest batch that reviewers have not reached."""
-        return self.sheet.rows(self.sheet.batches == self.batch).pending()
+        """The ids that are out with reviewers, and have neither a class nor "can't tell"."""
+        return self.graph.ids_at(self._ledger.pending)
+
+    def skipped(self) -> Array:
+        """The ids that reviewers could not tell. Each counts against a goal until it is answered."""
+        return self.graph.ids_at(self._ledger.all_rows.skipped)
 
     def next_batch(self) -> Array:
         """The ids to label now: those still `pending`, or a new batch. Empty at the end."""
-        if len(self.pending()) or self._ledger.is_frozen:
-            return self.pending()
-        with reporting("Choosing a batch", self._progress):
-            rows = self._new_rows(self.batch + 1)
-        self._ledger = self._ledger.extended(rows)
-        return rows.nodes
+        if not len(self._ledger.pending) and not self.is_frozen:
+            with reporting("Choosing a batch", self._progress):
+                record = self._learning().advanced()
+            self._adopt(replace(record, row_marks=row_marks(self.graph, record)))
+        if not len(self._ledger.pending):
+            self._adopt(with_review(self._outcome()))
+        return self.pending()
 
     def record(self, labels: Any) -> None:
         """Take the reviewers' answers.
 
-        A label may be corrected, but a training label only until the last batch is drawn.
+        Any answer may be corrected. But once the check has been read, its misses stay misses.
 
         Parameters
         ----------
@@ -222,133 +257,106 @@ class Campaign:
         >>> campaign.sheet
         Sheet(18 rows, 18 answered)
         """
-        self._ledger = self._ledger.recorded(labels)
+        self._ledger = self._ledger.recorded(answers_in(self.graph, labels, self.plan.classes))
 
     def predict(self) -> Prediction:
-        """The labels that the training batches give so far. They have no bound."""
-        given = self._ledger.typed(self._ledger.training).answered
-        return Prediction(**written_back(self.graph, self._typed_labeling(), given))
+        """The labels so far, with every answer written back. They have no bound."""
+        if (freeze := self._ledger.record.freeze) is not None:
+            labeling = Outcome(self._ledger, freeze).labeling
+        else:
+            with reporting("Learning", self._progress):
+                labeling = self._learning().final
+        return Prediction(**written_back(self.graph, labeling, self._ledger.all_rows.answered))
 
     def estimate(self) -> float | None:
         """A rough share of wrong labels so far, or None if there is none yet. It is no bound.
 
-        It is the default learner's, on the labels of the first batch, each left out in turn.
+        It is the default learner's, on the random labels that train, each left out in turn.
         """
-        if len(self._ledger.opening.answered) < _LEAST_FOR_ESTIMATE:
-            return None
-        misses = self._labeling().left_out
-        return None if misses is None or not len(misses) else float(misses.mean())
+        if not self.is_frozen and not len(self._ledger.pending):
+            return self._learning().error
+        errors = [batch.error for batch in self._ledger.record.batches if batch.error is not None]
+        return errors[-1] if errors else None
 
-    def certify(self, *, delta: float = 0.05) -> Certificate:
-        """The frozen labels and their bound, once the last batch is back.
+    def labels_to_come(self) -> int | None:
+        """An estimate of the labels still to come, with those `pending`; None while there is none.
+
+        It was made when the latest batch was drawn, and tends to fall as the learner improves.
+        """
+        return self._ledger.n_to_come
+
+    def certify(self, *, delta: float | None = None) -> Certificate:
+        """The labels and what is proved of them, once `next_batch` has no more to ask.
 
         Parameters
         ----------
         delta
-            The chance that the bound fails.
+            The chance that the bound fails, if not the campaign's own. A goal takes no other.
 
         Returns
         -------
         Certificate
-            Its bound is 1, with a `reason`, if a training label was edited after the last batch
-            was drawn.
+            Under a goal, its `goal` says what holds for the whole table.
         """
-        delta, plan, ledger = probability("delta", delta), self.plan, self._ledger
-        if not ledger.is_frozen or len(self.pending()):
+        plan = self.plan
+        if delta is not None and plan.target is not None:
+            plan.changed(is_frozen=True, delta=delta)
+        delta = plan.delta if delta is None else probability("delta", delta)
+        is_back = self.is_frozen and not len(self._ledger.pending)
+        if not is_back or with_review(outcome := self._outcome()) is not self._ledger.record:
             raise InputError(
-                f"The campaign is at batch {max(self.batch, 1)} of {plan.batches}, and only the "
-                "last gives a certificate. Label each batch to its end, with can't tell if need be."
+                f"The campaign is at batch {max(self.batch, 1)}, and only its end gives a "
+                "certificate. Label each batch in full, with can't tell if need be."
             )
-        before, drawn, focused = map(
-            ledger.typed, (ledger.training, ledger.checking, ledger.focused)
-        )
-        check = Check(self._typed_labeling(), before, drawn, focused, self._focus_code())
-        sample = Sample(self.graph.n, drawn, before.joined(focused), is_ranked=True)
-        details = {"n_training": len(before.answered), "n_focus": len(focused)}
-        evidence = Evidence.of_check(check, delta, details).withheld(sample, self._broken_seal())
-        names = "budget", "batches", "learner", "focus", "class_weight"
-        options = described(**{name: getattr(plan, name) for name in names}, rng=plan.seed)
-        run = Run(self.graph, "campaign", delta, self._trainer.streams, options, plan.features)
-        return Certificate._of(run, sample, evidence)
+        return outcome.certificate(delta, self._n_later)
 
     def __repr__(self) -> str:
+        if (target := self.plan.target) is not None:
+            return f"Campaign(batch {self.batch}, {target})"
         return f"Campaign(batch {self.batch} of {self.plan.batches}, budget {self.plan.budget:,})"
 
-    def _new_rows(self, batch: int) -> Sheet:
-        graph, plan, streams = self.graph, self.plan, self._trainer.streams
-        is_open = ~self._ledger.training.mask(graph.n)
-        if batch == 1:
-            opening = graph.ids_at(uniform_draw(is_open, plan.rows, streams))
-            # The draw left out the known vertices, which `certify` must be told of as well.
-            ranks, pool = np.arange(1, plan.rows + 1), count(is_open) if plan.known else 0
-            return Sheet.of_batch(opening, ranks, batch, plan.as_cell(), pool)
-        if plan.focus is not None and plan.focus not in self._ledger.class_of:
-            warnings.warn(
-                f"No label so far has the focus class {plan.focus!r}. If it is spelt otherwise, or "
-                "never turns up, the campaign runs as it would without a focus.",
-                stacklevel=3,
-            )
-        if batch == plan.batches:
-            return self._checking_rows(is_open, plan.budget - len(self.sheet))
-        labeling = self._labeling() if len(self._ledger.training.answered) else None
-        misses, spent = labeling and labeling.left_out, len(self.sheet)
-        n_hidden, codes = count(is_open) + spent - plan.budget, self._ledger.opening.answered.codes
-        n_checking = checking_size(plan.budget, spent, n_hidden, misses, codes)
-        size = guided_size(plan.budget, spent, plan.batches - batch, n_checking)
-        if labeling is None:
-            picks = uniform_draw(is_open, size, streams)
-        else:
-            rng, n_threads = streams.of("guide", batch), self._trainer.n_threads
-            picks = guided_picks(graph, labeling, is_open, size, rng, n_threads)
-        return Sheet.of_batch(graph.ids_at(picks), CHOSEN, batch, Note(size).as_cell())
+    def __str__(self) -> str:
+        return "\n".join(status_lines(self._ledger))
 
-    def _checking_rows(self, is_open: Array, size: int) -> Sheet:
-        # Each labeling gets a check of its own, so a deleted check cannot be learnt and redrawn.
-        streams = Streams(self._trainer.streams.of(f"check/{self._labeling_digest()}"))
-        is_focus = is_open & (self._labeling().codes == self._focus_code())
-        n_focused = focus_size(size, count(is_focus))
-        drawn = uniform_draw(is_open, size - n_focused, streams)
-        is_focus[drawn] = False
-        focused = uniform_draw(is_focus, min(n_focused, count(is_focus)), streams)
-        digests = self._ledger.training_digest, self._labeling_digest()
-        seal = Seal(len(drawn), len(focused), *digests, __version__)
-        draws = np.concatenate([np.arange(1, len(drawn) + 1), np.full(len(focused), FOCUS)])
-        nodes = self.graph.ids_at(np.concatenate([drawn, focused]))
-        return Sheet.of_batch(nodes, draws, self.plan.batches, seal.as_cell())
+    def _repr_html_(self) -> str:
+        return status_page(self._ledger)
 
-    def _broken_seal(self) -> str | None:
-        seal = Seal.in_batch(self.sheet, self.plan.batches)
-        if seal.training != self._ledger.training_digest:
-            return (
-                "A training label was edited after the check was drawn, so these are not the "
-                "labels that it checks. Put the earlier batches back as they were."
-            )
-        if seal.labeling != self._labeling_digest():
-            return (
-                f"The check was drawn for the labels of cutbound {seal.release}, which release "
-                f"{__version__} on this machine does not reproduce. Certify where it was drawn."
-            )
-        return None
+    def _take_up(
+        self, graph: Graph, record: Record, progress: bool | None = None, **arguments: Any
+    ) -> None:
+        self._ledger, self._trainer, self._n_later = taken_up(graph, record, **arguments)
+        self._progress, self._folder = progress, None
+        self._last_learning: Learning | None = None
 
-    def _labeling(self) -> Labeling:
-        """With the classes as text. It follows from the training labels alone."""
-        ledger = self._ledger
-        if not len(ledger.training.answered):
-            raise InputError(NO_LABELS)
-        if self._fitted is None or self._fitted[0] != ledger.training_digest:
-            with reporting("Learning", self._progress):
-                labeling = self._trainer.fit(ledger.opening.answered, ledger.chosen.answered)
-            self._fitted = ledger.training_digest, labeling
-        return self._fitted[1]
+    def _migrate(self, graph: Graph, sheet: Sheet, arguments: dict[str, Any]) -> None:
+        record = migration.unfrozen_record(sheet)
+        *training, last = record.batches
+        if last.kind != CHECK:
+            self._take_up(graph, record, **arguments)
+            return
+        # What trains must be as it was, since any choice made now could have seen the check.
+        inputs = {name: arguments.get(name) for name in ("features", "known", "n_jobs", "progress")}
+        self._take_up(graph, replace(record, batches=tuple(training)), **inputs)
+        migration.check_inputs(sheet, self._ledger, inputs["features"] is not None)
+        self._take_up(graph, migration.frozen_anew(sheet, self._learning(), last), **arguments)
 
-    def _typed_labeling(self) -> Labeling:
-        labeling, class_of = self._labeling(), self._ledger.class_of
-        names = labeling.classes.tolist()
-        return labeling._replace(classes=as_column(map(class_of.get, names), "classes"))
+    def _adopt(self, record: Record) -> None:
+        self._ledger = Ledger(self.graph, record)
 
-    def _labeling_digest(self) -> str:
-        return digest(self._labeling().codes, self._labeling().classes)
+    def _learning(self) -> Learning:
+        """It is kept until the answers change, so that a batch and its estimates share one fit."""
+        assert self._trainer is not None
+        if self._last_learning is None or self._last_learning.ledger is not self._ledger:
+            self._last_learning = Learning(self._ledger, self._trainer)
+        return self._last_learning
 
-    def _focus_code(self) -> int | None:
-        names = self._labeling().classes.tolist()
-        return names.index(self.plan.focus) if self.plan.focus in names else None
+    def _outcome(self) -> Outcome:
+        """The check's answers are noted for good before anything is told of them."""
+        record = self._ledger.record
+        assert record.freeze is not None
+        checks = [batch for batch in record.batches if batch.kind == CHECK]
+        if checks and record.first_answers is None:
+            self._adopt(replace(record, first_answers=checks[0].answers))
+            if self._folder is not None:
+                self._folder.write(self._ledger)
+        return Outcome(self._ledger, record.freeze)

@@ -1,6 +1,7 @@
-"""A campaign's sheet, read by its plan: which rows open, guide and check."""
+"""A campaign's record, laid on a graph: ids become positions, and answers become labels."""
 
 import re
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
@@ -8,145 +9,159 @@ from typing import Any, Self
 import numpy as np
 
 from .._typing import Array
-from ..certificates.run import labels_digest
-from ..certificates.tail import count
-from ..errors import InputError, WrongType
+from ..errors import InputError
 from ..graph.container import Graph
-from ..graph.values import shown
-from ..labels.labels import Labels, is_mapping, partial_labels, unframed
-from ..labels.sample import Rows
-from ..labels.sheet import CANT_TELL, CHOSEN, FOCUS, Sheet
-from .plan import Note, Plan, Seal
+from ..graph.values import as_column, shown
+from ..labels.classes import CANT_TELL, class_finder
+from ..labels.labels import Labels, Rows
+from ..labels.sheet import Sheet
+from ..learners.prediction import Labeling
+from .record import RANDOM, Batch, Record
+from .vertices import locate
 
-_WHOLE = re.compile(r"0|-?[1-9][0-9]{0,17}")
+_INTEGER = re.compile(r"0|-?[1-9][0-9]{0,17}")
 
 
 @dataclass(frozen=True, eq=False)
 class Ledger:
-    """Its rows give each class as text, which is all of a class that a saved sheet keeps."""
+    """Rows whose vertex has left the graph stay in the record, and count for nothing."""
 
     graph: Graph
-    plan: Plan
-    known: Rows
-    sheet: Sheet
+    record: Record
 
-    @property
-    def batch(self) -> int:
-        return int(self.sheet.batches.max(initial=0))
-
-    @property
-    def is_frozen(self) -> bool:
-        return self.batch == self.plan.batches
+    def changed(self, **fields: Any) -> Self:
+        return replace(self, record=replace(self.record, **fields))
 
     @cached_property
-    def positions(self) -> Array:
-        return self.graph.positions(self.sheet.nodes)
+    def n_spent(self) -> int:
+        return sum(len(batch.nodes) for batch in self.record.batches)
 
     @cached_property
-    def opening(self) -> Rows:
-        return self._rows(self.sheet.batches == 1)
-
-    @cached_property
-    def chosen(self) -> Rows:
-        known = replace(self.known, answered=_renamed(self.known.answered, str))
-        return self._rows(self.sheet.draws == CHOSEN).joined(known)
-
-    @cached_property
-    def training(self) -> Rows:
-        return self.opening.joined(self.chosen)
+    def pending(self) -> Array:
+        """The positions that are out with reviewers."""
+        due = [
+            node
+            for batch in self.record.batches
+            for node, answer in zip(batch.nodes, batch.answers, strict=True)
+            if answer is None
+        ]
+        positions = locate(self.graph, due)
+        return positions[positions >= 0]
 
     @property
-    def training_digest(self) -> str:
-        return labels_digest(self.training.answered)
+    def n_to_come(self) -> int | None:
+        later = self.record.batches[-1].n_to_come if self.record.batches else None
+        return None if later is None else later + len(self.pending)
 
     @property
-    def checking(self) -> Rows:
-        return self._rows((self.sheet.batches == self.plan.batches) & (self.sheet.draws > 0))
+    def sheet(self) -> Sheet:
+        rows = [
+            (node, self._class_of.get(answer, answer), "chosen", number)
+            for number, batch in enumerate(self.record.batches, 1)
+            for node, answer in zip(batch.nodes, batch.answers, strict=True)
+        ]
+        names = "node", "label", "draw", "batch"
+        columns = {name: [row[place] for row in rows] for place, name in enumerate(names)}
+        positions = locate(self.graph, columns["node"])
+        sheet = Sheet.of(columns | {"node": self.graph.ids_at(positions)}, self.graph.n)
+        return sheet.rows(positions >= 0)
 
-    @property
-    def focused(self) -> Rows:
-        return self._rows(self.sheet.draws == FOCUS)
+    def rows(self, batches: Iterable[Batch]) -> Rows:
+        """The rows that are back. Of two answers for a vertex, the later class counts."""
+        answer_at: dict[int, Any] = {}
+        for batch in batches:
+            positions = locate(self.graph, batch.nodes).tolist()
+            for position, answer in zip(positions, batch.answers, strict=True):
+                is_news = answer is not None and (answer != CANT_TELL or position not in answer_at)
+                if position >= 0 and is_news:
+                    answer_at[position] = answer
+        vertices = np.array(sorted(answer_at), np.intp)
+        is_skipped = np.array([answer_at[each] == CANT_TELL for each in vertices.tolist()], bool)
+        answered = vertices[~is_skipped]
+        classes = (self._class_of[answer_at[each]] for each in answered.tolist())
+        return Rows(Labels.of(answered, as_column(classes, "classes")), vertices[is_skipped])
 
     @cached_property
-    def class_of(self) -> dict[str, Any]:
-        """Each class by its text, in the type that Python has given it or its fellows."""
-        classes = {*self.sheet.labels.tolist(), *self.known.answered.classes.tolist()} - {None}
-        typed = {str(name): name for name in classes if not isinstance(name, str)}
-        if any(type(name) is int for name in typed.values()):
-            numerals = (name for name in map(str, classes) if _WHOLE.fullmatch(name))
-            typed = {name: int(name) for name in numerals} | typed
-        return {str(name): name for name in classes} | typed
+    def all_rows(self) -> Rows:
+        return self.rows([self.record.known, *self.record.batches])
 
-    def typed(self, rows: Rows) -> Rows:
-        return replace(rows, answered=_renamed(rows.answered, self.class_of.__getitem__))
+    @cached_property
+    def random_rows(self) -> Rows:
+        return self.rows(batch for batch in self.record.batches if batch.kind == RANDOM)
 
-    def extended(self, rows: Sheet) -> Self:
-        return replace(self, sheet=Sheet.joined([self.sheet, rows]))
+    @cached_property
+    def is_open(self) -> Array:
+        """A mask of the vertices that nobody has been asked about."""
+        is_open = ~self.all_rows.mask(self.graph.n)
+        is_open[self.pending] = False
+        return is_open
 
-    def recorded(self, labels: Any) -> Self:
-        if not is_mapping(labels := unframed(self.graph, labels)):
-            raise WrongType(f"labels must map vertices to classes, not {type(labels).__name__}.")
-        graph, given = self.graph, partial_labels(self.graph, labels)
-        named = labels.nodes[~labels.is_blank] if isinstance(labels, Sheet) else labels.keys()
-        named, row_of = graph.positions(list(named)), np.full(graph.n, -1)
-        row_of[self.positions] = np.arange(len(self.sheet))
-        if (is_stranger := row_of[named] < 0).any():
+    @cached_property
+    def focus(self) -> Any:
+        return None if self.record.plan.focus is None else self.as_class(self.record.plan.focus)
+
+    def members(self, labels: Labels) -> Array:
+        """The positions among `labels` that have the focus class."""
+        is_focus = np.array([name == self.focus for name in labels.classes.tolist()], bool)
+        return labels.vertices[is_focus[labels.codes]]
+
+    def focus_code(self, labeling: Labeling) -> int | None:
+        classes = labeling.classes.tolist()
+        return classes.index(self.focus) if self.focus in classes else None
+
+    def as_class(self, name: Any) -> Any:
+        """The class of the answers that is spelt much like `name`, or else `name` itself."""
+        if name in self._class_of:
+            return self._class_of[name]
+        found = self._find_class(name)
+        return name if found is None else found
+
+    def n_corrected(self, batch: Batch) -> int:
+        """How many answers differ from the label that their row had when it went out."""
+        class_of_guess = {guess: self.as_class(guess) for guess in set(batch.guesses or [])}
+        return sum(
+            answer in self._class_of and self._class_of[answer] != class_of_guess[guess]
+            for guess, answer in zip(batch.guesses or [], batch.answers, strict=False)
+        )
+
+    def recorded(self, answers: Mapping[int, Any]) -> Self:
+        """With a class or "can't tell" for each of some positions."""
+        unused, batches = set(answers), []
+        for batch in self.record.batches:
+            positions = locate(self.graph, batch.nodes).tolist()
+            unused.difference_update(positions)
+            merged = list(map(answers.get, positions, batch.answers))
+            batches.append(replace(batch, answers=merged))
+        if unused:
             raise InputError(
-                f"Vertex {shown(graph.ids, named[is_stranger.argmax()])} is in no batch. Pass "
-                "labels of your own choice as known, when the campaign begins."
+                f"Vertex {shown(self.graph.ids, min(unused))} is in no batch.",
+                option="known",
+                candidates=[(..., "for labels of your own choice")],
             )
-        answers = self.sheet.labels.copy()
-        answers[row_of[named]] = CANT_TELL
-        answers[row_of[given.vertices]] = self._as_spelt(given.classes)[given.codes]
-        after = replace(self, sheet=replace(self.sheet, labels=answers))
-        if self.is_frozen and after.training_digest != self.training_digest:
-            raise InputError("The labeling is frozen, so its training labels can no longer change.")
-        return after
+        return self.changed(batches=tuple(batches))
 
-    def _as_spelt(self, classes: Array) -> Array:
-        """A class is kept as text, so 1.0 must not follow 1, nor 1 follow 1.0."""
+    @cached_property
+    def _find_class(self) -> Callable[[Any], Any]:
+        return class_finder(self.record.plan.classes or list(set(self._class_of.values())))
 
-        def spelt(name: Any) -> Any:
-            is_whole = type(name) is int or (type(name) is float and name.is_integer())
-            forms = (name, int(name), float(name)) if is_whole and abs(name) < 2**53 else ()
-            return next((form for form in forms if str(form) in self.class_of), name)
+    @cached_property
+    def _class_of(self) -> dict[Any, Any]:
+        """The class of each answer. Files give as text the classes that Python gave as numbers."""
+        record, plan = self.record, self.record.plan
+        lists = [batch.answers for batch in (record.known, *record.batches)]
+        answers = dict.fromkeys(
+            each for own in (*lists, record.first_answers or []) for each in own
+        )
+        names = [name for name in answers if name is not None and name != CANT_TELL]
+        weighted = list(plan.class_weight) if isinstance(plan.class_weight, Mapping) else []
+        typed = dict.fromkeys([*names, *weighted, plan.focus])
+        numbers = [name for name in typed if name is not None and not isinstance(name, str)]
+        find, has_integers = class_finder(plan.classes or numbers), int in map(type, numbers)
 
-        return np.fromiter(map(spelt, classes.tolist()), object)
+        def class_of(name: Any) -> Any:
+            if (found := find(name)) is not None:
+                return found
+            is_numeral = has_integers and isinstance(name, str) and _INTEGER.fullmatch(name)
+            return int(name) if is_numeral else name
 
-    def check_rows(self) -> None:
-        """Raise unless every batch so far has the rows that it was given."""
-        sheet, plan = self.sheet, self.plan
-        sheet.rows(sheet.draws > 0).check_random()
-        if not ((sheet.batches > 0) & (sheet.batches <= plan.batches)).all():
-            raise InputError(f"Every row needs its batch, from 1 to {plan.batches}. Restore them.")
-        for batch in range(1, self.batch + 1):
-            if batch == plan.batches:
-                seal = Seal.in_batch(sheet, batch)
-                wanted = seal.rows, 0, seal.focus_rows
-            else:
-                wanted = (
-                    (plan.rows, 0, 0) if batch == 1 else (0, Note.in_batch(sheet, batch).rows, 0)
-                )
-            draws = sheet.draws[sheet.batches == batch]
-            found = count(draws > 0), count(draws == CHOSEN), count(draws == FOCUS)
-            if found != wanted or len(draws) != sum(wanted):
-                raise InputError(
-                    f"Batch {batch} was drawn with {sum(wanted):,} rows, and these {len(draws):,} "
-                    "are not those. Restore the rows from the sheet as it was drawn."
-                )
-        vertices = np.concatenate([self.positions, self.known.vertices])
-        if len(np.unique(vertices)) < len(vertices):
-            raise InputError("A vertex stands in two rows. Restore the sheet as it was drawn.")
-
-    def _rows(self, mask: Array) -> Rows:
-        """All of these were put to a reviewer, so any without a class was skipped."""
-        sheet, order = self.sheet, np.argsort(self.positions)
-        answered = order[(mask & sheet.is_answered)[order]]
-        names = np.fromiter(map(str, sheet.labels[answered]), object)
-        skipped = np.sort(self.positions[mask & ~sheet.is_answered])
-        return Rows(Labels.of(self.positions[answered], names), skipped)
-
-
-def _renamed(labels: Labels, rename: Any) -> Labels:
-    names = np.fromiter(map(rename, labels.classes.tolist()), object)
-    return Labels.of(labels.vertices, names[labels.codes])
+        return {name: class_of(name) for name in names}

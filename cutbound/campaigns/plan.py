@@ -1,69 +1,82 @@
-"""The notes that a campaign leaves in its sheet, one for each batch, as JSON.
+"""What the user has asked of a campaign."""
 
-docs/campaigns.md has the format.
-"""
-
-import json
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
-from .._checks import whole_number
+from .._checks import probability, whole_number
+from ..certificates.goals import Target
 from ..errors import InputError
-from ..labels.sheet import Sheet
 
-FORMAT = 1
 LEAST_BUDGET = 10
+_BATCHES_FOR_A_BUDGET, _BATCHES_FOR_A_GOAL = 6, 15
+# A bound holds only for the goal and the confidence that were fixed before its check was drawn.
+_FIXED_BY_THE_FREEZE = ("max_error", "focus", "min_recall", "delta")
 
 
 @dataclass(frozen=True)
-class Note:
-    """That of a guided batch. `rows` leaves out those for a focus class."""
+class Plan:
+    """The arguments of `Campaign` that its record keeps.
 
-    rows: int
+    `inputs` has an entry for the features, the machine labels and the learner, if they were
+    given: the names that they were given by, or None for what no record can keep. `hidden` lists
+    every column that has ever held machine labels.
+    """
 
-    def as_cell(self) -> str:
-        return json.dumps({"format": FORMAT, **asdict(self)}, ensure_ascii=False)
-
-    @classmethod
-    def in_batch(cls, sheet: Sheet, batch: int) -> Self:
-        cells = set(sheet.campaign[sheet.batches == batch].tolist()) - {None}
-        try:
-            (fields,) = map(json.loads, cells)
-            version = whole_number("format", fields.pop("format"))
-            if version <= FORMAT:
-                return cls(**fields)
-        except (ValueError, TypeError, AttributeError, KeyError, RecursionError):
-            raise InputError(
-                f"This is not a whole campaign: batch {batch} needs its one cell in the column "
-                "campaign. Restore that row from the sheet as it was drawn."
-            ) from None
-        raise InputError(f"This campaign has the format {version}. Upgrade cutbound.")
-
-
-@dataclass(frozen=True)
-class Plan(Note):
-    """That of the first batch. Classes stand as text; the last three fields are digests."""
-
-    budget: int
-    batches: int
     seed: int
-    learner: str
-    focus: str | None
-    class_weight: Any
-    graph: str
-    features: str | None
-    known: str | None
+    budget: int | None = None
+    batches: int = 0
+    max_error: float | None = None
+    focus: Any = None
+    min_recall: float | None = None
+    delta: float = 0.05
+    classes: list[Any] | None = None
+    class_weight: Any = None
+    format: str = "xlsx"
+    inputs: dict[str, Any] = field(default_factory=dict)
+    hidden: list[str] = field(default_factory=list)
 
-    def __post_init__(self) -> None:
-        whole_number("budget", self.budget, least=LEAST_BUDGET)
-        whole_number("batches", self.batches, least=2, most=max(self.budget // 4, 6))
+    @property
+    def target(self) -> Target | None:
+        if self.max_error is None and self.min_recall is None:
+            return None
+        return Target(self.max_error, self.focus, self.min_recall, self.delta)
 
+    def changed(self, *, is_frozen: bool, **settings: Any) -> Self:
+        """The plan with those settings that are not None, once they have been checked."""
+        settings = {name: value for name, value in settings.items() if value is not None}
+        if is_frozen:
+            self._check_unchanged(settings)
+        elif "max_error" in settings or "min_recall" in settings:
+            usual_batches = self.batches if self.target else _BATCHES_FOR_A_GOAL
+            settings = {"max_error": None, "min_recall": None, "batches": usual_batches} | settings
+        plan = replace(self, **({"batches": self.batches or _BATCHES_FOR_A_BUDGET} | settings))
+        plan._check()
+        return plan
 
-@dataclass(frozen=True)
-class Seal(Note):
-    """That of the last batch, with digests of the training labels and of the labeling."""
+    def _check(self) -> None:
+        probability("delta", self.delta)
+        if self.budget is not None:
+            whole_number("budget", self.budget, least=LEAST_BUDGET)
+        if self.target is not None:
+            whole_number("batches", self.batches, least=3)
+        elif self.budget is not None:
+            whole_number("batches", self.batches, least=2, most=max(self.budget // 4, 6))
+        else:
+            raise InputError(
+                "A campaign needs a goal or a budget.",
+                option="max_error",
+                candidates=[(0.03, "for a table that is at most 3% wrong, for example")],
+            )
 
-    focus_rows: int
-    training: str
-    labeling: str
-    release: str
+    def _check_unchanged(self, settings: dict[str, Any]) -> None:
+        # Without a goal the check took the rest of the budget. With one, more can be reviewed.
+        for name in (*_FIXED_BY_THE_FREEZE, "batches", *(() if self.target else ("budget",))):
+            fixed = getattr(self, name)
+            if str(settings.get(name, fixed)) != str(fixed) and settings[name] != fixed:
+                state = "was not set" if fixed is None else f"was {fixed!r}"
+                raise InputError(
+                    f"{state} when the check was drawn, and can no longer change.",
+                    argument=name,
+                    option=name,
+                    candidates=[(None, "to go on")],
+                )

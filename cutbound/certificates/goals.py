@@ -140,7 +140,7 @@ class Review:
 class Step(NamedTuple):
     """Where a campaign stood once a batch was back. The counts include the earlier batches.
 
-    `kind` is "random", "guided", "check", "review" or "again". `n_left` estimates the wrong labels
+    `kind` is "random", "guided", "check" or "review". `n_left` estimates the wrong labels
     or the hidden members that were left, and is None where there was nothing to go by.
     """
 
@@ -209,7 +209,7 @@ class Goal:
     history: tuple[Step, ...] = ()
 
     @classmethod
-    def _of(cls, target: Target, **figures: Any) -> Self:
+    def of(cls, target: Target, **figures: Any) -> Self:
         return cls(**vars(target), **figures)
 
     @property
@@ -291,12 +291,6 @@ def review_order(risks: Array, is_open: Array, streams: Streams) -> Array:
     return stable_order(np.asarray(risks, float), shuffled, falling=True)
 
 
-def reserve_for_skips(n_skipped: int, n_asked: int, n_to_come: float) -> int:
-    """The skips so far, and those to expect among `n_to_come` more rows, with some margin."""
-    expected = n_skipped / max(n_asked, 1) * n_to_come
-    return n_skipped + math.ceil(expected + math.sqrt(expected))
-
-
 def review_after(
     check: Check, changed: Array, max_error: float, delta: float, streams: Streams
 ) -> tuple[Goal, Array]:
@@ -322,7 +316,7 @@ def review_after(
         accepted, most_left = unchecked[unchecked >= review.stop], int(review.bounds[review.stop])
     mask = check.is_unlabeled.copy()
     mask[np.setdiff1d(order[accepted], [*changed, *check.focus_rows.skipped])] = False
-    goal = Goal._of(
+    goal = Goal.of(
         target,
         met=not mask.any(),
         n_rows=n,

@@ -1,0 +1,164 @@
+"""Check a campaign's arguments, and bring its record up to date with them."""
+
+import warnings
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .._checks import whole_number
+from .._random import Streams, recordable_seed
+from .._threads import thread_count
+from .._typing import LabelsLike, Seed
+from ..errors import InputError, InputWarning, WrongType
+from ..graph.container import Graph
+from ..labels.classes import CANT_TELL, Classes, as_classes, class_finder, nearest_class
+from ..labels.forms import as_sheet, is_mapping, partial_labels, rows_of
+from ..labels.labels import Labels
+from ..labels.predictions import as_machine_labels
+from ..labels.sheet import Sheet
+from ..learners.training import Trainer
+from .ledger import Ledger
+from .plan import Plan
+from .record import KNOWN, Batch, Record
+from .vertices import as_at_the_freeze, check_same_vertices
+
+
+class Setting(NamedTuple):
+    ledger: Ledger
+    trainer: Trainer | None  # None after the freeze
+    n_later: int  # the vertices that came after the freeze
+
+
+def taken_up(
+    graph: Graph,
+    record: Record,
+    *,
+    budget: int | None = None,
+    max_error: float | None = None,
+    focus: Any = None,
+    min_recall: float | None = None,
+    delta: float | None = None,
+    batches: int | None = None,
+    classes: Classes = None,
+    features: Any = None,
+    machine_labels: Any = None,
+    known: LabelsLike | None = None,
+    class_weight: Any = None,
+    learner: Any = None,
+    rng: Seed = None,
+    n_jobs: int | None = None,
+    client: Any = None,
+) -> Setting:
+    """An argument that is None stays as the record has it."""
+    check_same_vertices(graph, record)
+    classes = as_classes(classes) or record.plan.classes
+    plan = record.plan.changed(
+        is_frozen=record.freeze is not None,
+        budget=budget,
+        max_error=max_error,
+        focus=focus if focus is None else _listed(focus, classes, "focus"),
+        min_recall=min_recall,
+        delta=delta,
+        batches=batches,
+        classes=classes,
+    )
+    if machine_labels is not None:
+        machine_labels = as_machine_labels(graph, machine_labels)
+        plan = replace(plan, hidden=list(dict.fromkeys([*plan.hidden, *machine_labels.columns])))
+    if record.freeze is not None:
+        graph, n_later = as_at_the_freeze(graph, record.freeze.ids)
+        return Setting(Ledger(graph, replace(record, plan=plan)), None, n_later)
+
+    if rng is not None:
+        plan = replace(plan, seed=recordable_seed(rng))
+    if class_weight is not None:
+        plan = replace(plan, class_weight=_weights(class_weight, classes))
+    if known is not None:
+        record = replace(record, known=_known_batch(graph, known, classes))
+    plan, inputs = _with_inputs(plan, features, machine_labels, learner)
+    ledger = Ledger(graph, replace(record, plan=plan))
+    _check_budget(ledger)
+    trainer = Trainer.of(
+        graph,
+        inputs.pop("learner", None),
+        Streams(plan.seed),
+        thread_count(n_jobs),
+        class_weight=plan.class_weight or None,
+        client=client,
+        **inputs,
+    )
+    return Setting(ledger, trainer, 0)
+
+
+def answers_in(graph: Graph, labels: Any, classes: list[Any] | None) -> dict[int, Any]:
+    """The class, or "can't tell", at each position for which `labels` has an answer."""
+    if not is_mapping(labels := as_sheet(graph, labels)):
+        fault = f"must map vertices to classes, not {type(labels).__name__}."
+        raise WrongType(fault, argument="labels")
+    named = labels.nodes[~labels.is_blank] if isinstance(labels, Sheet) else list(labels.keys())
+    skips = dict.fromkeys(graph.positions(named).tolist(), CANT_TELL)
+    return skips | _answers(partial_labels(graph, labels), classes, "labels")
+
+
+def _answers(labels: Labels, classes: list[Any] | None, argument: str) -> dict[int, Any]:
+    names = [_listed(name, classes, argument) for name in labels.classes.tolist()]
+    return dict(zip(labels.vertices.tolist(), map(names.__getitem__, labels.codes), strict=True))
+
+
+def _listed(name: Any, classes: list[Any] | None, argument: str) -> Any:
+    """The class as the list spells it, if there is a list."""
+    if classes is None:
+        return name.item() if isinstance(name, np.generic) else name
+    if (found := class_finder(classes)(name)) is None:
+        nearest = nearest_class(name, classes)
+        fault = f"names {name!r}, which is none of the classes. The nearest is {nearest!r}."
+        raise InputError(fault, argument=argument)
+    return found
+
+
+def _weights(class_weight: Any, classes: list[Any] | None) -> Any:
+    if not isinstance(class_weight, Mapping):
+        return class_weight
+    return {_listed(name, classes, "class_weight"): each for name, each in class_weight.items()}
+
+
+def _known_batch(graph: Graph, known: LabelsLike, classes: list[Any] | None) -> Batch:
+    rows = rows_of(graph, known, "known")
+    answer_at = dict.fromkeys(rows.skipped.tolist(), CANT_TELL)
+    answer_at |= _answers(rows.answered, classes, "known")
+    nodes = graph.ids_at(np.fromiter(answer_at, np.intp))
+    return Batch(KNOWN, nodes.tolist(), list(answer_at.values()))
+
+
+def _with_inputs(
+    plan: Plan, features: Any, machine_labels: Any, learner: Any
+) -> tuple[Plan, dict[str, Any]]:
+    """The plan that names these inputs where it can; and them, or else those that it named."""
+    given = {"features": features, "machine_labels": machine_labels, "learner": learner}
+    given = {name: value for name, value in given.items() if value is not None}
+    names = {name: value if _is_by_name(value) else None for name, value in given.items()}
+    if machine_labels is not None:
+        names["machine_labels"] = list(machine_labels.columns) or None
+    for name, earlier in plan.inputs.items():
+        if name not in given and earlier is None:
+            fault = "was given before, and no record can keep it. This run learns without it."
+            warnings.warn(InputWarning(fault, argument=name), stacklevel=4)
+    remembered = {name: value for name, value in plan.inputs.items() if value is not None}
+    return replace(plan, inputs=plan.inputs | names), remembered | given
+
+
+def _is_by_name(value: Any) -> bool:
+    is_list = isinstance(value, list | tuple) and all(isinstance(each, str) for each in value)
+    return is_list or isinstance(value, str)
+
+
+def _check_budget(ledger: Ledger) -> None:
+    plan = ledger.record.plan
+    if plan.target is None:
+        # The check needs a row, and a bound needs a vertex that has no label.
+        most = ledger.n_spent + int(np.count_nonzero(ledger.is_open)) - 1
+        whole_number("budget", plan.budget, least=ledger.n_spent + 1, most=most)
+    elif plan.budget is not None:
+        whole_number("budget", plan.budget, least=ledger.n_spent)

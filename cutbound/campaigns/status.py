@@ -1,0 +1,55 @@
+"""Where a campaign stands, in words and as a table for a notebook."""
+
+from html import escape
+
+from .ledger import Ledger
+from .record import CHECK, GUIDED, RANDOM, REVIEW
+
+_PURPOSES = {
+    RANDOM: "a random sample to learn from",
+    GUIDED: "chosen by the learner",
+    CHECK: "a random check of the frozen labels",
+    REVIEW: "what is left to review",
+}
+
+
+def status_lines(ledger: Ledger) -> list[str]:
+    plan, batches = ledger.record.plan, ledger.record.batches
+    aims = [] if plan.target is None else [f"Goal: {plan.target}."]
+    aims += [] if plan.budget is None else [f"Budget: {plan.budget:,} labels."]
+    lines = [" ".join([*aims, f"The seed is {plan.seed}."])]
+    if not batches:
+        return [*lines, "No batch has been drawn yet."]
+    rows, latest, n_pending = ledger.all_rows, batches[-1], len(ledger.pending)
+    lines.append(
+        f"Batch {len(batches)}{'' if plan.target else f' of {plan.batches}'} has "
+        f"{len(latest.nodes):,} rows, {_PURPOSES[latest.kind]}. "
+        f"{f'{n_pending:,} are waiting' if n_pending else 'All are back'}."
+    )
+    if n_back := ledger.n_spent - n_pending:
+        outcome = f"corrected {sum(map(ledger.n_corrected, batches)):,} predictions"
+        if plan.min_recall is not None:
+            outcome = f"{len(ledger.members(rows.answered)):,} members are confirmed"
+        lines.append(f"Reviewers have looked at {n_back:,} rows, and {outcome}.")
+    if len(rows.skipped):
+        lines.append(f"{len(rows.skipped):,} skipped rows count against the result until answered.")
+    if plan.target is not None and n_pending and (n_to_come := ledger.n_to_come) is not None:
+        rounded = max(int(float(f"{n_to_come:.2g}")), n_pending)
+        lines.append(f"Estimate: about {rounded:,} labels are still to come, with this batch.")
+    if plan.target is None and latest.error is not None:
+        lines.append(f"Estimate, not a bound: roughly {latest.error:.0%} of the labels are wrong.")
+    return lines
+
+
+def status_page(ledger: Ledger) -> str:
+    table = [["Batch", "Purpose", "Rows", "Waiting", "Corrected"]]
+    for number, batch in enumerate(ledger.record.batches, 1):
+        counts = len(batch.nodes), batch.answers.count(None), ledger.n_corrected(batch)
+        table.append([str(number), _PURPOSES[batch.kind], *(f"{each:,}" for each in counts)])
+    heading, *body = (
+        "".join(f"<{tag}>{cell}</{tag}>" for cell in cells)
+        for tag, cells in zip(["th"] + ["td"] * (len(table) - 1), table, strict=True)
+    )
+    text = "<br>".join(map(escape, status_lines(ledger)))
+    rows = "".join(f"<tr>{cells}</tr>" for cells in body)
+    return f"<p>{text}</p><table><thead><tr>{heading}</tr></thead><tbody>{rows}</tbody></table>"
