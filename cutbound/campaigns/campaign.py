@@ -166,6 +166,11 @@ class Campaign:
         campaign._adopt(source.with_answers(campaign._ledger.record, **reading))
         return campaign
 
+    @staticmethod
+    def is_saved_in(folder: PathLike) -> bool:
+        """Whether that folder holds a campaign to `load`."""
+        return Folder(Path(folder)).has_record
+
     def save(self, folder: PathLike, *, format: str | None = None) -> Path | None:
         """Store the campaign, and write the rows that are waiting to a file for reviewers.
 

@@ -59,8 +59,9 @@ class Folder:
 
     def write(self, ledger: Ledger) -> Path | None:
         """Store the record, and then the waiting rows. Returns their file, if it is new."""
-        if self.path.is_file():
-            raise InputError("This is a file, and a campaign is a folder.", file=self.path)
+        if self.path.is_file() or self.path.suffix.lower() in _TABLE_ENDINGS:
+            fault = "A campaign is a folder, and this is a file's name. Name a folder instead."
+            raise InputError(fault, file=self.path)
         self.path.mkdir(parents=True, exist_ok=True)
         try:
             with FileLock(self.path / _LOCK, timeout=_SECONDS_TO_WAIT, mode=0o666):

@@ -1,18 +1,15 @@
-"""A campaign's certificate holds, and its sheet is all of its state."""
+"""A campaign with a budget spends it well, and its certificate holds."""
 
-import csv
 import itertools
-import shutil
 
 import numpy as np
 import pytest
 from breakage import check, is_violated
-from oracles import DATA, path
+from oracles import path
 
 import cutbound as cb
 from cutbound import datasets
-from cutbound.campaigns import campaign as campaign_module
-from cutbound.campaigns import guidance
+from cutbound.campaigns import drawing, guidance
 
 GRAPH, TRUTH = datasets.point_clouds(3000, 12, separation=3.5, rng=0)
 
@@ -24,20 +21,6 @@ def label(campaign, truth=TRUTH, batches=99, is_hard=None):
         if not batch:
             break
     return campaign
-
-
-def edit(file, change):
-    with open(file, newline="", encoding="utf-8") as text:
-        rows = list(csv.DictReader(text))
-    with open(file, "w", newline="", encoding="utf-8") as text:
-        writer = csv.DictWriter(text, list(rows[0]))
-        writer.writeheader()
-        writer.writerows(change(rows))
-
-
-def fill(rows):
-    filled = (row | {"label": row["label"] or TRUTH[int(row["node"])]} for row in rows)
-    return sorted(filled, key=lambda row: str(row["label"]))
 
 
 @pytest.mark.parametrize(("budget", "batches"), [(10, 6), (11, 2), (100, 3), (333, 20), (2999, 4)])
@@ -60,7 +43,7 @@ def test_every_check_of_a_frozen_labeling(hard, is_broken, monkeypatch):
     n_checking = 10 - len(ledger.sheet)
     for drawn in itertools.combinations(set(range(17)) - set(ledger.sheet.nodes), n_checking):
         monkeypatch.setattr(
-            campaign_module, "uniform_draw", lambda _, n, __, d=drawn: np.array(d[:n], int)
+            drawing, "uniform_draw", lambda _, n, __, d=drawn: np.array(d[:n], int)
         )
         trained._ledger = ledger
         result = label(trained, truth, 1, hard.__contains__).certify(delta=0.2)
@@ -100,7 +83,7 @@ def test_guidance_beats_random_labels():
 
 def test_picks_keep_apart_where_they_can():
     graph = path(300)
-    labeling = cb.Campaign(graph, 10, known={0: 0, 299: 1})._labeling()
+    labeling = cb.Campaign(graph, 10, known={0: 0, 299: 1})._learning().final
     picks = guidance.guided_picks(graph, labeling, np.ones(300, bool), 30, np.random.default_rng(0))
     assert len(set(picks)) == 30
     assert np.diff(np.sort(picks)).min() > 1
@@ -122,79 +105,14 @@ def test_any_number_of_threads_gives_one_campaign():
     assert np.array_equal(one.sheet.nodes, two.sheet.nodes)
 
 
-def test_a_sheet_that_is_sorted_and_saved_carries_the_campaign(tmp_path):
-    file, known = tmp_path / "sheet.csv", {v: int(TRUTH[v]) for v in range(20)}
-    whole = label(cb.Campaign(GRAPH, 300, known=known, focus=10, rng=5)).certify()
-    cb.Campaign(GRAPH, 300, known=known, focus=10, rng=5).save(file)
-    for _ in range(6):
-        edit(file, fill)
-        campaign = cb.Campaign.load(GRAPH, file, known=known)
-        campaign.next_batch()
-        campaign.save(file)
-    result = campaign.certify()
-    assert (result.bound, result.reason) == (whole.bound, None)
-    assert np.array_equal(result.labels, whole.labels)
-    with pytest.raises(ValueError, match=r"began with other known labels \(known=\)"):
-        cb.Campaign.load(GRAPH, file)
-    with pytest.raises(ValueError, match="on another graph"):
-        cb.Campaign.load(path(3000), file, known=known)
-    with pytest.raises(ValueError, match="chosen, not drawn"):
-        cb.read_labels(file, GRAPH)
-
-
-def test_text_from_a_file_and_numbers_from_python_are_one_class(tmp_path):
-    label(cb.Campaign(GRAPH, 300, rng=0), batches=2).save(tmp_path / "sheet.xlsx")
-    result = label(cb.Campaign.load(GRAPH, tmp_path / "sheet.xlsx")).certify()
-    assert np.array_equal(result.labels, label(cb.Campaign(GRAPH, 300, rng=0)).certify().labels)
-
-
-@pytest.fixture
-def finished(tmp_path):
-    campaign = cb.Campaign(GRAPH, 200, batches=3, focus=3, rng=0)
-    label(campaign, is_hard=lambda v: v % 10 == 0).save(file := tmp_path / "sheet.csv")
-    assert cb.Campaign.load(GRAPH, file).certify().bound == campaign.certify().bound < 1
-    return file
-
-
-@pytest.mark.parametrize("batch", ["1", "2"])
-def test_an_edited_training_label_gives_no_bound(finished, batch):
-    def change(rows):
-        next(row for row in rows if row["batch"] == batch)["label"] = "other"
-        return rows
-
-    edit(finished, change)
-    result = cb.Campaign.load(GRAPH, finished).certify()
-    assert result.bound == 1
-    assert "edited after the check was drawn" in result.reason
-
-
-def test_another_release_gives_no_bound_for_other_labels(finished, monkeypatch):
-    fit = cb.Campaign._labeling
-    monkeypatch.setattr(campaign_module, "__version__", "9.0")
-    assert cb.Campaign.load(GRAPH, finished).certify().reason is None
-    monkeypatch.setattr(
-        cb.Campaign, "_labeling", lambda c: fit(c)._replace(codes=fit(c).codes // 2)
-    )
-    assert "release 9.0" in cb.Campaign.load(GRAPH, finished).certify().reason
-
-
-def test_no_row_can_be_deleted(finished, tmp_path):
-    for row in 0, 5, 60, 110, 150, 199:
-        edit(shutil.copy(finished, tmp_path / "cut.csv"), lambda r, i=row: r[:i] + r[i + 1 :])
-        with pytest.raises(ValueError, match=r"(?i)restore"):
-            cb.Campaign.load(GRAPH, tmp_path / "cut.csv")
-
-
 def test_only_the_last_batch_gives_a_certificate():
     campaign = label(cb.Campaign(GRAPH, 600, batches=3, rng=0), batches=2)
     true_error = (campaign.predict().labels != TRUTH).mean()
     assert campaign.estimate() == pytest.approx(true_error, abs=0.12)
     for n_answered in 0, 100:
         campaign.record({v: TRUTH[v] for v in campaign.next_batch()[:n_answered]})
-        with pytest.raises(ValueError, match="only the last gives a certificate"):
+        with pytest.raises(ValueError, match="only its end gives a certificate"):
             campaign.certify()
-    with pytest.raises(ValueError, match="frozen"):
-        campaign.record({campaign.sheet.nodes[0]: 99})
     with pytest.raises(ValueError, match="is in no batch"):
         campaign.record({min(set(range(3000)) - set(campaign.sheet.nodes)): 0})
     assert label(campaign).certify().reason is None
@@ -207,14 +125,6 @@ def test_a_campaign_goes_on_though_its_first_batch_is_all_skipped():
     )
 
 
-def test_a_stored_campaign_of_format_1_opens():
-    graph = path(60)
-    campaign = cb.Campaign.load(graph, DATA / "campaign_v1.csv")
-    assert (campaign.batch, campaign.plan.budget, campaign.plan.focus) == (3, 30, "b")
-    result = campaign.certify()
-    assert (result.reason, result.n_skipped, result.given.sum()) == (None, 2, 28)
-
-
 @pytest.mark.parametrize(
     ("options", "message"),
     [
@@ -222,7 +132,10 @@ def test_a_stored_campaign_of_format_1_opens():
         ({"budget": 3000}, "at most 2,999"),
         ({"budget": 100, "batches": 1}, "at least 2"),
         ({"budget": 100, "batches": 90}, "at most 25"),
-        ({"budget": 100, "learner": max}, "learner must be one of"),
+        ({"budget": 100, "learner": "forest"}, "learner must be one of"),
+        ({}, "needs a goal or a budget"),
+        ({"budget": 100, "classes": ["a", "b"], "focus": "bb"}, "nearest is 'b'"),
+        ({"budget": 100, "classes": [0, 1], "class_weight": {2: 5}}, "none of the classes"),
     ],
 )
 def test_bad_input(options, message):
@@ -242,14 +155,7 @@ def test_a_whole_float_is_the_class_of_its_integer(kinds):
     assert found.errors < found.n_checked / 2
 
 
-def test_deleting_the_check_draws_the_same_one_again():
-    campaign = label(cb.Campaign(GRAPH, 300, batches=3))
-    is_last = campaign.sheet.batches == 3
-    again = cb.Campaign.load(GRAPH, campaign.sheet.rows(~is_last)).next_batch()
-    assert np.array_equal(again, campaign.sheet.nodes[is_last])
-
-
-def test_a_deleted_check_is_not_drawn_again_for_other_labels():
+def test_under_one_seed_other_labels_get_another_check():
     checks = []
     for is_edited in False, True:
         campaign = label(cb.Campaign(GRAPH, 200, batches=3, rng=0), batches=2)
@@ -260,14 +166,54 @@ def test_a_deleted_check_is_not_drawn_again_for_other_labels():
     assert len(checks[0] & checks[1]) < len(checks[0]) / 4
 
 
-def test_its_random_rows_do_not_stand_for_the_known_vertices():
-    known = {v: int(TRUTH[v]) for v in range(500)}
-    sheet = label(cb.Campaign(GRAPH, 300, batches=2, known=known, rng=0)).sheet
-    with pytest.raises(ValueError, match="drawn from only 2,500"):
-        cb.certify(GRAPH, sheet)
-    assert cb.certify(GRAPH, sheet, known=known).n_known == 500
-
-
 def test_a_focus_class_that_no_label_has():
-    with pytest.warns(UserWarning, match="focus class 'Fraud'"):
+    with pytest.warns(cb.InputWarning, match="'Fraud', a class that no label has"):
         label(cb.Campaign(GRAPH, 100, batches=2, focus="Fraud", rng=0))
+
+
+def test_a_misspelt_class_weight_is_refused_before_the_check():
+    campaign = cb.Campaign(GRAPH, 100, batches=2, class_weight={"Fraud": 5}, rng=0)
+    with pytest.raises(cb.InputError, match="Fraud"):
+        label(campaign)
+    assert not campaign.is_frozen
+
+
+@pytest.mark.parametrize("kind", [float, bool, np.int16])
+def test_a_class_weight_applies_to_classes_of_any_type(kind):
+    sizes = []
+    for weight in 1, 1000:
+        campaign = cb.Campaign(GRAPH, 200, batches=2, class_weight={kind(1): weight}, rng=0)
+        campaign.record({v: kind(TRUTH[v] % 2) for v in campaign.next_batch()})
+        sizes.append(np.count_nonzero(campaign.predict().labels))
+    assert sizes[0] < sizes[1]
+
+
+def test_it_takes_a_learner_of_the_users_own():
+    def oracle(graph, labels):
+        assert all(TRUTH[vertex] == answer for vertex, answer in labels.items())
+        return TRUTH
+
+    result = label(cb.Campaign(GRAPH, 200, batches=3, learner=oracle, rng=0)).certify()
+    assert (result.learner, result.errors) == ("oracle", 0)
+
+
+def test_corrections_are_free_until_the_check_has_been_read():
+    campaign = label(cb.Campaign(GRAPH, 300, batches=2, rng=0), batches=1)
+    check = campaign.next_batch().tolist()
+    campaign.record(dict.fromkeys(check, 0))
+    campaign.record({v: TRUTH[v] for v in check})
+    honest = label(cb.Campaign(GRAPH, 300, batches=2, rng=0)).certify()
+    assert campaign.certify().bound == honest.bound
+
+
+def test_afterwards_a_changed_answer_can_only_raise_the_bound():
+    campaign = label(cb.Campaign(GRAPH, 300, batches=2, rng=0), batches=1)
+    guesses, check = campaign.predict().labels, campaign.next_batch().tolist()
+    first = label(campaign, is_hard=lambda v: v % 20 == 0).certify()
+    campaign.record({v: guesses[v] for v in check})
+    flattered = campaign.certify()
+    assert flattered.max_errors == first.max_errors
+    assert np.array_equal(flattered.labels[check], guesses[check])
+    hits = [v for v in check if guesses[v] == TRUTH[v] and v % 20]
+    campaign.record({hits[0]: None, hits[1]: (TRUTH[hits[1]] + 1) % 12})
+    assert campaign.certify().errors == first.errors + 2
