@@ -45,7 +45,7 @@ class Learning:
         """What all the labels so far teach, or None if there is nothing to go by."""
         ledger, random = self.ledger, self.ledger.random_rows.answered
         chosen = ledger.all_rows.within(~random.mask(ledger.graph.n)).answered
-        if not len(random) + len(chosen) and self.trainer.machine_labels is None:
+        if not len(random) + len(chosen) and getattr(self.trainer, "machine_labels", None) is None:
             return None
         return self.trainer.fit(random, chosen)
 
@@ -99,6 +99,7 @@ class Learning:
         if room and (not ledger.n_spent or self.labeling is None):
             size = max(pacing.opening_size(count(ledger.is_open)), ledger.n_spent)
             return self._with_random(size if size <= room / 3 else math.ceil(room / 3), None)
+        self._warn_of_skips(target)
         forecast = self._cheapest_proof(target, self._risks[self._order], self._n_found)
         n_to_come = forecast.n_labels
         if forecast.n_labels > room:
@@ -131,6 +132,16 @@ class Learning:
         rows = self.ledger.all_rows
         allowed = target.allowed(self.ledger.graph.n, self._n_found)
         return pacing.reserve_for_skips(len(rows.skipped), len(rows), n_to_come, allowed)
+
+    def _warn_of_skips(self, target: Target) -> None:
+        rows, n = self.ledger.random_rows, self.ledger.graph.n
+        n_members = round(n * len(self.ledger.members(rows.answered)) / max(len(rows), 1))
+        if len(rows.skipped) * n > target.allowed(n, max(n_members, self._n_found)) * len(rows):
+            fault = (
+                f"Reviewers skipped {len(rows.skipped):,} of {len(rows):,} random rows. Skipped rows "
+                "count against the goal, which at that rate cannot be met. Have them answered."
+            )
+            warnings.warn(InputWarning(fault), stacklevel=5)
 
     def _warn_of_budget(self, n_needed: int) -> None:
         fault = (

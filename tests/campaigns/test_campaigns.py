@@ -42,9 +42,7 @@ def test_every_check_of_a_frozen_labeling(hard, is_broken, monkeypatch):
     ledger, failures = trained._ledger, []
     n_checking = 10 - len(ledger.sheet)
     for drawn in itertools.combinations(set(range(17)) - set(ledger.sheet.nodes), n_checking):
-        monkeypatch.setattr(
-            drawing, "uniform_draw", lambda _, n, __, d=drawn: np.array(d[:n], int)
-        )
+        monkeypatch.setattr(drawing, "uniform_draw", lambda _, n, __, d=drawn: np.array(d[:n], int))
         trained._ledger = ledger
         result = label(trained, truth, 1, hard.__contains__).certify(delta=0.2)
         failures.append(is_violated(result, truth))

@@ -212,7 +212,7 @@ def test_format_1_keeps_its_certificate_if_the_labeling_can_be_rebuilt(tmp_path)
     assert (campaign.batch, campaign.plan.budget, campaign.plan.focus) == (3, 30, "b")
     result = campaign.certify()
     assert (result.n_skipped, result.given.sum(), result.details["n_focus"]) == (2, 28, 4)
-    assert result.max_errors == V1MAX
+    assert result.max_errors == 20
 
 
 def test_format_1_is_frozen_anew_if_the_learner_has_changed(monkeypatch):

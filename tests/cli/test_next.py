@@ -54,7 +54,9 @@ def review(file, change=None):
 
 def test_four_batches_in_careless_hands_while_the_graph_grows(run):
     command, answered = "next edges.csv work --json", {}
-    cb.Campaign(cb.read_graph("edges.csv"), 400, batches=4, classes=["spam", "not spam"]).save("work")
+    cb.Campaign(cb.read_graph("edges.csv"), 400, batches=4, classes=["spam", "not spam"]).save(
+        "work"
+    )
     for batch in range(1, 5):
         assert run(command)["batch"] == batch
         review_in_two_parts(f"work/batch-0{batch}.xlsx")

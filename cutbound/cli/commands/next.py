@@ -2,104 +2,133 @@
 
 from argparse import Namespace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from ... import Campaign, Graph, write_sheet
-from ...errors import InputError
+import cutbound as cb
+
 from ..common_options import (
     LEARNERS,
-    Extended,
+    add_classes,
     add_jobs,
     add_learning,
+    add_machine_labels,
+    add_max_error,
     add_results,
     add_seed,
     new_command,
+    rate,
 )
 from ..inputs import graph_of
-from ..label_inputs import sheet_of
+from ..label_inputs import machine_labels_of, sheet_of
 from ..results import check_rates, deliver
 from ..settings import class_weight_of, features_of
 from ..table_options import add_edges, add_table_options
 from ..terminal import report, tell
 
+if TYPE_CHECKING:
+    from ... import Campaign, Graph
+
+_SETTINGS = ("budget", "max_error", "focus", "min_recall", "delta", "batches", "classes", "learner")
+_IDS_SHOWN = 10
+
 
 def add_to(commands: Any) -> None:
-    summary = "choose the next batch of a guided campaign, and after the last one certify it"
-    examples = "edges.csv sheet.xlsx --budget 1000", "edges.csv sheet.xlsx -o predictions.csv"
+    summary = "write the next batch of a campaign for reviewers, and after the last one certify it"
+    examples = (
+        "items.csv work --table --features text --max-error 3% -o labels.csv",
+        "edges.csv work --focus bad --min-recall 80% --report report.html",
+        "edges.csv work --budget 1000",
+    )
     command = new_command(commands, "next", summary, *examples)
     add_edges(command)
+    command.add_argument("folder", help="the campaign's folder; the first run makes it")
+    add_max_error(command)
+    command.add_argument("--focus", metavar="CLASS", help="the class that matters most")
     command.add_argument(
-        "labels",
-        type=Extended,
-        metavar="sheet",
-        help="the campaign's sheet; the first run makes it",
+        "--min-recall", type=rate, metavar="RATE", help="the goal: find this share of that class"
     )
-    command.add_argument("--budget", type=int, metavar="B", help="the rows to label in all")
-    command.add_argument("--batches", type=int, metavar="N", help="default: 6")
-    command.add_argument("--focus", metavar="CLASS", help="sharpen this class's precision")
+    command.add_argument("--budget", type=int, metavar="B", help="the most rows to label in all")
+    command.add_argument(
+        "--batches", type=int, metavar="N", help="default: 6, or for a goal at most 15"
+    )
+    add_classes(command)
+    command.add_argument("--format", choices=["xlsx", "csv"], help="of the batches (default: xlsx)")
+    command.add_argument(
+        "--skip-blanks", action="store_true", help="take the batch's blank rows for can't tell"
+    )
     add_results(command)
+    command.set_defaults(delta=None)  # the campaign's own
     add_learning(command)
+    add_machine_labels(command)
     command.add_argument("--learner", choices=LEARNERS, help="default: diffusion")
+    command.add_argument("--scheduler", metavar="ADDRESS", help="learn on this Dask cluster")
     add_seed(command, None)
     add_jobs(command)
-    for name in "labels", "known":
+    for name in "known", "machine_labels":
         add_table_options(command, name)
 
 
 def run(options: Namespace) -> int:
     check_rates(options)
     graph = graph_of(options)
-    campaign = _campaign(options, graph)
-    plan, n_waiting = campaign.plan, len(campaign.pending())
-    if campaign.batch == plan.batches and not n_waiting:
-        result = campaign.certify(delta=options.delta)
-        return deliver(options, result, {"symmetrize": graph.symmetrize})
+    campaign, folder = _campaign(options, graph)
+    n_rows = int((campaign.sheet.batches == campaign.batch).sum()) if options.skip_blanks else 0
+    if len(campaign.pending()) < n_rows:  # never of a batch that nobody has begun
+        campaign.record(dict.fromkeys(campaign.pending().tolist()))
+    nodes = campaign.next_batch().tolist()
+    new_file = campaign.save(folder, format=options.format)
+    if not nodes:
+        if len(skipped := campaign.skipped()):
+            tell(f"Skipped, and open to another answer in {folder}: {_listed(skipped.tolist())}.")
+        return deliver(options, campaign.certify(), {"symmetrize": graph.symmetrize})
 
-    estimate, nodes = None if n_waiting else campaign.estimate(), campaign.next_batch()
-    batch = f"Batch {campaign.batch} of {plan.batches}"
-    if n_waiting:
-        text = (
-            f"{batch} still has {n_waiting:,} rows to label in {options.labels}. Write can't tell "
-            "where a reviewer cannot."
+    advice = f"Fill in the column label of {new_file}, and run this again."
+    if new_file is None:
+        advice = (
+            f"No file in {folder} has an answer for {_listed(nodes)}. Fill them in, with can't "
+            "tell where a reviewer cannot, or pass --skip-blanks to say that of them all."
         )
-    else:
-        encoding = options.labels_encoding or options.encoding
-        write_sheet(options.labels, campaign.sheet, graph, encoding=encoding)
-        text = (
-            f"{batch}: label the {len(nodes):,} new rows in {options.labels}, and run this again."
-        )
-        if campaign.batch == 1:
-            text += f" The seed is {plan.seed}."
-        if campaign.batch == plan.batches:
-            text += " These rows check the result, so leave the earlier ones as they are."
-    if estimate is not None:
-        text += f"\nEstimate, not a bound: roughly {estimate:.0%} of the labels are wrong so far."
-    if options.output or options.report or options.plot:
-        tell("The other outputs are written once the last batch is back.")
-    figures = {"batch": campaign.batch, "batches": plan.batches, "seed": plan.seed}
-    report(options, text, figures | {"nodes": nodes.tolist(), "estimate": estimate})
+    figures = {
+        "batch": campaign.batch,
+        "batches": campaign.plan.batches,
+        "seed": campaign.plan.seed,
+        "file": new_file and str(new_file),
+        "nodes": nodes,
+        "estimate": campaign.estimate(),
+        "labels_to_come": campaign.labels_to_come(),
+    }
+    report(options, f"{campaign}\n{advice}", figures)
     return 0
 
 
-def _campaign(options: Namespace, graph: Graph) -> Campaign:
-    inputs: dict[str, Any] = {"features": features_of(options, graph), "n_jobs": options.jobs}
-    inputs["known"] = sheet_of(options, "known", graph)
-    settings = {name: getattr(options, name) for name in ("budget", "batches", "focus", "learner")}
-    settings |= {"class_weight": class_weight_of(options), "seed": options.seed}
-    settings = {name: value for name, value in settings.items() if value is not None}
-    path = Path(options.labels)
-    sheet = sheet_of(options, "labels", graph) if path.exists() and path.stat().st_size else None
-    if sheet is None:
-        if options.budget is None:
-            raise InputError(f"{path} does not exist. To begin a campaign there, pass --budget.")
-        return Campaign(graph, rng=settings.pop("seed", None), **settings, **inputs)
-    if not any(sheet.campaign.tolist()) and not (sheet.draws < 0).any():
-        raise InputError(
-            f"{path} is no campaign's sheet: it has no column campaign. To build on its labels, "
-            "pass it as --known and name a new sheet."
-        )
-    campaign = Campaign.load(graph, sheet, **inputs)
-    for name, value in settings.items():
-        if value != (fixed := getattr(campaign.plan, name)):
-            raise InputError(f"This campaign began with the {name} {fixed}. Leave out {name}=.")
-    return campaign
+def _campaign(options: Namespace, graph: "Graph") -> tuple["Campaign", Path]:
+    arguments = {name: getattr(options, name) for name in _SETTINGS} | {
+        "features": features_of(options, graph),
+        "machine_labels": machine_labels_of(options, graph),
+        "known": sheet_of(options, "known", graph),
+        "class_weight": class_weight_of(options),
+        "rng": options.seed,
+        "n_jobs": options.jobs,
+        "client": options.scheduler,
+    }
+    arguments = {name: value for name, value in arguments.items() if value is not None}
+    path = Path(options.folder)
+    reading = {"missing": options.missing or None, "encoding": options.encoding}
+    if not path.is_file():
+        if cb.Campaign.is_saved_in(path):
+            return cb.Campaign.load(graph, path, **reading, **arguments), path
+        return cb.Campaign(graph, **arguments), path
+    # Release 0.2 kept a campaign in one sheet. Reviewers may still be at work on it.
+    folder = path.with_name(f"{path.stem}-campaign")
+    if cb.Campaign.is_saved_in(folder):
+        campaign = cb.Campaign.load(graph, folder, **reading, **arguments)
+        campaign.record(cb.read_sheet(path, graph, **reading))
+    else:
+        campaign = cb.Campaign.load(graph, path, **reading, **arguments)
+    tell(f"This campaign goes on in the folder {folder}, and {path.name} stays as it is.")
+    return campaign, folder
+
+
+def _listed(nodes: list[Any]) -> str:
+    rest = f" and {len(nodes) - _IDS_SHOWN:,} more" if len(nodes) > _IDS_SHOWN else ""
+    return ", ".join(map(str, nodes[:_IDS_SHOWN])) + rest
