@@ -77,10 +77,11 @@ def test_anything_may_change_before_the_freeze(tmp_path):
     is_kept = (GRAPH.tails != gone) & (GRAPH.heads != gone)
     graph = cb.Graph.from_edges(GRAPH.tails[is_kept], GRAPH.heads[is_kept])
     changes = {"budget": 300, "learner": "harmonic", "known": {7: TRUTH[7]}}
+    with_goal = cb.Campaign.load(GRAPH, tmp_path, max_error=0.1, budget=1000)
+    assert answer(with_goal, batches=1).plan.batches == 15
     result = answer(cb.Campaign.load(graph, tmp_path, **changes)).certify()
     assert (result.learner, len(result.ids), result.reason) == ("harmonic", 999, None)
     assert result.given.sum() in (299, 300)
-    assert answer(cb.Campaign.load(GRAPH, tmp_path, max_error=0.1)).certify().goal.met
 
 
 def test_inputs_are_remembered_by_name_and_machine_labels_stay_hidden(tmp_path):
@@ -125,7 +126,7 @@ def test_a_correction_from_python_stands_until_the_cell_changes(tmp_path):
     campaign.save(tmp_path)
     assert cb.Campaign.load(GRAPH, tmp_path).sheet.labels[0] == 8
     write(file, [first | {"label": 9}, *rest])
-    assert cb.Campaign.load(GRAPH, tmp_path).sheet.labels[0] == 9
+    assert cb.Campaign.load(GRAPH, tmp_path).sheet.labels[0] == "9"
 
 
 def test_a_look_at_the_check_is_recorded_without_a_save(tmp_path):

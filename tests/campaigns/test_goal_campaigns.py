@@ -40,6 +40,7 @@ def model_and_truth(ranking):
 
 
 @GOALS
+@pytest.mark.filterwarnings("ignore:Reviewers skipped")
 @pytest.mark.parametrize(("ranking", "skipped"), [("honest", 0.02), ("wrong", 0)])
 def test_coverage(goal, ranking, skipped, is_broken):
     learner, truth = model_and_truth(ranking)

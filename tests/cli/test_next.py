@@ -108,11 +108,11 @@ def test_a_typo_stops_the_run_and_can_be_mended(run):
 
 
 def test_a_sheet_of_format_1_moves_into_a_folder(run):
-    cb.write_table("path.csv", {"source": range(59), "target": range(1, 60)})
-    shutil.copy(DATA / "campaign_v1.csv", "sheet.csv")
+    Path("path.csv").write_text("source,target\n" + "".join(f"v{v},v{v + 1}\n" for v in range(99)))
+    shutil.copy(DATA / "campaign_v1_command.csv", "sheet.csv")
     assert run("next path.csv sheet.csv --json") == run("next path.csv sheet.csv --json")
-    assert run("next path.csv sheet-campaign --json")["n_checked"] == 10
-    assert Path("sheet.csv").read_bytes() == (DATA / "campaign_v1.csv").read_bytes()
+    assert run("next path.csv sheet-campaign --json")["n_checked"] == 22
+    assert Path("sheet.csv").read_bytes() == (DATA / "campaign_v1_command.csv").read_bytes()
 
 
 @pytest.mark.parametrize(
