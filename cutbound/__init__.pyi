@@ -34,6 +34,7 @@ from .cuts.partitions.karger_stein import near_min_cuts as near_min_cuts
 from .cuts.partitions.sparsifier import approximate_min_cut as approximate_min_cut
 from .cuts.partitions.sparsifier import sparsify as sparsify
 from .errors import InputError as InputError
+from .errors import InputWarning as InputWarning
 from .evaluation.suite import evaluate as evaluate
 from .evaluation.summary import Evaluation as Evaluation
 from .files.conversion import convert as convert

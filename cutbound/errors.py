@@ -94,7 +94,15 @@ class WrongType(InputError, TypeError):
 
 
 class InputWarning(InputError, UserWarning):
-    """An input that can be used, but may not be what was meant."""
+    """An input that can be used, but may not be what was meant.
+
+    It has the attributes of `InputError`.
+
+    Examples
+    --------
+    >>> print(InputWarning("may be too small.", argument="budget"))
+    budget may be too small.
+    """
 
 
 @contextmanager
