@@ -2,9 +2,6 @@
 
 import io
 import math
-from collections import defaultdict
-from collections.abc import Mapping
-from operator import itemgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -25,11 +22,11 @@ from ._disk import replacing
 from ._shares import at_least, at_most, confidence_level
 from ._typing import Array, PathLike
 from .bounds import binary_bound, explicit_bound, implicit_bound, r_max
+from .evaluation.figure import suite
 
 if TYPE_CHECKING:
     from .certificates.certificate import Certificate
     from .certificates.planning import LabelsNeeded
-    from .evaluation.summary import Evaluation
 
 __all__ = [
     "cut_bounds",
@@ -44,11 +41,6 @@ __all__ = [
 
 _BOUND, _ERROR, _THIRD, _MARK = "#0072b2", "#d55e00", "#009e73", "#555555"
 _FORMATS = ("png", "svg", "pdf")
-_SETTING = itemgetter("graph", "method", "learner", "share")
-_SUITE_SERIES = (
-    ("bound", "Mean bound", "s", _BOUND, -0.15),
-    ("error", "Mean true error", "o", _ERROR, 0.15),
-)
 
 
 def trusted(
@@ -304,58 +296,6 @@ def online(
     return _finished(ax, in_percent=False)
 
 
-def suite(evaluation: "Evaluation") -> Figure:
-    """For each setting of `evaluate`: the bounds and errors of its trials, and their failures.
-
-    Parameters
-    ----------
-    evaluation
-        The result of `evaluate`.
-
-    Returns
-    -------
-    Figure
-        Write it with `save`.
-
-    Examples
-    --------
-    >>> from cutbound import evaluate
-    >>> result = evaluate("planted_partition:n=500", trials=2, n_jobs=1)
-    >>> figure = suite(result)
-    """
-    summary = evaluation.summary
-    if not summary:
-        raise InputError("The evaluation has no results to draw.")
-    low, high = (_column(summary, key) for key in ("failure_low", "failure_high"))
-    trials = defaultdict(list)
-    for row in evaluation.rows:
-        trials[_SETTING(row)].append(row)
-    places = np.arange(len(summary))
-    figure = Figure(figsize=(11, 1.6 + 0.36 * len(summary)), layout="constrained")
-    means, failures = figure.subplots(1, 2, sharey=True, width_ratios=[5, 2])
-    for key, name, marker, color, shift in _SUITE_SERIES:
-        spreads = np.array([_quartiles(_column(trials[_SETTING(row)], key)) for row in summary])
-        least, lower, upper, most = spreads.T
-        means.hlines(places + shift, least, most, color=color, linewidth=1)
-        means.hlines(places + shift, lower, upper, color=color, linewidth=6, alpha=0.35)
-        mean = _column(summary, f"mean_{key}")
-        means.plot(mean, places + shift, marker, color=color, ms=4, label=name, clip_on=False)
-    means.plot([], [], color=_MARK, linewidth=6, alpha=0.35, label="Middle half of the trials")
-    means.plot([], [], color=_MARK, linewidth=1, label="All trials")
-    means.set_yticks(places, map(_setting_name, summary), parse_math=False, usetex=False)
-    means.set_ylim(len(summary) - 0.5, -0.5)
-    failures.hlines(places, low, high, color=_MARK, linewidth=1)
-    rates = [row["failures"] / max(row["trials"] - row["crashed"], 1) for row in summary]
-    failures.plot(np.where(np.isnan(low), np.nan, rates), places, "o", color=_MARK, clip_on=False)
-    for ax, name in (means, "Share wrong"), (failures, "Failures, 95% interval"):
-        ax.set_xlabel(name)
-        ax.set_xlim(left=0)
-        ax.xaxis.set_major_formatter(PercentFormatter(1))
-        ax.grid(alpha=0.3)
-    figure.legend(loc="outside upper center", ncols=4, frameon=False)
-    return figure
-
-
 def save(figure: Figure, path: PathLike) -> None:
     """Write PNG, SVG or PDF, by the ending. The file appears whole or not at all.
 
@@ -401,27 +341,6 @@ def file_format(path: PathLike) -> str:
     if ending not in _FORMATS:
         raise InputError(f"{path}: A picture's name must end in .png, .svg or .pdf.")
     return ending
-
-
-def _column(rows: list[dict[str, Any]], key: str) -> Array:
-    """NaN where a row has no figure."""
-    return np.array([row[key] for row in rows], float)
-
-
-def _quartiles(values: Array) -> Array:
-    """The least, the lower and upper quartiles, and the most."""
-    values = values[~np.isnan(values)]
-    return np.quantile(values, [0, 0.25, 0.75, 1]) if len(values) else np.full(4, np.nan)
-
-
-def _setting_name(row: Mapping[str, Any]) -> str:
-    graph = str(row["graph"])
-    # A long path would leave the panels no room, and its end says the most.
-    parts = [graph if len(graph) <= 36 else "…" + graph[-35:], row["method"], row["learner"]]
-    if (row["share"] or 0) > 0:
-        parts.append(f"{100 * row['share']:g}%")
-    name = ", ".join(str(part) for part in parts if part)
-    return name + (f" ({row['crashed']:,} crashed)" if row["crashed"] else "")
 
 
 def _panel(ax: Axes | None, x_name: str, y_name: str) -> Axes:

@@ -93,23 +93,6 @@ def test_online_draws_into_given_axes():
         plot.online([1, 2], [0, 1], [3])
 
 
-def test_a_suite_shows_the_spread_and_keeps_names_as_text(tmp_path):
-    row = {"graph": r"$\nonsense$", "method": "tree", "learner": None, "share": 0.1, "seconds": 1}
-    rows = [
-        row | {"bound": bound, "error": 0.125, "failed": False, "crash": None}
-        for bound in (0.25, 0.375, 0.5, 0.625, 0.75)
-    ]
-    rows.append(row | {"graph": "b", "bound": None, "error": None, "failed": None, "crash": "no"})
-    figure = plot.suite(cb.Evaluation._of(rows))
-    plot.save(figure, tmp_path / "suite.svg")
-    ax = figure.axes[0]
-    names = [label.get_text() for label in ax.get_yticklabels()]
-    assert names == [r"$\nonsense$, tree, 10%", "b, tree, 10% (1 crashed)"]
-    assert curves(ax)["Mean bound"][0][0] == 0.5
-    spans = [lines.get_segments()[0][:, 0].tolist() for lines in ax.collections[:2]]
-    assert spans == [[0.25, 0.75], [0.375, 0.625]]
-
-
 @pytest.mark.parametrize(
     ("name", "start"), [("a.PNG", b"\x89PNG"), ("a.svg", b"<?xml"), ("a.pdf", b"%PDF")]
 )

@@ -4,6 +4,7 @@ import inspect
 import os
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
@@ -15,8 +16,7 @@ from .._checks import probability, whole_number
 from .._digests import digest
 from .._random import Streams
 from .._typing import Array, GraphLike, LabelsLike
-from ..errors import InputError, WrongType
-from ..features.table import Features
+from ..errors import InputError, WrongType, blaming
 from ..files.readers import read_graph
 from ..graph.container import Graph, as_finite_graph
 from ..labels.forms import full_labels
@@ -34,6 +34,7 @@ class Case:
     truth: Labels
     digest: str
     archive: Path | None = None  # the file that both came from, which may hold features too
+    truth_column: str | None = None  # the graph's column that the classes came from
 
     @classmethod
     def of(cls, graph: GraphLike, truth: LabelsLike) -> Self:
@@ -47,8 +48,9 @@ class Case:
         count = round(probability("share", share) * self.graph.n)
         if not 0 < count < self.graph.n:
             raise InputError(
-                f"The share {share} labels {count:,} of {self.graph.n:,} vertices. Choose one "
-                "that leaves some with a label and some without."
+                f"holds {share}, which labels {count:,} of {self.graph.n:,} vertices. Choose a "
+                "share that leaves some with a label and some without.",
+                argument="shares",
             )
         return count
 
@@ -72,17 +74,17 @@ class Case:
         return streams.of(f"{self.digest}/{purpose}", whole_number("trial", trial))
 
 
-def load_cases(graphs: Any) -> dict[str, Case]:
+def load_cases(graphs: Any, truth: str | None = None) -> dict[str, Case]:
     """One source, a list of them or a mapping from name to source, as cases by name."""
     if not isinstance(graphs, Mapping):
         is_several = isinstance(graphs, list | tuple | Iterator) and not _is_pair(graphs)
         graphs = _named(list(graphs) if is_several else [graphs])
     if not graphs:
-        raise InputError("graphs is empty. Give at least one.")
-    return {name: load_case(source) for name, source in graphs.items()}
+        raise InputError("is empty. Give at least one.", argument="graphs")
+    return {name: load_case(source, truth) for name, source in graphs.items()}
 
 
-def load_case(source: Any) -> Case:
+def load_case(source: Any, truth: str | None = None) -> Case:
     """Read or generate one graph, given in any of the ways that `evaluate` takes."""
     if isinstance(source, Case):
         return source
@@ -90,60 +92,38 @@ def load_case(source: Any) -> Case:
         return Case.of(*_generate(source))
     if _is_archive(source):
         return replace(load_case((source, source)), archive=Path(source))
+    if truth is not None and not isinstance(source, tuple):
+        with blaming(source) if _is_path(source) else nullcontext():
+            return _of_table(source, truth)
     if isinstance(source, str) and source.count(",") == 1:
         source = source.split(",")
     elif _is_path(source):
         raise InputError(
             f"{source} is not FILE.npz, EDGES,LABELS or GENERATOR:NAME=VALUE,... with one of the "
-            f"generators {', '.join(GENERATORS)}."
+            f"generators {', '.join(GENERATORS)}.",
+            option="truth",
+            candidates=[(..., "with the column of the true classes if it is a table of items")],
         )
     elif not isinstance(source, tuple) or len(source) != 2:
         raise WrongType(
             "A graph must come with its classes, as a tuple (graph, truth), a path or a "
             f"generator, not as a {type(source).__name__}."
         )
-    edges, truth = source
+    edges, labels = source
     graph = read_graph(edges) if _is_path(edges) else as_finite_graph(edges)
-    if not _is_path(truth):
-        return Case.of(graph, truth)
-    labels = read_labels(truth, graph)
-    try:
+    if not _is_path(labels):
         return Case.of(graph, labels)
-    except ValueError as error:
-        raise InputError(f"{truth}: {error}") from None
+    with blaming(labels):
+        return Case.of(graph, read_labels(labels, graph))
 
 
-def load_features(cases: dict[str, Case], features: Any) -> dict[str, Features]:
-    """By graph name, from features given in any of the ways that `evaluate` takes."""
-    if features is None or features is False:
-        return {}
-    if features is True:
-        features = dict.fromkeys(cases, True)
-    elif not (isinstance(features, Mapping) and features.keys() <= cases.keys()):
-        if len(cases) > 1:
-            raise InputError(
-                f"With several graphs, features must be a dict with keys among {list(cases)}. "
-                "Or pass features=True for those in each graph's own archive."
-            )
-        features = dict.fromkeys(cases, features)
-    return {
-        name: _features_of(name, cases[name], features[name])
-        for name in sorted(features)
-        if features[name] is not None
-    }
-
-
-def _features_of(name: str, case: Case, source: Any) -> Features:
-    if source is True and (source := case.archive) is None:
-        raise InputError(f"The graph {name} is no .npz archive, so name its features.")
-    if _is_path(source):
-        from .. import read_features
-
-        source = read_features(source, case.graph)
-    try:
-        return Features.of(case.graph, source)
-    except ValueError as error:
-        raise InputError(f"{name}: {error}") from None
+def _of_table(source: Any, truth: str) -> Case:
+    graph = source if isinstance(source, Graph) else Graph.from_table(source)
+    if truth not in graph.columns:
+        listed = ", ".join(map(repr, graph.columns))
+        raise InputError(f"must be one of the columns {listed}, not {truth!r}.", argument="truth")
+    classes = dict(zip(graph.ids.tolist(), graph.columns[truth].tolist(), strict=True))
+    return replace(Case.of(graph, classes), truth_column=truth)
 
 
 def _generate(spec: str) -> tuple[Graph, Array]:

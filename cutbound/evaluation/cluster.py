@@ -11,15 +11,16 @@ from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
 from .._dask import check_release, connected, distributed
-from .plan import Plan, Row
+from .plan import Plan
+from .settings import Row
 from .trial import WORKER_DIED, crashed_row
 
 
 def rows_from_cluster(
-    plan: Plan, indices: Sequence[int], scheduler: Any
+    plan: Plan, indices: Sequence[int], client_or_address: Any
 ) -> Generator[Row, None, None]:
     """The rows as they finish. Closing the generator cancels the other trials."""
-    with connected(scheduler, "scheduler") as client, _delivered(client, plan) as name:
+    with connected(client_or_address, "client") as client, _delivered(client, plan) as name:
         run = _trial_runner(name, plan.release)
         suspects = yield from _attempt(client, run, indices)
         # Dask blames every task that a dying worker held, so each gets a try with no company.

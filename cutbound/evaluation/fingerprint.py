@@ -14,10 +14,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
 from types import CodeType, FunctionType, ModuleType
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
-from scipy.sparse import coo_array, issparse
+from scipy.sparse import sparray, spmatrix
 
 _ATOMS = (type(None), bool, int, float, complex, str, range, slice, type(...))
 # A learner that draws its own random numbers is not repeatable, whatever their state.
@@ -91,8 +91,8 @@ def _parts(value: Any) -> list[Any]:
         return [value.__func__]
     if isinstance(value, property):
         return [value.fget]
-    if issparse(value):  # its attributes include caches
-        entries = coo_array(value)
+    if isinstance(value, sparray | spmatrix):  # its attributes include caches
+        entries = cast(Any, value).tocoo()
         return [entries.shape, *entries.coords, entries.data]
     if isinstance(value, _GENERATORS):
         return []

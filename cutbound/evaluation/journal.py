@@ -10,8 +10,9 @@ from pathlib import Path
 from .._disk import writing_to
 from .._typing import PathLike
 from ..errors import InputError
-from .plan import Plan, Row, Setting
+from .plan import Plan
 from .results_file import HEADER, bad_line, line_of, read_rows
+from .settings import Row, Setting
 
 
 class Journal:
@@ -67,15 +68,16 @@ class Journal:
         if row["graph"] in plan.cases and row["graph_digest"] != plan.cases[row["graph"]].digest:
             return f"another graph under the name {row['graph']}"
         if row["suite_digest"] not in digests:
-            changes = ", or a learner's code or data has changed" if plan.own_digest else ""
-            return f"other graphs, features, learners, methods or shares{changes}"
+            rest = "methods, goals or shares"
+            rest += ", or a learner's code or data has changed" if plan.own_digest else ""
+            return f"other graphs, features, machine labels, learners, {rest}"
         return None
 
 
 def _refusal(file: io.FileIO, difference: str, remedy: str) -> InputError:
     return InputError(
-        f"{file.name} was made with {difference}. {remedy}. To summarise it as it is, give no "
-        "graphs."
+        f"It was made with {difference}. {remedy}. To summarise it as it is, give no graphs.",
+        file=file.name,
     )
 
 
@@ -86,14 +88,13 @@ def open_journal(plan: Plan, output: PathLike | None) -> Iterator[Journal]:
         return
     path = Path(output)
     if path.suffix.lower() != ".csv" or (path.exists() and not path.is_file()):
-        raise InputError(f"{path} cannot hold the results: name a plain file that ends in .csv.")
+        raise InputError("The results need a plain file that ends in .csv.", file=path)
     with io.FileIO(str(path), "a+") as file:
         try:
             _lock(file)
         except (BlockingIOError, PermissionError):
-            raise InputError(
-                f"Another run is writing {path}. Let it end, or write to another file."
-            ) from None
+            fault = "Another run is writing this file. Let it end, or write to another."
+            raise InputError(fault, file=path) from None
         yield Journal(plan, file)
         with writing_to(path):
             os.fsync(file.fileno())

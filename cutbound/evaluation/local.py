@@ -9,7 +9,8 @@ from threadpoolctl import threadpool_limits
 
 from .._processes import WorkerDied, outcomes
 from .._threads import one_blas_thread
-from .plan import Plan, Row
+from .plan import Plan
+from .settings import Row
 from .trial import WORKER_DIED, crashed_row, run_trial
 
 _ATTEMPTS = 3

@@ -5,7 +5,7 @@ import json
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, NamedTuple, Self, TypeAlias
+from typing import Any, Self
 
 from .. import __version__
 from .._checks import one_of, probability, whole_number
@@ -14,30 +14,99 @@ from .._typing import Seed
 from ..certificates.methods import METHODS
 from ..errors import InputError
 from ..features.table import Features
+from ..labels.predictions import MachineLabels
 from ..learners.training import Learner, Trainer, name_of, uses_features
 from ..online import predictor
-from .cases import Case, load_cases, load_features
+from .cases import Case, load_cases
+from .extras import by_graph, load_features, load_focus, load_machine_labels
 from .fingerprint import fingerprint
-
-Row: TypeAlias = dict[str, Any]
+from .settings import GOALS, Row, Setting
 
 MAX_TRIALS = 1_000_000
 # None for a method that finds a labeling by itself. A campaign ends in a holdout check.
 _DEFAULT_LEARNERS = {name: method.default_learner for name, method in METHODS.items()}
-_DEFAULT_LEARNERS["campaign"] = _DEFAULT_LEARNERS["holdout"]
+_DEFAULT_LEARNERS |= dict.fromkeys(["campaign", *GOALS], _DEFAULT_LEARNERS["holdout"])
+_EXTRAS = ("features", "machine_labels")
+_SHARE_METHODS = [name for name in _DEFAULT_LEARNERS if name not in GOALS]
 
 
-class Setting(NamedTuple):
-    """What the trials under one line of the summary share."""
+@dataclass(frozen=True)
+class Choice:
+    """The arguments of `evaluate` that choose the trials, as given. None means "left out"."""
 
-    graph: str
-    method: str
-    learner: str
-    share: float | None  # None online
+    trials: int | None
+    learners: Any
+    methods: Any
+    shares: Any
+    online: Any
+    max_error: Any
+    min_recall: Any
 
-    @classmethod
-    def of(cls, row: Row) -> Self:
-        return cls(*(row[name] for name in cls._fields))
+    def settings(self) -> list[Setting]:
+        """What is to run on each graph. The graph and its focus are not yet filled in."""
+        goals = [
+            (method, probability(method, goal, closed=method == "max_error" or goal == 1))
+            for method in GOALS
+            for goal in _listed(getattr(self, method))
+        ]
+        methods = self.methods
+        if methods is None:
+            methods = [] if goals and self.shares is None else ["holdout"]
+        methods = [one_of("methods", method, _SHARE_METHODS) for method in _listed(methods)]
+        shares = [0.1] if self.shares is None else _listed(self.shares)
+        settings = [
+            Setting("", method, learner, probability("shares", share))
+            for method in methods
+            for learner in self._learner_names(method)
+            for share in shares
+        ]
+        for method, goal in goals:
+            settings += [
+                Setting("", method, name, goal=goal) for name in self._learner_names(method)
+            ]
+        for name in _listed(self.online):
+            settings.append(Setting("", "online", one_of("online", name, predictor.METHODS)))
+        if not settings:
+            raise InputError("There is nothing to run. Give methods and shares, a goal, or online.")
+        return list(dict.fromkeys(settings))
+
+    def filtered(self, rows: Iterable[Row]) -> list[Row]:
+        """The finished trials that every argument which was given allows."""
+        by_method = {method: _listed(getattr(self, method)) for method in GOALS}
+        methods, online, shares = map(_listed, (self.methods, self.online, self.shares))
+        names_methods = self.methods is not None or online or any(by_method.values())
+        trials = MAX_TRIALS if self.trials is None else whole_number("trials", self.trials, least=1)
+
+        def is_allowed(setting: Setting) -> bool:
+            if setting.method == "online":
+                return setting.learner in online or not (names_methods or shares or self.named)
+            if self.named and setting.learner not in [*self.named, setting.method]:
+                return False
+            if setting.method in GOALS:
+                return setting.goal in by_method[setting.method] or not (names_methods or shares)
+            has_share = not shares or setting.share in shares
+            return has_share and (setting.method in methods or not names_methods)
+
+        return [row for row in rows if row["trial"] < trials and is_allowed(Setting.of(row))]
+
+    @cached_property
+    def named(self) -> dict[str, Learner]:
+        """The learners by name."""
+        if isinstance(self.learners, Mapping):
+            pairs = list(self.learners.items())
+        else:
+            pairs = [(_name(each), each) for each in _listed(self.learners)]
+        named: dict[str, Learner] = {}
+        for name, learner in pairs:
+            _check_name("learner", name)
+            if named.setdefault(name, learner) != learner:
+                fault = f"Two learners are named {name}. Pass a dict from name to learner."
+                raise InputError(fault)
+        return named
+
+    def _learner_names(self, method: str) -> list[str]:
+        default = _DEFAULT_LEARNERS[method]
+        return [method] if default is None else list(self.named) or [default]
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +118,8 @@ class Plan:
 
     cases: dict[str, Case]
     features: dict[str, Features]  # by graph
+    machine_labels: dict[str, MachineLabels]  # by graph
+    focus: dict[str, Any]  # by graph
     learners: dict[str, Learner]
     settings: list[Setting]
     trials: int
@@ -61,68 +132,69 @@ class Plan:
     def of(
         cls,
         graphs: Any,
-        trials: int,
-        learners: Any,
+        choice: Choice,
+        *,
+        truth: str | None,
         features: Any,
-        methods: Any,
-        shares: Any,
-        online: Any,
+        machine_labels: Any,
+        focus: Any,
         delta: float,
         rng: Seed,
     ) -> Self:
-        trials, delta = whole_number("trials", trials, least=1), probability("delta", delta)
-        seed, named = recordable_seed(rng), _named_learners(learners)
-        methods = [one_of("method", method, _DEFAULT_LEARNERS) for method in _listed(methods)]
-        shares = [probability("share", share) for share in _listed(shares)]
-        kinds: list[tuple[str, str, float | None]] = [
-            (method, learner, share)
-            for method in methods
-            for learner in _learner_names(method, named)
-            for share in shares
+        trials = whole_number("trials", 10 if choice.trials is None else choice.trials, least=1)
+        delta, seed = probability("delta", delta), recordable_seed(rng)
+        for learner in choice.named.values():
+            uses_features(learner)  # which refuses what is no learner
+        on_each = choice.settings()
+        cases = load_cases(graphs, truth)
+        foci = by_graph(cases, "focus", focus, load_focus)
+        if foci and not any(setting.method == "min_recall" for setting in on_each):
+            raise InputError("is for a recall goal.", argument="focus", option="min_recall")
+        settings = [
+            _placed(setting, name, case, foci)
+            for name, case in cases.items()
+            for setting in on_each
         ]
-        kinds += [
-            ("online", one_of("online", name, predictor.METHODS), None) for name in _listed(online)
-        ]
-        if not kinds:
-            raise InputError("There is nothing to run. Give methods and shares, or online.")
-
-        cases = load_cases(graphs)
-        for name, case in cases.items():
-            _check_name("graph", name)
-            for share in shares if methods else ():
-                case.n_labeled(share)
-        settings = [Setting(name, *kind) for name in cases for kind in dict.fromkeys(kinds)]
         whole_number("trials", trials, most=MAX_TRIALS // len(settings))
-        prepared = load_features(cases, features)
-        plan = cls(cases, prepared, named, settings, trials, delta, seed, __version__, "")
+        plan = cls(
+            cases,
+            by_graph(cases, "features", features, load_features),
+            by_graph(cases, "machine_labels", machine_labels, load_machine_labels),
+            foci,
+            choice.named,
+            settings,
+            trials,
+            delta,
+            seed,
+            __version__,
+            own_digest="",
+        )
         plan._check_learners()
-        own_digest = fingerprint(plan.own_parts) if any(plan.own_parts) else ""
-        return replace(plan, own_digest=own_digest)
+        return replace(plan, own_digest=fingerprint(plan.own_parts) if any(plan.own_parts) else "")
 
     def learning(self, setting: Setting) -> dict[str, Any]:
-        """The setting's `learner` and `features`. One that uses only the edges gets none."""
+        """The setting's `learner`, and what it learns from. One may use the edges alone."""
         if _DEFAULT_LEARNERS.get(setting.method) is None:
             return {}
         learner = self.learners.get(setting.learner, setting.learner)
-        features = self.features.get(setting.graph) if uses_features(learner) else None
-        return {"learner": learner, "features": features}
+        options: dict[str, Any] = {"learner": learner}
+        for name in _EXTRAS if uses_features(learner) else ():
+            if setting.graph in getattr(self, name):
+                options[name] = getattr(self, name)[setting.graph]
+        return options
 
     def _check_learners(self) -> None:
         """Refuse now what would crash every trial of a setting, or be ignored by all."""
-        unused = set(self.features)
+        used: set[str] = set()
         for setting in self.settings:
-            if not (options := self.learning(setting)):
-                continue
-            if setting.method == "campaign" and not isinstance(options["learner"], str):
-                raise InputError(
-                    f"A campaign takes only built-in learners. Run {setting.learner} in a suite "
-                    "without that method."
-                )
-            Trainer.of(self.cases[setting.graph].graph, streams=Streams(0), n_threads=1, **options)
-            if options["features"] is not None:
-                unused.discard(setting.graph)
-        if unused:
-            raise InputError("None of these learners uses features. Add diffusion, or give none.")
+            if options := self.learning(setting):
+                graph = self.cases[setting.graph].graph
+                Trainer.of(graph, streams=Streams(0), n_threads=1, **options)
+                used.update(options)
+        for name in _EXTRAS:
+            if getattr(self, name) and name not in used:
+                fault = "would be ignored, as none of these learners and methods uses them."
+                raise InputError(fault, argument=name)
 
     def __len__(self) -> int:
         return self.trials * len(self.settings)
@@ -144,13 +216,12 @@ class Plan:
         }
 
     @property
-    def own_parts(self) -> tuple[dict[str, Any], ...]:
+    def own_parts(self) -> tuple[dict[Any, Any], ...]:
         """What the rows depend on, but the names in a setting do not tell."""
         learners = sorted(self.learners.items())
-        return (
-            {name: learner for name, learner in learners if learner != name},
-            {name: (table.numbers, table.counts) for name, table in self.features.items()},
-        )
+        features = {name: (table.numbers, table.counts) for name, table in self.features.items()}
+        machine = {(name, "machine"): labels.digest for name, labels in self.machine_labels.items()}
+        return {name: learner for name, learner in learners if learner != name}, features | machine
 
     @cached_property
     def digest(self) -> str:
@@ -158,14 +229,27 @@ class Plan:
 
     def digest_in(self, release: str) -> str:
         """Covers all that the rows depend on, in any order, but not how many trials there are."""
-        settings = [json.dumps([*each, self.cases[each.graph].digest]) for each in self.settings]
+        settings = []
+        for graph, method, learner, share, goal, focus in self.settings:
+            # Without a goal, this is the text that the files of format 1 were made with.
+            parts = [graph, method, learner, share, self.cases[graph].digest]
+            settings.append(json.dumps(parts if goal is None else [*parts, goal, focus]))
         text = json.dumps([sorted(settings), self.delta, self.seed, release]) + self.own_digest
         return hashlib.sha256(text.encode()).hexdigest()[:16]
 
 
-def _learner_names(method: str, named: Iterable[str]) -> list[str]:
-    default = _DEFAULT_LEARNERS[method]
-    return [method] if default is None else list(named) or [default]
+def _placed(setting: Setting, name: str, case: Case, foci: dict[str, Any]) -> Setting:
+    """The setting on one graph, which must suit it."""
+    _check_name("graph", name)
+    if setting.share is not None:
+        case.n_labeled(setting.share)
+    if setting.method != "min_recall":
+        return setting._replace(graph=name)
+    if name not in foci:
+        fault = f"needs the class to find in {name}."
+        raise InputError(fault, argument="min_recall", option="focus")
+    _check_name("class", str(foci[name]))
+    return setting._replace(graph=name, focus=str(foci[name]))
 
 
 def _listed(values: Any) -> list[Any]:
@@ -174,20 +258,6 @@ def _listed(values: Any) -> list[Any]:
     # A forest of scikit-learn's can be iterated, but is one learner.
     is_one = isinstance(values, str) or hasattr(values, "fit") or not isinstance(values, Iterable)
     return [values] if is_one else list(values)
-
-
-def _named_learners(learners: Any) -> dict[str, Learner]:
-    if isinstance(learners, Mapping):
-        pairs = list(learners.items())
-    else:
-        pairs = [(_name(each), each) for each in _listed(learners)]
-    named: dict[str, Learner] = {}
-    for name, learner in pairs:
-        uses_features(learner)  # which refuses what is no learner
-        _check_name("learner", name)
-        if named.setdefault(name, learner) != learner:
-            raise InputError(f"Two learners are named {name}. Pass a dict from name to learner.")
-    return named
 
 
 def _name(learner: Learner) -> str:

@@ -3,6 +3,7 @@
 A row counts once its line end is written, so whatever follows the last one is a torn write.
 """
 
+import codecs
 import csv
 import io
 import math
@@ -10,10 +11,11 @@ from collections.abc import Callable
 from typing import Any, BinaryIO
 
 from ..errors import InputError
-from ..files.formulas import DEFUSED, defused
-from .plan import MAX_TRIALS, Row, Setting
+from ..files.formulas import defused, restored
+from .plan import MAX_TRIALS
+from .settings import GOALS, Row, Setting
 
-FORMAT = 1
+FORMAT = 2
 
 
 def _between(low: float, high: float, kind: type = float) -> Callable[[str], Any]:
@@ -25,7 +27,11 @@ def _between(low: float, high: float, kind: type = float) -> Callable[[str], Any
     return read
 
 
-_COLUMNS: dict[str, Callable[[str], Any]] = {
+def _verdict(cell: str) -> bool:
+    return {"true": True, "false": False}[cell.lower()]
+
+
+COLUMNS: dict[str, Callable[[str], Any]] = {
     "graph": str,
     "method": str,
     "learner": str,
@@ -38,35 +44,47 @@ _COLUMNS: dict[str, Callable[[str], Any]] = {
     "release": str,
     "bound": _between(0, 1),
     "error": _between(0, 1),
-    "failed": {"true": True, "false": False}.__getitem__,
+    "failed": _verdict,
     "seconds": _between(0, math.inf),
     "crash": str,
+    "goal": _between(0, 1),
+    "focus": str,
+    "n_labels": _between(0, math.inf, int),
+    "labeled": _between(0, 1),
+    "held": _verdict,
 }
+# Format 2 added the columns of goals.
+_NAMES = {1: list(COLUMNS)[: list(COLUMNS).index("goal")], 2: list(COLUMNS)}
+_HEADERS = {version: ",".join(["format", *names]).encode() for version, names in _NAMES.items()}
 _OF_THE_SUITE = "release", "seed", "delta", "suite_digest"
-HEADER = ",".join(["format", *_COLUMNS]).encode() + b"\n"
+HEADER = _HEADERS[FORMAT] + b"\n"
 
 
 def line_of(row: Row) -> bytes:
     line = io.StringIO()
-    cells = [FORMAT, *(_cell(row[name]) for name in _COLUMNS)]
+    cells = [FORMAT, *(_cell(row[name]) for name in COLUMNS)]
     csv.writer(line, lineterminator="\n").writerow(cells)
     return line.getvalue().encode()
 
 
 def read_rows(file: BinaryIO) -> tuple[dict[int, Row], int]:
-    """One suite's rows by line number, each trial once, and the bytes up to the last line end."""
+    """One suite's rows by line number, each trial once, and the bytes that are to be kept.
+
+    Those run up to the last line end, or are none if the file has no row.
+    """
     file.seek(0)
-    if not HEADER.startswith(file.read(len(HEADER)).replace(b"\r", b"\n")):
-        raise InputError(
-            f"{file.name} is not a results file of format {FORMAT}. Name another file."
-        )
+    header = file.readline(2 * len(HEADER)).removeprefix(codecs.BOM_UTF8)
+    version = next((key for key in _HEADERS if _HEADERS[key] == header.rstrip(b"\r\n")), None)
+    if version is None and not HEADER.startswith(header):
+        fault = f"This is not a results file of format 1 or {FORMAT}. Name another file."
+        raise InputError(fault, file=file.name)
     file.seek(0)
     whole, line_end, _ = file.read().rpartition(b"\n")
     rows: dict[int, Row] = {}
     first_line: dict[tuple[Setting, int], int] = {}
     for number, line in enumerate(whole.split(b"\n")[1:], 2):
         try:
-            row = _parsed(line)
+            row = _parsed(line, version or FORMAT)
             for name in _OF_THE_SUITE if rows else ():
                 if row[name] != rows[2][name]:
                     raise InputError(f"its {name} is not that of line 2")
@@ -75,13 +93,13 @@ def read_rows(file: BinaryIO) -> tuple[dict[int, Row], int]:
                 raise InputError(f"it repeats the trial of line {first} with another result")
         except ValueError as reason:
             raise bad_line(file, number, str(reason)) from None
-    return rows, len(whole + line_end)
+    return rows, len(whole + line_end) if rows else 0
 
 
 def bad_line(file: BinaryIO, number: int, reason: str) -> InputError:
     return InputError(
-        f"{file.name}: Line {number} is not a row of format {FORMAT}: {reason}. Remove it, or "
-        "name another file."
+        f"Line {number} is not a row of results: {reason}. Remove it, or name another file.",
+        file=file.name,
     )
 
 
@@ -91,21 +109,23 @@ def _cell(value: Any) -> str:
     return "" if value is None else defused(str(value))
 
 
-def _parsed(line: bytes) -> Row:
+def _parsed(line: bytes, version: int) -> Row:
     try:
-        version, *cells = next(csv.reader([line.decode()], strict=True))
-        texts = dict(zip(_COLUMNS, cells, strict=True))
+        own_version, *cells = next(csv.reader([line.decode()], strict=True))
+        texts = dict(zip(_NAMES[version], cells, strict=True))
     except (ValueError, csv.Error):
-        raise InputError(f"it does not have {len(_COLUMNS) + 1} cells of UTF-8 text") from None
-    if version != str(FORMAT):
-        raise InputError(f"its format is {version[:20]!r}")
-    row: Row = {}
+        raise InputError(
+            f"it does not have {len(_NAMES[version]) + 1} cells of UTF-8 text"
+        ) from None
+    if own_version != str(version):
+        raise InputError(f"its format is {own_version[:20]!r}, not {version}")
+    row: Row = dict.fromkeys(COLUMNS)
     for name, text in texts.items():
         try:
-            row[name] = _COLUMNS[name](DEFUSED.sub(r"\1", text)) if text else None
+            row[name] = COLUMNS[name](restored(text)) if text else None
         except (ValueError, KeyError):
             raise InputError(f"its {name} cannot be {text[:20]!r}") from None
-    for name in _COLUMNS:
+    for name in COLUMNS:
         if (row[name] is not None) != _is_filled(row, name):
             raise InputError(f"its {name} must {'' if row[name] is not None else 'not '}be empty")
     if row["bound"] is not None and row["failed"] != (row["error"] > row["bound"]):
@@ -116,12 +136,16 @@ def _parsed(line: bytes) -> Row:
 def _is_filled(row: Row, name: str) -> bool:
     """Whether the cell should hold a value, given the rest of its row."""
     is_online, has_result = row["method"] == "online", row["crash"] is None
+    is_goal = row["method"] in GOALS
     has_bound = has_result and not (is_online and row["bound"] is None)
     return {
-        "share": not is_online,
+        "share": not (is_online or is_goal),
         "bound": has_bound,
         "failed": has_bound,
         "error": has_result,
         "seconds": has_result,
         "crash": not has_result,
+        "goal": is_goal,
+        "focus": row["method"] == "min_recall",
+        **dict.fromkeys(["n_labels", "labeled", "held"], is_goal and has_result),
     }.get(name, True)

@@ -12,31 +12,38 @@ from ..learners.training import Learner
 from .fingerprint import keeping_fingerprint
 from .journal import open_journal
 from .local import rows_from_this_machine
-from .plan import Plan, Setting
+from .plan import Choice, Plan
 from .results_file import read_rows
+from .settings import Setting
 from .summary import Evaluation
 
 
 def evaluate(
     graphs: Any = None,
     *,
-    trials: int = 10,
+    trials: int | None = None,
     learners: Learner | Iterable[Learner] | Mapping[str, Learner] | None = None,
     features: Any = None,
-    methods: Iterable[str] = ("holdout",),
-    shares: float | Iterable[float] = (0.1,),
+    machine_labels: Any = None,
+    truth: str | None = None,
+    methods: Iterable[str] | None = None,
+    shares: float | Iterable[float] | None = None,
+    max_error: float | Iterable[float] | None = None,
+    focus: Any = None,
+    min_recall: float | Iterable[float] | None = None,
     online: Iterable[str] = (),
     delta: float = 0.05,
     output: PathLike | None = None,
     rng: Seed = 0,
     n_jobs: int | None = None,
-    scheduler: Any = None,
+    client: Any = None,
     progress: bool | None = None,
 ) -> Evaluation:
     """Hide most labels of fully labelled graphs, certify, and compare each bound with the truth.
 
-    Every graph, method, learner and share is run `trials` times. Within a trial, all methods and
-    learners get the same labelled sample. A trial that raises is recorded, and the rest go on.
+    Every graph, method, learner and share or goal is run `trials` times. Within a trial, all
+    methods and learners get the same labelled sample. A trial that raises is recorded, and the rest
+    go on.
 
     Parameters
     ----------
@@ -44,19 +51,25 @@ def evaluate(
         A ``.npz`` file with labels, a tuple of an edge table and a label table, a generator such
         as ``"power_law:n=10000,n_classes=4"`` or a tuple of a graph and its true classes. Or a
         list of these, or a dict of them by name. With None, nothing is run, and the file
-        `output` is summarised as it is, whichever release wrote it.
+        `output` is summarised, whichever release wrote it. Any trials, learners, methods, shares
+        or goals that you give then choose among its rows.
     trials, delta
-        The runs of each setting, and the chance that a bound may fail.
+        The runs of each setting, 10 by default, and the chance that a bound may fail.
     learners
         As for `predict`, in a list or in a dict by name. The default is each method's own. The
         "tree" method always uses its own.
-    features
-        As for `predict`, or the path of a ``.npy`` or ``.npz`` file; for several graphs, a dict
-        of these by name. True reads them from each graph's own archive. They go to the learners
-        that can use them.
+    features, machine_labels
+        As for `predict`; for several graphs, they may be a dict of these by name. `features` may
+        also be the path of a ``.npy`` or ``.npz`` file, or True for those in each graph's own
+        archive. Both go to the learners that can use them.
+    truth
+        The column of the true classes, for graphs that are tables of items, as files or frames.
     methods, shares
         The methods of `certify`, or "campaign" to let a `Campaign` choose the vertices; and the
-        shares of the vertices to label.
+        shares of the vertices to label. The defaults are "holdout" and 0.1, unless there are goals.
+    max_error, focus, min_recall
+        Goals, as for `Campaign`: one rate or several. Each trial labels until its goal is proved.
+        For several graphs, `focus` may be a dict by name.
     online
         Methods of `OnlinePredictor`. In a trial, each meets every vertex, in random order.
     output
@@ -65,8 +78,8 @@ def evaluate(
     n_jobs
         The worker processes on this machine, each with one thread. With 1, the trials run in
         this process.
-    scheduler
-        The address of a Dask scheduler, or a ``distributed.Client``, to run on instead.
+    client
+        A Dask ``Client``, or a scheduler's address, to run on instead.
 
     Returns
     -------
@@ -81,21 +94,31 @@ def evaluate(
     >>> [line["failures"] for line in result.summary]
     [0, 0]
     """
+    choice = Choice(trials, learners, methods, shares, online, max_error, min_recall)
     if graphs is None:
-        return _summarised(output)
+        return _summarised(output, choice)
     n_workers = thread_count(n_jobs)
     with reporting("Reading", progress):
-        plan = Plan.of(graphs, trials, learners, features, methods, shares, online, delta, rng)
+        plan = Plan.of(
+            graphs,
+            choice,
+            truth=truth,
+            features=features,
+            machine_labels=machine_labels,
+            focus=focus,
+            delta=delta,
+            rng=rng,
+        )
         with open_journal(plan, output) as journal:
             missing = journal.missing()
             stage("Evaluating", len(plan))
             advance(len(plan) - len(missing))
-            if scheduler is None or not missing:
+            if client is None or not missing:
                 rows = rows_from_this_machine(plan, missing, n_workers)
             else:
                 from .cluster import rows_from_cluster
 
-                rows = rows_from_cluster(plan, missing, scheduler)
+                rows = rows_from_cluster(plan, missing, client)
             with closing(rows), keeping_fingerprint(plan.own_parts, plan.own_digest):
                 for row in rows:
                     journal.add(row)
@@ -103,11 +126,14 @@ def evaluate(
     return Evaluation._of([journal.rows[index] for index in range(len(plan))])
 
 
-def _summarised(output: PathLike | None) -> Evaluation:
+def _summarised(output: PathLike | None, choice: Choice) -> Evaluation:
     if output is None:
-        raise InputError("Give graphs to run a suite, or pass output= to summarise its results.")
+        raise InputError("Give graphs to run a suite, or the output of one to summarise it.")
     with open(output, "rb") as file:
         rows, _ = read_rows(file)
     if not rows:
-        raise InputError(f"{output} has no trials yet. Give graphs to run some.")
-    return Evaluation._of(sorted(rows.values(), key=lambda row: (*Setting.of(row), row["trial"])))
+        raise InputError("It has no trials yet. Give graphs to run some.", file=output)
+    chosen = choice.filtered(rows.values())
+    if not chosen:
+        raise InputError("None of its trials has the settings that you gave.", file=output)
+    return Evaluation._of(sorted(chosen, key=lambda row: (*Setting.of(row), row["trial"])))

@@ -6,16 +6,18 @@ from traceback import walk_tb
 
 import numpy as np
 
+from .._typing import Array
 from ..campaigns.campaign import Campaign
 from ..certificates.certificate import Certificate
 from ..certificates.certify import certify
 from ..labels.labels import Labels, merged_classes
 from ..online import OnlinePredictor
 from .cases import Case
-from .plan import Plan, Row, Setting
+from .plan import Plan
+from .results_file import COLUMNS
+from .settings import Row, Setting
 
 WORKER_DIED = "Its worker died each time it was tried."
-_NO_OUTCOME = dict.fromkeys(["bound", "error", "failed", "seconds", "crash"])
 _LONGEST_MESSAGE = 300
 
 
@@ -23,20 +25,22 @@ def run_trial(plan: Plan, index: int) -> Row:
     setting, number = plan.trial(index)
     case = plan.cases[setting.graph]
     try:
-        if setting.share is None:
-            outcome = _online(case, setting.learner, number, plan.seed)
-        else:
+        if setting.goal is not None:
+            outcome = _to_the_goal(plan, setting, setting.goal, number)
+        elif setting.share is not None:
             outcome = _certified(plan, setting, setting.share, number)
+        else:
+            outcome = _online(case, setting.learner, number, plan.seed)
     except (Exception, SystemExit) as error:
         if isinstance(error, SystemExit) and _is_from_a_signal(error):
             raise
         return crashed_row(plan, index, f"{type(error).__name__}: {error}")
-    return plan.heading(index) | _NO_OUTCOME | outcome
+    return dict.fromkeys(COLUMNS) | plan.heading(index) | outcome
 
 
 def crashed_row(plan: Plan, index: int, message: str) -> Row:
     line = "".join(letter if letter.isprintable() else " " for letter in message[:_LONGEST_MESSAGE])
-    return plan.heading(index) | _NO_OUTCOME | {"crash": line}
+    return dict.fromkeys(COLUMNS) | plan.heading(index) | {"crash": line}
 
 
 def _is_from_a_signal(error: BaseException) -> bool:
@@ -55,7 +59,8 @@ def _certified(plan: Plan, setting: Setting, share: float, number: int) -> Row:
     options.update(rng=rng, n_jobs=1, progress=False)
     if setting.method == "campaign":
         start = time.perf_counter()
-        result = _finished(Campaign(case.graph, case.n_labeled(share), **options), case, plan.delta)
+        campaign = Campaign(case.graph, case.n_labeled(share), delta=plan.delta, **options)
+        result = _finished(campaign, case)
     else:
         labels = case.sample(share, number, plan.seed)
         start = time.perf_counter()
@@ -69,17 +74,48 @@ def _certified(plan: Plan, setting: Setting, share: float, number: int) -> Row:
             **options,
         )
     seconds = time.perf_counter() - start
-    found = Labels.of(case.truth.vertices, result.labels)
-    _, found_codes, true_codes = merged_classes(found.classes, case.truth.classes)
-    is_wrong = found_codes[found.codes] != true_codes[case.truth.codes]
-    errors = int(np.count_nonzero(is_wrong & ~result.given))
+    errors = int(np.count_nonzero(_are_wrong(result, case) & ~result.given))
     return _outcome(errors, result.max_errors, result.n_unlabeled, seconds)
 
 
-def _finished(campaign: Campaign, case: Case, delta: float) -> Certificate:
+def _to_the_goal(plan: Plan, setting: Setting, goal: float, number: int) -> Row:
+    """Under a recall goal, the error and its bound are the share of the members that is missed."""
+    case = plan.cases[setting.graph]
+    options = plan.learning(setting)
+    options[setting.method] = goal
+    if setting.focus is not None:
+        options["focus"] = plan.focus[setting.graph]
+    rng = case.stream(f"{setting.method}/{goal!r}", number, plan.seed)
+    start = time.perf_counter()
+    campaign = Campaign(case.graph, delta=plan.delta, rng=rng, n_jobs=1, progress=False, **options)
+    result = _finished(campaign, case)
+    seconds = time.perf_counter() - start
+    proved = result.goal
+    assert proved is not None
+    if setting.focus is None:
+        errors = int(np.count_nonzero(_are_wrong(result, case)))
+        outcome = _outcome(errors, proved.most_left, case.graph.n, seconds)
+        held = outcome["error"] <= goal
+    else:
+        is_member = case.truth.codes == case.truth.classes.tolist().index(options["focus"])
+        n_members, n_found = int(is_member.sum()), int((is_member & result.given).sum())
+        outcome = _outcome(n_members - n_found, proved.most_left, n_members, seconds)
+        outcome["bound"] = proved.most_left / max(n_found + proved.most_left, 1)
+        held = n_found / n_members >= goal
+    spent = {"n_labels": proved.n_labels, "labeled": proved.n_labels / case.graph.n}
+    return outcome | spent | {"held": held}
+
+
+def _finished(campaign: Campaign, case: Case) -> Certificate:
     while len(batch := campaign.next_batch()):
         campaign.record(case.labels_at(case.graph.positions(batch)))
-    return campaign.certify(delta=delta)
+    return campaign.certify()
+
+
+def _are_wrong(result: Certificate, case: Case) -> Array:
+    found = Labels.of(case.truth.vertices, result.labels)
+    _, found_codes, true_codes = merged_classes(found.classes, case.truth.classes)
+    return found_codes[found.codes] != true_codes[case.truth.codes]
 
 
 def _online(case: Case, method: str, number: int, seed: int) -> Row:

@@ -64,7 +64,7 @@ def plans_on(client):
 def test_a_cluster_outlives_a_killed_worker(client, tmp_path):
     output = tmp_path / "results.csv"
     settings = {"trials": 8, "learners": {"diffusion": "diffusion"} | dying_learner(tmp_path, 1)}
-    result = cb.evaluate(SPEC, scheduler=client, output=output, **settings)
+    result = cb.evaluate(SPEC, client=client, output=output, **settings)
     assert (tmp_path / "death0").exists()
     arrivals = (tmp_path / "arrivals").read_text().split()
     assert len(arrivals) == len(set(arrivals)) >= 2
@@ -75,7 +75,7 @@ def test_a_cluster_outlives_a_killed_worker(client, tmp_path):
 
 def test_a_trial_that_kills_every_worker_takes_no_other_with_it(client):
     learners = [lambda *_: os._exit(1), "mincut", "harmonic"]
-    result = cb.evaluate(SPEC, trials=1, learners=learners, scheduler=client.scheduler.address)
+    result = cb.evaluate(SPEC, trials=1, learners=learners, client=client.scheduler.address)
     assert [row["crash"] for row in result.rows] == [WORKER_DIED, None, None]
 
 
@@ -95,7 +95,7 @@ def test_a_late_worker_of_another_release_runs_no_trial(tmp_path):
         ) as cluster,
         ThreadPoolExecutor(1) as pool,
     ):
-        run = pool.submit(cb.evaluate, SPEC, output=output, scheduler=cluster.scheduler_address)
+        run = pool.submit(cb.evaluate, SPEC, output=output, client=cluster.scheduler_address)
         wait_until(lambda: cluster.scheduler.tasks or run.done())
         cluster.scale(1)
         with pytest.raises(ValueError, match=r"A worker has cutbound 0\.0\.1"):

@@ -4,7 +4,7 @@ import json
 
 import numpy as np
 import pytest
-from scipy.stats import binomtest
+from scipy.stats import binomtest, sem
 from suites import OTHER, SPEC, timeless
 
 import cutbound as cb
@@ -67,6 +67,8 @@ def test_failures_are_counted():
         "method": "holdout",
         "learner": "<lambda>",
         "share": 0.1,
+        "goal": None,
+        "focus": None,
         "trials": 30,
         "crashed": 0,
         "mean_bound": pytest.approx(np.mean([row["bound"] for row in result.rows])),
@@ -75,6 +77,11 @@ def test_failures_are_counted():
         "failure_low": failure_interval(failures, 30)[0],
         "failure_high": failure_interval(failures, 30)[1],
         "mean_seconds": pytest.approx(np.mean([row["seconds"] for row in result.rows])),
+        **{
+            f"se_{name}": pytest.approx(sem([row[name] for row in result.rows]))
+            for name in ("bound", "error", "seconds")
+        },
+        **dict.fromkeys(["mean_n_labels", "se_n_labels", "mean_labeled", "se_labeled", "held"]),
     }
 
 
@@ -134,12 +141,12 @@ def test_every_kind_of_source_gives_the_same_graph(tmp_path):
         ({"shares": [0.001]}, "labels 0 of 300"),
         ({"shares": [10]}, "between 0 and 1"),
         ({"methods": []}, "nothing to run"),
-        ({"methods": ["guess"]}, "method must be one of"),
+        ({"methods": ["guess"]}, "methods must be one of"),
         ({"learners": ["guess"]}, "learner must be one of"),
         ({"learners": [lambda: 1, lambda: 2]}, "Two learners"),
         ({"rng": -1}, "rng must be"),
         ({"output": "results.parquet"}, r"ends in \.csv"),
-        ({"scheduler": 8786}, "scheduler must be an address"),
+        ({"client": 8786}, "client must be an address"),
     ],
 )
 def test_bad_input_is_refused(arguments, message):
@@ -156,3 +163,28 @@ def test_the_command(tmp_path, capsys):
     assert json.loads(capsys.readouterr().out) == {"summary": again.summary, "rows": again.rows}
     assert main([*command, "--seed", "1"]) == 2
     assert capsys.readouterr().err.count("\n") == 1
+
+
+def test_the_command_writes_a_papers_table_and_figure_again_and_again(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    files = ["-o", "r.csv", "--markdown", "t.md", "--latex", "t.tex", "--plot", "f.svg"]
+    assert main(["evaluate", SPEC, "--trials=2", "--shares", "10%", "0.2", "--jobs=1", *files]) == 0
+    assert main(["evaluate", "--shares=20%", *files]) == 0
+    expected = cb.evaluate(output="r.csv", shares=0.2)
+    assert len(expected.rows) == 2
+    assert (tmp_path / "t.md").read_text("utf-8") == expected.to_markdown()
+    assert (tmp_path / "t.tex").read_text("utf-8") == expected.to_latex()
+    assert (tmp_path / "f.svg").stat().st_size
+
+
+@pytest.mark.parametrize(
+    ("name", "advice"),
+    [("x.tex", "--latex x.tex"), ("x.md", "--markdown x.md"), ("x.foo", ".csv.")],
+)
+def test_a_wrong_ending_gets_true_advice(tmp_path, monkeypatch, capsys, name, advice):
+    monkeypatch.chdir(tmp_path)
+    assert main(["evaluate", SPEC, "-o", name]) == 2
+    message = capsys.readouterr().err
+    assert advice in message
+    assert "parquet" not in message.lower()
+    assert not list(tmp_path.iterdir())

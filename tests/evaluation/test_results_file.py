@@ -72,7 +72,7 @@ def test_foreign_damaged_and_later_files_are_left_alone(tmp_path):
         (b"source,target\n0,1\n", "not a results file"),
         (header + row[:50] + b"\n" + row, "Line 2 is not a row"),
         (header + row + b"\n", "Line 3 is not a row"),
-        (header + b"2" + row[1:], "not a row of format 1"),
+        (header + b"3" + row[1:], "its format is '3', not 2"),
     ]:
         output.write_bytes(content)
         with pytest.raises(ValueError, match=message):
@@ -103,7 +103,7 @@ def test_an_impossible_row_is_refused_by_its_line(tmp_path, name, text, reason):
     cells = dict(zip(header.split(","), row.split(","), strict=True)) | {name: text}
     output.write_text(content := f"{header}\n{row}\n{','.join(cells.values())}\n")
     for graphs in SPEC, None:
-        with pytest.raises(ValueError, match=f"Line 3 is not a row of format 1: .*{reason}"):
+        with pytest.raises(ValueError, match=f"Line 3 is not a row of results: .*{reason}"):
             cb.evaluate(graphs, output=output)
     assert output.read_text() == content
 
@@ -129,6 +129,23 @@ def test_a_file_of_format_1_is_summarised_by_any_release(tmp_path, monkeypatch):
     with pytest.raises(ValueError, match=r"release 0\.1\.0, not 9\.0, and lacks trials"):
         cb.evaluate(trials=3, **settings)
     assert output.read_bytes() == (DATA / "results_v1.csv").read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "settings"),
+    [
+        ({"methods": "holdout"}, ["holdout diffusion", "holdout mincut"]),
+        ({"learners": "mincut"}, ["holdout mincut", "tree tree"]),
+        ({"methods": ["tree"], "online": ["router"]}, ["online router", "tree tree"]),
+        ({"methods": "holdout", "learners": ["diffusion"], "shares": 0.1}, ["holdout diffusion"]),
+    ],
+)
+def test_the_settings_choose_among_the_rows_of_a_file(arguments, settings):
+    summary = cb.evaluate(output=DATA / "results_v1.csv", trials=1, **arguments).summary
+    assert [f"{line['method']} {line['learner']}" for line in summary] == settings
+    assert {line["trials"] for line in summary} == {1}
+    with pytest.raises(ValueError, match="None of its trials"):
+        cb.evaluate(output=DATA / "results_v1.csv", methods="holdout", shares=0.5)
 
 
 LEARNER = """

@@ -72,12 +72,12 @@ def test_classifiers_give_the_same_rows_in_workers_and_are_known_by_their_settin
 def test_a_campaign_is_scored_on_the_vertices_that_it_never_asked_about():
     case = load_case("power_law:n=1000")
     (row,) = cb.evaluate(case, trials=1, methods="campaign", shares=0.2, delta=0.1, n_jobs=1).rows
-    campaign = cb.Campaign(case.graph, 200, rng=case.stream("certify/0.2", 0, 0))
+    campaign = cb.Campaign(case.graph, 200, delta=0.1, rng=case.stream("certify/0.2", 0, 0))
     truth, is_open = case.truth.values, np.ones(1000, bool)
     while len(batch := campaign.next_batch()):
         campaign.record({vertex: truth[vertex] for vertex in batch})
         is_open[batch] = False
-    result = campaign.certify(delta=0.1)
+    result = campaign.certify()
     assert row["error"] == np.count_nonzero((result.labels != truth)[is_open]) / 800
     assert row["bound"] == pytest.approx(result.bound)
 
@@ -87,9 +87,8 @@ def test_a_campaign_is_scored_on_the_vertices_that_it_never_asked_about():
     [
         ({"features": FEATURES[1:]}, "^graph: .*399"),
         ({"features": True}, "no .npz archive"),
-        ({"features": FEATURES, "learners": "mincut"}, "None of these learners uses features"),
+        ({"features": FEATURES, "learners": "mincut"}, "features would be ignored"),
         ({"features": {"typo": FEATURES}, "graphs": [PAIR, OTHER]}, "keys among"),
-        ({"methods": "campaign", "learners": print}, "only built-in learners"),
     ],
 )
 def test_bad_input_is_refused_before_any_trial(settings, message):
