@@ -99,8 +99,9 @@ def _to_the_goal(plan: Plan, setting: Setting, goal: float, number: int) -> Row:
     else:
         is_member = case.truth.codes == case.truth.classes.tolist().index(options["focus"])
         n_members, n_found = int(is_member.sum()), int((is_member & result.given).sum())
-        outcome = _outcome(n_members - n_found, proved.most_left, n_members, seconds)
-        outcome["bound"] = proved.most_left / max(n_found + proved.most_left, 1)
+        outcome = _outcome(n_members - n_found, None, n_members, seconds)
+        bound = proved.most_left / max(n_found + proved.most_left, 1)
+        outcome.update(bound=bound, failed=outcome["error"] > bound)
         held = n_found / n_members >= goal
     spent = {"n_labels": proved.n_labels, "labeled": proved.n_labels / case.graph.n}
     return outcome | spent | {"held": held}

@@ -108,6 +108,17 @@ def test_an_impossible_row_is_refused_by_its_line(tmp_path, name, text, reason):
     assert output.read_text() == content
 
 
+def test_a_file_of_format_2_is_summarised():
+    summary = cb.evaluate(output=DATA / "results_v2.csv").summary
+    assert [(line["method"], line["goal"], line["focus"], line["held"]) for line in summary] == [
+        ("holdout", None, None, None),
+        ("max_error", 0.1, None, 2),
+        ("min_recall", 0.8, "1", 2),
+        ("online", None, None, None),
+    ]
+    assert (summary[1]["mean_n_labels"], summary[1]["se_n_labels"]) == pytest.approx((101.5, 43.5))
+
+
 def test_a_file_of_format_1_is_summarised_by_any_release(tmp_path, monkeypatch):
     output = Path(shutil.copy(DATA / "results_v1.csv", tmp_path))
     alone = cb.evaluate(output=output)
