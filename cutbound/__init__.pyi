@@ -41,9 +41,11 @@ from .files.conversion import convert as convert
 from .files.features import read_features as read_features
 from .files.nodes import NodeTable as NodeTable
 from .files.nodes import read_node_table as read_node_table
+from .files.readers import read_edge_list as read_edge_list
 from .files.readers import read_graph as read_graph
 from .files.writers import write_table as write_table
 from .graph.container import Graph as Graph
+from .graph.edge_list import EdgeList as EdgeList
 from .labels.batches import write_sheet as write_sheet
 from .labels.drawing import draw_sheet as draw_sheet
 from .labels.drawing import sample_vertices as sample_vertices

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from .._kernels.cuts.terms import survey
 from .._kernels.graph.survey import mark_terminals
 from .._typing import Array, GraphLike
 from ..errors import InputError, WrongType
@@ -15,6 +16,7 @@ from ..graph.edge_list import EdgeList
 from ..graph.edges import Pairs, _edge_name, directed
 from ..graph.foreign import edge_list
 from ..graph.values import from_tensor, shown
+from ..graph.vertices import Vertices
 from ..graph.weights import (
     MAX_FLOAT_TOTAL,
     MAX_INTEGER_TOTAL,
@@ -27,19 +29,27 @@ from ..graph.weights import (
 
 
 def undirected_graph(data: GraphLike) -> Graph:
-    """The graph for a solver that has no directed meaning."""
+    """The graph for a solver that has no directed meaning.
+
+    Every solver reads the entries of a matrix as arcs, so this refuses one that is not symmetric.
+    """
     if isinstance(data, Graph):
         return data
-    if hasattr(data, "set_capacities"):
+    if isinstance(data, Vertices):
         raise WrongType("A Network is directed, and this solver is not. Pass a cutbound.Graph.")
     edges = edge_list(data)
-    graph = Graph.of_edge_list(edges)
-    if edges.is_directed and (arc := one_way_arc(edges)):
+    graph = Graph(edges)
+    if has_direction(edges, graph) and (arc := one_way_arc(edges)):
         raise InputError(
             f"The graph is directed ({arc}), and only min_cut and max_flow take direction into "
             "account. To read its arcs as undirected edges, pass cutbound.Graph(graph)."
         )
     return graph
+
+
+def has_direction(edges: EdgeList, graph: Graph) -> bool:
+    """Whether the `graph` of some edges has merged arcs that were not mirrored."""
+    return edges.is_directed is not False and graph.was_directed is not False
 
 
 def sorted_arcs(edges: EdgeList) -> Pairs:
@@ -68,7 +78,7 @@ def one_way_arc(edges: EdgeList) -> str | None:
     return f"{u} to {v} has {there[pair]:,}, and the way back has {back[pair]:,}"
 
 
-def terminals_of(graph: Graph, sources: Any, sinks: Any) -> Array:
+def terminals_of(graph: Vertices, sources: Any, sinks: Any) -> Array:
     """Each vertex's role, from the ids of the sources and of the sinks."""
     sources, sinks = graph.positions(sources), graph.positions(sinks)
     if not len(sources) or not len(sinks):
@@ -82,48 +92,42 @@ def terminals_of(graph: Graph, sources: Any, sinks: Any) -> Array:
 
 def as_numbers(values: Any, name: str) -> Array:
     """A contiguous array of int64 or float64, which may be `values` itself."""
-    if np.ma.is_masked(values):
-        raise InputError(f"{name} has masked entries. Fill them in, with .filled(value).")
-    try:
-        array = np.asarray(from_tensor(values))
-    except ValueError:
-        raise InputError(f"The rows of {name} differ in length.") from None
+    array = values if type(values) is np.ndarray else _as_array(values, name)
     kind = array.dtype.kind
     if kind == "O" and all(isinstance(value, numbers.Real) for value in array.flat):
         kind = "O" if all(isinstance(value, numbers.Integral) for value in array.flat) else "f"
     elif kind not in "biuf":
-        raise WrongType(f"{name} must hold real numbers, not {array.dtype}.")
+        raise WrongType(f"must hold real numbers, not {array.dtype}.", argument=name)
     if kind in "uO" and array.size:
         within_limit(int(np.max(abs(array))))
-    return np.require(array, np.float64 if kind == "f" else np.int64, ["C", "A"])
+    return array.astype(np.float64 if kind == "f" else np.int64, "C", copy=not array.flags.aligned)
 
 
-def checked_costs(costs: Array, graph: Graph, vertices: Array | None = None) -> int | float:
+def _as_array(values: Any, name: str) -> Array:
+    if np.ma.is_masked(values):
+        raise InputError("has masked entries. Fill them in, with .filled(value).", argument=name)
+    try:
+        return np.asarray(from_tensor(values))
+    except ValueError:
+        raise InputError("has rows that differ in length.", argument=name) from None
+
+
+def checked_costs(costs: Array, graph: Vertices, vertices: Array | None = None) -> int | float:
     """Refuse a row per vertex that has no least entry. Returns its `magnitude`."""
-    if not costs.size:
-        return 0
-    least, most = costs.min(), costs.max()
-    if not (least > -math.inf and most < math.inf):
-        is_bad = ~np.isfinite(costs.min(axis=1))
-        if is_bad.any():
-            row = is_bad.argmax()
-            vertex = shown(graph.ids, row if vertices is None else vertices[row])
-            raise InputError(
-                f"Vertex {vertex} has the costs {costs[row]}. A cost must be a number, or inf to "
-                "forbid a label, and each vertex needs a label that it may take."
-            )
-        return magnitude(costs)
-    bound = max(-least.item(), most.item()) * costs.size
-    # Summing is dear, and seldom needed to show that nothing can overflow.
-    return bound if bound < 2**50 else magnitude(costs)
+    least, has_infinity, total = survey(costs)
+    if (has_infinity or not least > -math.inf) and (is_bad := ~np.isfinite(costs.min(1))).any():
+        row = is_bad.argmax()
+        vertex = shown(graph.ids, row if vertices is None else vertices[row])
+        raise InputError(
+            f"Vertex {vertex} has the costs {costs[row]}. A cost must be a number, or inf to "
+            "forbid a label, and each vertex needs a label that it may take."
+        )
+    return total
 
 
 def magnitude(values: Array) -> int | float:
     """The sum of the finite values, without their signs."""
-    if values.dtype.kind != "f":
-        return int(exact(np.abs(values.ravel())))
-    with np.errstate(over="ignore"):
-        return float(np.abs(values).sum(where=values < math.inf))
+    return survey(values)[2]
 
 
 def is_within_limit(total: int | float) -> bool:
@@ -145,4 +149,4 @@ def signed_total(values: Array) -> Exact:
     if values.dtype.kind != "f":
         return int(values.sum())
     total = exact(values)
-    return total if values.min(initial=0) >= 0 else total - 2 * exact(values[values < 0])
+    return total if survey(values)[0] >= 0 else total - 2 * exact(values[values < 0])

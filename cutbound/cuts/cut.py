@@ -29,6 +29,8 @@ class Cut:
         The ids at both ends of each cut edge, one edge a row. An arc has its tail first.
     lower_bound
         No cut that solves the same problem weighs less. Equals `value` once that is proved best.
+    ids
+        The vertices, in the order of `labels`.
 
     Examples
     --------
@@ -41,6 +43,7 @@ class Cut:
     labels: Array
     edges: Array
     lower_bound: int | float
+    ids: Array
 
     def __repr__(self) -> str:
         status = "optimal" if self.lower_bound == self.value else f"at least {self.lower_bound:,}"
@@ -102,4 +105,5 @@ def cut_of(
     edges = finite_cut_edges(graph, parts)
     value = len(edges) if are_unit(graph.weights) else rounded_sum(graph.weights.take(edges))
     ends = ends_of(graph.tails, graph.heads, edges)
-    return Cut(value, labels, graph.ids_at(ends), value if lower_bound is None else lower_bound)
+    lower_bound = value if lower_bound is None else lower_bound
+    return Cut(value, labels, graph.ids_at(ends), lower_bound, graph.ids)

@@ -14,14 +14,13 @@ import numpy as np
 from .._kernels.cuts.connectivity import scan
 from .._kernels.cuts.light_cuts import Search
 from .._kernels.cuts.network import ResidualNetwork
-from .._kernels.graph.edges import crossing, row_sums, touching
+from .._kernels.cuts.units import Units
+from .._kernels.graph.edges import crossing, row_sums
 from .._kernels.graph.quotient import quotient
 from .._kernels.union_find import components
 from .._typing import Array
 from ..graph.container import Adjacency, Graph, adjacency_of
-from ..graph.edges import Pairs
 from ..graph.weights import Exact, are_unit, exact, unit_weights
-from .flow.solver import FREE
 
 # A round of merging that removes less than this share of the arcs is the last.
 _LEAST_PROGRESS = 0.05
@@ -60,11 +59,6 @@ class Minor(NamedTuple):
     def with_only(self, edges: Array) -> Self:
         return type(self)(self.n, self.tails[edges], self.heads[edges], self._weights_of(edges))
 
-    def edges_at(self, is_marked: Array) -> Pairs:
-        """Those with a marked end, as the s-t solver takes them."""
-        _, tails, heads, weights = self.with_only(touching(self.tails, self.heads, is_marked))
-        return Pairs(tails, heads, weights, weights)
-
     def _weights_of(self, edges: Array) -> Array:
         return unit_weights(len(edges)) if are_unit(self.weights) else self.weights[edges]
 
@@ -84,12 +78,8 @@ class Minor(NamedTuple):
         weights, unit = self.weights, Fraction(1)
         if weights.dtype.kind == "f":
             weights = np.minimum(weights, 2 * float(ceiling))
-            exponent = max(math.frexp(weights.sum())[1] - 61, -1074)
-            with np.errstate(under="ignore"):
-                weights, unit = (
-                    np.ldexp(weights, -exponent).astype(np.int64),
-                    Fraction(2) ** exponent,
-                )
+            units = Units(weights.sum(), 2)
+            weights, unit = units.whole(weights), Fraction(2) ** units.exponent
         return adjacency_of(self.n, self.tails, self.heads, weights), unit
 
 
@@ -147,9 +137,9 @@ def flow_search(adjacency: Adjacency) -> tuple[Search, Array]:
     tails, heads = np.repeat(turns, degrees), turns[neighbors]
     once = np.flatnonzero(tails < heads)
     weights = weights[once]
-    residual = ResidualNetwork(n, tails[once], heads[once])
-    residual.load(np.full(n, FREE, np.int8), weights, weights)
-    return Search(residual), turns
+    network = ResidualNetwork(n, (tails[once], heads[once], weights, weights))
+    network.load()
+    return Search(network), turns
 
 
 def light_cuts(adjacency: Adjacency, threshold: int) -> Iterator[Array | int]:

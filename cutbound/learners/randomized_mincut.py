@@ -1,17 +1,14 @@
 """A vote among minimum cuts under noisy weights (Blum, Lafferty, Rwebangira and Reddy, 2004)."""
 
-import threading
-
 import numpy as np
 
-from .._kernels.cuts.network import ResidualNetwork
 from .._progress import stage
 from .._random import Streams
 from .._threads import each_result
 from .._typing import Array
-from ..cuts.flow.solver import FREE, SINK, SOURCE, minimum_cut_sides
+from ..cuts.flow.pipeline import minimum_cut
+from ..cuts.flow.solver import FREE, SINK, SOURCE
 from ..graph.container import Graph
-from ..graph.edges import Pairs
 from ..labels.labels import Labels
 from .prediction import nearest_label
 
@@ -24,17 +21,14 @@ def randomized_mincut_scores(
 ) -> Array:
     """Each class's share of the votes, from cuts of that class against the rest."""
     k, streams = len(training.classes), Streams(rng)
-    own = threading.local()  # each thread lays out one network, for all of its cuts
 
     def source_side(task: tuple[int, int]) -> Array:
         code, run = task
         terminals = np.full(graph.n, FREE, np.int8)
         terminals[training.vertices] = np.where(training.codes == code, SOURCE, SINK)
         weights = graph.weights * streams.of("noise", run).uniform(0.25, 1, graph.n_edges)
-        edges = Pairs(graph.tails, graph.heads, weights, weights)
-        if not hasattr(own, "network"):
-            own.network = ResidualNetwork(graph.n, graph.tails, graph.heads)
-        return minimum_cut_sides(terminals, edges, own.network) == SOURCE
+        edges = graph.tails, graph.heads, weights, weights
+        return minimum_cut(edges, terminals=terminals) == SOURCE
 
     scores = np.zeros((graph.n, k), np.float32)
     contested = range(k if k > 2 else 1)

@@ -6,6 +6,8 @@ import pytest
 import cutbound as cb
 from cutbound._kernels.cuts import search_trees
 from cutbound._kernels.cuts.network import ResidualNetwork
+from cutbound._kernels.cuts.reduction import fold_terminals
+from cutbound._kernels.cuts.units import Units
 from cutbound.cuts.flow.solver import FREE, solve
 from cutbound.cuts.flow.verify import conserved, verify_cut
 
@@ -13,8 +15,12 @@ from cutbound.cuts.flow.verify import conserved, verify_cut
 def loaded(graph, sides):
     terminals = np.full(graph.n, FREE, np.int8)
     terminals[list(sides)] = list(sides.values())
-    network = ResidualNetwork(graph.n, graph.tails, graph.heads)
-    network.load(terminals, graph.weights, graph.weights, graph.weights.max())
+    weights = graph.weights
+    if weights.dtype.kind == "f":
+        weights = Units(graph.total_weight, 4).whole(weights)
+    network = ResidualNetwork(graph.n, (graph.tails, graph.heads, weights, weights))
+    fold_terminals(network, terminals)
+    network.load()
     return network
 
 

@@ -250,11 +250,57 @@ def test_an_undirected_edge_carries_flow_both_ways():
         assert cb.max_flow(graph, "s", "t").value == cb.min_cut(graph, "t", "s").value == 12
 
 
-def test_an_asymmetric_matrix_is_asked_about():
+def test_an_asymmetric_matrix_holds_arcs():
     matrix = nx.to_numpy_array(pipes(), weight="capacity")
-    with pytest.raises(ValueError, match=r"not symmetric: 0 to 1 has 3.* directed=True"):
-        cb.min_cut(matrix, 0, 2)
-    assert [cb.min_cut(matrix, 0, 2, directed=way).value for way in (True, False)] == [2, 12]
+    assert [cb.min_cut(matrix, 0, 2, directed=way).value for way in (None, True, False)] == [
+        2,
+        2,
+        12,
+    ]
+    assert cb.max_flow(matrix, 0, 2).value == cb.Network(matrix).min_cut(0, 2).value == 2
+
+
+def test_a_graph_that_has_lost_its_direction_gives_no_directed_answer(tmp_path):
+    graph = cb.Graph(pipes())
+    graph.save(tmp_path / "pipes.cbg")
+    for solve in (
+        lambda: cb.max_flow(graph, "s", "t"),
+        lambda: cb.min_cut(graph, "s", "t"),
+        lambda: cb.min_cut(graph, "s", "t", directed=True),
+        lambda: cb.Network(graph),
+        lambda: cb.read_network(tmp_path / "pipes.cbg"),
+    ):
+        with pytest.raises(cb.InputError, match="direction"):
+            solve()
+    assert cb.min_cut(graph, "s", "t", directed=False).value == 12
+    assert cb.max_flow(cb.Graph(pipes(), symmetrize="sum"), "s", "t").value == 12
+
+
+def test_a_new_capacity_of_an_undirected_edge_holds_both_ways():
+    network = cb.Network(pipes(nx.Graph))
+    network.set_capacities([("s", "t")], 1)
+    assert network.min_cut("s", "t").value == network.min_cut("t", "s").value == 3
+    network.set_capacities([("s", "t")], 4, 5)
+    assert (network.min_cut("s", "t").value, network.min_cut("t", "s").value) == (6, 7)
+
+
+def test_a_cut_names_its_vertices():
+    for cut in (
+        chain().solve(),
+        cb.min_cut(pipes(), "s", "t"),
+        cb.min_cut(pipes(nx.Graph), "s", "t"),
+    ):
+        assert "t" in cut.ids[cut.labels == 1].tolist()
+        assert "s" in cut.ids[cut.labels == 0].tolist()
+
+
+def test_a_network_keeps_none_of_its_caller_s_arrays():
+    tails, heads, capacities = np.array([0, 1], np.int32), np.array([1, 2]), np.array([3, 2])
+    network = cb.Network.from_edges(tails, heads, capacities, capacities, n=3)
+    tails[:] = heads[:] = capacities[:] = 0
+    network.set_capacities(0, 1)
+    assert (network.min_cut(0, 2).value, network.min_cut(2, 0).value) == (1, 2)
+    assert not capacities.any()
 
 
 @pytest.mark.parametrize(
@@ -270,11 +316,14 @@ def test_an_asymmetric_matrix_is_asked_about():
         lambda graph: cb.cut_size(graph, [0, 1, 2]),
         lambda graph: cb.contract(graph, 2),
         lambda graph: cb.sparsify(graph, 0.5),
+        lambda graph: cb.approximate_min_cut(graph, *cb.Graph(graph).ids[:2], 0.5),
     ],
 )
 def test_solvers_without_a_directed_meaning_ask(solve):
     with pytest.raises(ValueError, match=r"directed .* cutbound\.Graph\(graph\)"):
         solve(pipes())
+    with pytest.raises(ValueError, match=r"directed .* cutbound\.Graph\(graph\)"):
+        solve(nx.to_numpy_array(pipes(), weight="capacity"))
     solve(pipes(nx.Graph).to_directed())
 
 

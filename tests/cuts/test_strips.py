@@ -20,11 +20,11 @@ NUMBERS = {
 @pytest.fixture(autouse=True, scope="module")
 def n_strips_solved():
     """Small graphs count as large. The list gets an entry for each strip."""
-    solved, solve_within = [], strips.solve_within
+    solved, settle = [], strips._settled_for_any_border
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(strips, "_FEWEST_EDGES", 1)
         patch.setattr(strips, "_FEWEST_SPANS", 1)
-        patch.setattr(strips, "solve_within", lambda *a: solved.append(1) or solve_within(*a))
+        patch.setattr(strips, "_settled_for_any_border", lambda *a: solved.append(1) or settle(*a))
         yield solved
 
 

@@ -7,6 +7,7 @@ An origin on the SINK side sends flow, and one on the SOURCE side draws it.
 import numpy as np
 
 cimport cython
+cimport numpy as cnp
 from libc.stdint cimport INT64_MAX, UINT32_MAX, int8_t, int64_t, uint32_t
 from libc.string cimport memset
 
@@ -117,7 +118,7 @@ cdef class PathSearch:
         self.trail_length = mark
 
     cdef object reached(self):
-        return copied(self.queue, self.n_seen, np.int32)
+        return copied(self.queue, self.n_seen, cnp.NPY_INT32)
 
 
 cdef inline void shift(const Layout* net, uint32_t a, int64_t amount) noexcept nogil:

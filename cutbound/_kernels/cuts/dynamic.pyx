@@ -21,7 +21,8 @@ from libc.string cimport memcpy, memset
 from .augmenting cimport OPPOSITE, PathSearch
 from ..interrupt cimport tick
 from ..memory cimport allocate
-from .network cimport FREE, SINK, SOURCE, Layout, ResidualNetwork, head_of, set_residuals, sign_of
+from .network cimport Layout, ResidualNetwork, head_of, set_residuals, sign_of
+from .terms cimport FREE, SINK, SOURCE
 from ..typedefs cimport vertex_t
 
 cdef uint32_t ROOT = UINT32_MAX
@@ -29,7 +30,10 @@ cdef uint32_t ROOT = UINT32_MAX
 
 @cython.final
 cdef class DynamicFlow:
-    """Takes over a solved network, with the excesses and forward capacities that it was given."""
+    """Takes over a solved network that has no terminal.
+
+    `supply` and `capacity` are its excesses before any flow and its forward capacities, in units.
+    """
 
     cdef ResidualNetwork network
     cdef Layout net
@@ -49,7 +53,7 @@ cdef class DynamicFlow:
 
     def __cinit__(self, ResidualNetwork network, sides, supply, capacity, int64_t slack):
         self.network, self.net, self.slack, self.memory = network, network.layout, slack, []
-        cdef Py_ssize_t e, n = self.net.n, m = network.tail.shape[0]
+        cdef Py_ssize_t e, n = self.net.n, m = network.terms.m
         self.side = self.sides = sides
         self.forest = self.settled = np.empty(n, np.int8)
         self.supply, self.capacity = supply, capacity
@@ -66,7 +70,9 @@ cdef class DynamicFlow:
         with nogil:
             memcpy(cursor, self.net.first, n * sizeof(uint32_t))
             for e in range(m):
-                u, v = network.tail[e], network.head[e]
+                u, v = network.terms.tail[e], network.terms.head[e]
+                if u == v:
+                    continue
                 self.arc_of[e] = cursor[u]
                 self.edge_of[cursor[u]] = self.edge_of[cursor[v]] = <int32_t>e
                 cursor[u] += 1
@@ -110,7 +116,10 @@ cdef class DynamicFlow:
         with nogil:
             for i in range(edge.shape[0]):
                 e = edge[i]
-                u, v, a = self.network.tail[e], self.network.head[e], self.arc_of[e]
+                u, v = self.network.terms.tail[e], self.network.terms.head[e]
+                if u == v:
+                    continue
+                a = self.arc_of[e]
                 before = self.capacity[e] - net.arc[a].residual
                 if self.side[u] == self.side[v]:
                     flow = min(max(before, -backward[i]), forward[i])

@@ -23,7 +23,7 @@ from libc.stdint cimport int8_t, int32_t, int64_t, uint32_t
 from ..graph.edges cimport count_ends
 from ..interrupt cimport tick
 from ..memory cimport allocate
-from .network cimport SOURCE
+from .terms cimport SOURCE
 from ..typedefs cimport LOOKAHEAD, prefetch, vertex_t
 
 cdef enum:

@@ -1,68 +1,76 @@
-"""From a solved network with one source, one sink and one arc per pair, to a flow that balances.
+"""From a solved network with one source, one sink and one edge per pair, to a flow that balances.
 
-The network took every arc at a terminal as full. Each such arc that is not cut now gives its far
-end room to return what it brought; whatever room is left over is that arc's flow.
+The network took every edge at a terminal as full. Each such edge that is not cut now gives its far
+end room to return what it brought; whatever room is left over is that edge's flow.
 """
 
 import numpy as np
 
-from libc.stdint cimport int8_t, int32_t, int64_t, uint32_t
+from libc.stdint cimport int8_t, int32_t, int64_t
 
 from ..interrupt cimport tick
-from .network cimport Layout, ResidualNetwork, head_of, sign_of
 from ..typedefs cimport vertex_t
+from .network cimport ResidualNetwork, folded_flow
+from .terms cimport Terms
 
 
-def capacities(ResidualNetwork network):
-    """Each arc's residual capacity."""
-    cdef Layout net = network.layout
-    result = np.empty(net.first[net.n], np.int64)
-    cdef int64_t[::1] capacity = result
-    cdef Py_ssize_t a
+def make_room(ResidualNetwork network, const int8_t[::1] side, const Py_ssize_t[::1] edge):
+    """Empty those of the terminals' edges that are not cut."""
+    cdef const Terms* terms = &network.terms
+    cdef Py_ssize_t i, e
+    for i in range(edge.shape[0]):
+        e = edge[i]
+        if side[terms.tail[e]] != side[terms.head[e]]:
+            continue
+        if network.rank[terms.tail[e]]:
+            network.layout.excess[terms.head[e]] -= folded_flow(terms, network.rank, e)
+        else:
+            network.layout.excess[terms.tail[e]] += folded_flow(terms, network.rank, e)
+
+
+def balance(
+    ResidualNetwork network, const int8_t[::1] side, const Py_ssize_t[::1] edge, int64_t[::1] flow
+):
+    """Put on the same edges the flow that balances their far ends."""
+    cdef const Terms* terms = &network.terms
+    cdef const int64_t* excess = network.layout.excess
+    cdef Py_ssize_t i
+    cdef vertex_t u, w
+    for i in range(edge.shape[0]):
+        u, w = terms.tail[edge[i]], terms.head[edge[i]]
+        if side[u] == side[w]:
+            flow[edge[i]] = -excess[w] if network.rank[u] else excess[u]
+
+
+def net_flows(
+    Py_ssize_t n, const vertex_t[::1] tail, const vertex_t[::1] head, const int64_t[::1] flow
+):
+    """The flows that are not 0 and their negatives back, as CSR arrays."""
+    cdef int32_t[::1] used = np.empty(flow.shape[0] + 1, np.int32)
+    starts = np.zeros(n + 2, np.int32)
+    cdef int32_t[::1] start = starts
+    cdef int32_t* cursor = &start[1]
+    cdef Py_ssize_t e, i, v, count = 0
+    cdef int32_t a, b
+    cdef int64_t work = 0
     with nogil:
-        for a in range(capacity.shape[0]):
-            capacity[a] = net.arc[a].residual
-    return result
-
-
-def make_room(ResidualNetwork network, const int8_t[::1] sides, vertex_t terminal):
-    cdef Layout net = network.layout
-    cdef int64_t sign = sign_of(net.terminal[terminal])
-    cdef uint32_t a
-    cdef vertex_t w
-    for a in range(net.first[terminal], net.first[terminal + 1]):
-        w = head_of(net.link[a])
-        if sides[w] == sides[terminal]:
-            net.excess[w] -= sign * net.arc[a if sign > 0 else net.arc[a].mate].residual
-
-
-def fill_terminal_arcs(ResidualNetwork network, const int8_t[::1] sides, vertex_t terminal):
-    cdef Layout net = network.layout
-    cdef int64_t amount, sign = sign_of(net.terminal[terminal])
-    cdef uint32_t a, used
-    cdef vertex_t w
-    for a in range(net.first[terminal], net.first[terminal + 1]):
-        w, used = head_of(net.link[a]), a if sign > 0 else net.arc[a].mate
-        amount = -sign * net.excess[w] if sides[w] == sides[terminal] else net.arc[used].residual
-        net.arc[used].residual -= amount
-        net.arc[net.arc[used].mate].residual += amount
-
-
-def net_flows(ResidualNetwork network, int64_t[::1] capacity):
-    """The flows that are not 0, as CSR arrays. They take the place of the arcs' capacities."""
-    cdef Layout net = network.layout
-    starts, heads = np.empty(net.n + 1, np.int32), np.empty(capacity.shape[0], np.int32)
-    cdef int32_t[::1] start = starts, head = heads
-    cdef int32_t[::1] kept_before = np.empty(capacity.shape[0] + 1, np.int32)
-    cdef Py_ssize_t a, v, count = 0
-    cdef int64_t flow, work = 0
+        for e in range(flow.shape[0]):
+            used[count] = <int32_t>e
+            count += flow[e] != 0
+        for i in range(count):
+            start[tail[used[i]] + 2] += 1
+            start[head[used[i]] + 2] += 1
+            tick(&work, 2)
+        for v in range(n):
+            start[v + 2] += start[v + 1]
+    amounts, columns = np.empty(2 * count, np.int64), np.empty(2 * count, np.int32)
+    cdef int64_t[::1] amount = amounts
+    cdef int32_t[::1] column = columns
     with nogil:
-        for a in range(capacity.shape[0]):
-            flow, kept_before[a] = capacity[a] - net.arc[a].residual, <int32_t>count
-            capacity[count], head[count] = flow, head_of(net.link[a])
-            count += flow != 0
-            tick(&work, 1)
-        kept_before[capacity.shape[0]] = <int32_t>count
-        for v in range(net.n + 1):
-            start[v] = kept_before[net.first[v]]
-    return capacity.base[:count].copy(), heads[:count].copy(), starts
+        for i in range(count):
+            e = used[i]
+            a, b = cursor[tail[e]], cursor[head[e]]
+            cursor[tail[e]], cursor[head[e]] = a + 1, b + 1
+            amount[a], column[a], amount[b], column[b] = flow[e], head[e], -flow[e], tail[e]
+            tick(&work, 4)
+    return amounts, columns, starts[:n + 1]

@@ -6,7 +6,8 @@ cimport cython
 from libc.stdint cimport int32_t, int64_t, uint32_t
 
 from .augmenting cimport GROUP, PathSearch
-from .network cimport SINK, Layout, ResidualNetwork, head_of, set_residuals
+from .network cimport Layout, ResidualNetwork, head_of, set_residuals
+from .terms cimport SINK
 from ..typedefs cimport vertex_t
 
 

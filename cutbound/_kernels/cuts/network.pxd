@@ -2,7 +2,10 @@ cimport cython
 from libc.stdint cimport int8_t, int32_t, int64_t, uint32_t, uint64_t
 from libc.string cimport memcpy
 
+from ..branchless cimport only_if
 from ..typedefs cimport LOOKAHEAD, prefetch, vertex_t
+from .terms cimport Terms, capacity_at
+from .units cimport Units
 
 cdef extern from *:
     """
@@ -11,12 +14,6 @@ cdef extern from *:
     #endif
     """
     const bint CHECKED "CUTBOUND_CHECKED"  # whether the solvers verify their invariants
-
-cdef enum:
-    # Where a vertex lies. Terminals start at SOURCE or SINK.
-    FREE = -1
-    SOURCE = 0
-    SINK = 1
 
 cdef enum:
     # A link is an arc's head, shifted to make room for two flags.
@@ -35,7 +32,7 @@ cdef packed struct Arc:
 cdef struct Layout:
     Py_ssize_t n
     const int8_t* terminal  # FREE, SOURCE or SINK
-    int64_t* excess         # negative for a deficit; 0 at a terminal
+    int64_t* excess         # negative for a deficit
     uint32_t* first         # a vertex's arcs run up to the next one's first
     Arc* arc
     uint32_t* link          # apart from `arc`, so that a search reads four bytes an arc
@@ -49,22 +46,28 @@ cdef struct Scan:
 
 @cython.final
 cdef class ResidualNetwork:
+    cdef Terms terms
     cdef Layout layout
-    cdef const vertex_t[::1] tail, head
-    cdef bint has_rows          # whether `first` is whole, so that a load need not count again
-    cdef vertex_t* roots[2]     # the vertices with an excess, and those with a deficit
+    cdef int8_t* rank           # 0 if free, and else above or below 0 for its side; see `reduction`
+    cdef uint64_t* is_kept      # a bit for each edge between two free vertices
+    cdef vertex_t* roots[2]     # the free vertices with an excess, and those with a deficit
     cdef Py_ssize_t n_roots[2]
     cdef double total[2]        # of the excesses, and of the deficits
-    cdef uint32_t most_arcs     # at one free vertex
-    cdef readonly int exponent  # floats count in whole units of this power of two
-    cdef readonly object terminals
+    cdef uint32_t most_arcs     # at one vertex
+    cdef Py_ssize_t n_free
+    cdef bint has_close_roots   # when it was loaded
+    cdef readonly Py_ssize_t n_dominated
+    cdef readonly Units units   # None for integers
+    cdef readonly object edges, costs, terminals, sides
     cdef list memory
 
-    cdef int rewind_rows(self) except -1 nogil
+    cdef int count_arcs(self) except -1 nogil
+    cdef Py_ssize_t count_roots(self) noexcept nogil
     cdef void list_roots(self) noexcept nogil
+    cdef int8_t* start_sides(self) except NULL
 
 
-cdef object copied(const void* start, Py_ssize_t count, dtype)
+cdef object copied(const void* start, Py_ssize_t count, int typenum)
 
 
 cdef inline int32_t sign_of(int side) noexcept nogil:
@@ -72,9 +75,23 @@ cdef inline int32_t sign_of(int side) noexcept nogil:
     return 1 - 2 * side
 
 
-cdef inline int32_t free_mask(int8_t terminal) noexcept nogil:
-    """All ones for FREE, and 0 for a terminal."""
-    return terminal >> 1
+cdef inline Py_ssize_t n_words(const Terms* terms) noexcept nogil:
+    """The length of `is_kept`."""
+    return (terms.m + 63) >> 6
+
+
+cdef inline bint has_bit(const uint64_t* words, Py_ssize_t e) noexcept nogil:
+    return words[e >> 6] >> (e & 63) & 1
+
+
+cdef inline int64_t folded_flow(
+    const Terms* terms, const int8_t* rank, Py_ssize_t e
+) noexcept nogil:
+    """An edge that is not kept is full toward the lower rank, and empty between equals."""
+    cdef int fall = rank[terms.tail[e]] - rank[terms.head[e]]
+    cdef int64_t there = capacity_at(terms, terms.forward, e)
+    cdef int64_t back = there if terms.is_undirected else capacity_at(terms, terms.backward, e)
+    return only_if(fall > 0, there) - only_if(fall < 0, back)
 
 
 cdef inline uint32_t head_of(uint32_t link) noexcept nogil:

@@ -1,31 +1,39 @@
-"""The residual network of a pseudoflow, with the terminals folded into signed excesses.
+"""The residual network of a pseudoflow, with costs and terminals folded into signed excesses.
 
-The edges are fixed when a network is made. Capacities, with terminals or excesses, are loaded
-afterwards, as often as one likes. Every arc out of a source or into a sink counts as full from the
-start. Such arcs keep their capacities, and no solver enters a terminal.
+A network starts as the excesses of a problem. `reduction` may then fix vertices on their sides,
+which fills their edges for good, and `load` lays out arcs for the edges that are left. A fixed
+vertex is called a terminal, and no solver enters one.
 
-Invariant: a cut costs a constant, plus the residual capacity between free vertices that leaves its
-source side, plus the excess outside that side and the deficit inside it.
+Invariant: a cut costs a constant, plus the residual capacity that leaves its source side, plus the
+excess outside that side and the deficit inside it.
 
-Overflow: no sum can pass 2^62 if the excess and the capacities at each free vertex add up to at
-most that, with an undirected edge counted once.
+Overflow: no sum can pass 2^63 if the excess and the capacities at each free vertex add up to at
+most 2^62, with an undirected edge counted once.
 """
 
 import numpy as np
 
 cimport cython
 cimport numpy as cnp
-from libc.math cimport frexp, ldexp
-from libc.stdint cimport int8_t, int32_t, int64_t, uint32_t, uint64_t
-from libc.string cimport memcpy, memmove, memset
+from libc.math cimport INFINITY
+from libc.stdint cimport int8_t, int64_t, uint32_t, uint64_t
+from libc.string cimport memcpy, memset
 
+from ..bits cimport low_bit
 from ..branchless cimport only_if_negative, positive_part
-from ..graph.edges cimport count_ends
 from ..interrupt cimport tick
 from ..memory cimport allocate, touch
-from ..typedefs cimport ARC_BITS, LOOKAHEAD, prefetch, vertex_t, weight_t
+from ..typedefs cimport ARC_BITS, LOOKAHEAD, prefetch, vertex_t
+from .terms cimport (
+    FREE, SINK, SOURCE, Terms, capacity_at, data_of, float_at, integer_at, new_array, terms_of,
+)
+from .units cimport Units, whole
 
 cnp.import_array()
+
+cdef enum:
+    # The mean length of a run of vertices without excess, up to which the roots count as close.
+    LONGEST_GAP = 64
 
 IS_CHECKED = bool(CHECKED)
 MAX_EDGES = (1 << ARC_BITS) // 2 - 1
@@ -33,114 +41,115 @@ MAX_EDGES = (1 << ARC_BITS) // 2 - 1
 
 @cython.final
 cdef class ResidualNetwork:
-    """The edges may repeat and come in any order, but hold no loop."""
+    """Takes `edges` and `costs` as `terms` describes them. Floats need `units`.
 
-    def __cinit__(self, Py_ssize_t n, const vertex_t[::1] tail, const vertex_t[::1] head):
-        cdef Py_ssize_t n_arcs = 2 * tail.shape[0]
-        if n_arcs >= 1 << ARC_BITS:
-            raise ValueError(
-                f"A flow network may have {MAX_EDGES:,} edges, but this one needs {n_arcs // 2:,}."
-            )
-        self.tail, self.head, self.memory = tail, head, []
-        self.layout = Layout(
-            n,
-            NULL,
-            <int64_t*>allocate(self.memory, n * sizeof(int64_t)),
-            <uint32_t*>allocate(self.memory, (n + 2) * sizeof(uint32_t)),
-            <Arc*>allocate(self.memory, n_arcs * sizeof(Arc)),
-            <uint32_t*>allocate(self.memory, (n_arcs + WIDEST) * sizeof(uint32_t)),
-        )
+    Attributes
+    ----------
+    terminals
+        The side of each vertex that is fixed, and FREE for the others.
+    sides
+        The minimum cut that the last solver found.
+    """
+
+    def __cinit__(self, Py_ssize_t n, edges, costs=None, Units units=None, double ceiling=INFINITY):
+        self.edges, self.costs, self.units, self.memory = edges, costs, units, []
+        self.terms, self.terminals = terms_of(n, edges, costs), new_array(n, cnp.NPY_INT8)
+        if 2 * self.terms.m >= 1 << ARC_BITS:
+            raise ValueError(f"A flow network may have {MAX_EDGES:,} edges, not {self.terms.m:,}.")
+        if self.terms.is_float != (units is not None):
+            raise TypeError("Floats need units, and integers take none.")
+        if self.terms.is_float:
+            self.terms.scale, self.terms.ceiling = units.scale, ceiling
+        cdef Terms terms = self.terms
+        cdef Py_ssize_t v, words = n_words(&terms)
+        cdef int64_t* excess = <int64_t*>allocate(self.memory, n * sizeof(int64_t))
+        cdef int8_t* terminal = <int8_t*>data_of(self.terminals, cnp.NPY_INT8)
+        self.layout, self.n_free = Layout(n, terminal, excess, NULL, NULL, NULL), n
+        self.rank = <int8_t*>allocate(self.memory, n)
+        self.is_kept = <uint64_t*>allocate(self.memory, words * sizeof(uint64_t))
+        with nogil:
+            memset(terminal, FREE, n)
+            memset(self.rank, 0, n)
+            memset(self.is_kept, -1, words * sizeof(uint64_t))
+            if terms.m & 63:
+                self.is_kept[words - 1] >>= 64 - (terms.m & 63)
+            for v in range(n):
+                excess[v] = excess_at(&terms, v)
+
+    def load(self, flows=None):
+        """Lay out the arcs, with as much of some `flows` on the edges as fits.
+
+        Without those, a network with costs at its vertices gets a sweep.
+        """
+        cdef Layout* net = &self.layout
+        cdef const int64_t* flow = NULL
+        if flows is not None:
+            flow = <const int64_t*>data_of(flows, cnp.NPY_INT64)
+        cdef bint sweeps
+        net.first = <uint32_t*>allocate(self.memory, (net.n + 2) * sizeof(uint32_t))
+        with nogil:
+            self.count_arcs()
+        cdef Py_ssize_t n_arcs = net.first[net.n + 1]
+        net.arc = <Arc*>allocate(self.memory, n_arcs * sizeof(Arc))
+        net.link = <uint32_t*>allocate(self.memory, (n_arcs + WIDEST) * sizeof(uint32_t))
         # One more than n, as loops write an entry before they know whether to keep it.
-        self.roots[SOURCE] = <vertex_t*>allocate(self.memory, (n + 1) * sizeof(vertex_t))
-        self.roots[SINK] = <vertex_t*>allocate(self.memory, (n + 1) * sizeof(vertex_t))
-
-    def load(
-        self,
-        const int8_t[::1] terminals,
-        const weight_t[:] forward,
-        const weight_t[:] backward,
-        double largest=0,
-    ):
-        """Start afresh, between terminals. Floats up to `largest` get the finest units that fit."""
-        cdef bint is_undirected = forward.base is backward.base
-        self.terminals, self.layout.terminal = terminals.base, &terminals[0]
-        cdef Layout net = self.layout
+        self.roots[SOURCE] = <vertex_t*>allocate(self.memory, (net.n + 1) * sizeof(vertex_t))
+        self.roots[SINK] = <vertex_t*>allocate(self.memory, (net.n + 1) * sizeof(vertex_t))
         with nogil:
-            self.rewind_rows()
-            if weight_t is double:
-                self.exponent = unit_exponent(largest, 2.0 * self.most_arcs)
-            if is_undirected:
-                fill_arcs(net, self.tail, self.head, forward, forward, self.exponent, True, False)
+            touch(net.arc, n_arcs * sizeof(Arc))
+            touch(net.link, n_arcs * sizeof(uint32_t))
+            sweeps = self.count_roots() > 0 and self.terms.has_costs
+            # Each call is compiled for its own constants.
+            if flow != NULL:
+                fill_arcs(net[0], self.terms, self.is_kept, flow, False)
+            elif sweeps:
+                fill_arcs(net[0], self.terms, self.is_kept, NULL, True)
             else:
-                fill_arcs(net, self.tail, self.head, forward, backward, self.exponent, False, False)
-            self.has_rows = True
-            fold_terminals(net, is_undirected)
+                fill_arcs(net[0], self.terms, self.is_kept, NULL, False)
             self.list_roots()
 
-    def load_excess(
-        self,
-        const weight_t[::1] excess,
-        const weight_t[:] forward,
-        const weight_t[:] backward,
-        int exponent=0,
-    ):
-        """Start afresh, with no terminal. Floats count in units of 2^exponent, toward 0."""
-        self.terminals, self.exponent = np.full(self.layout.n, FREE, np.int8), exponent
-        cdef const int8_t[::1] terminals = self.terminals
-        self.layout.terminal = &terminals[0]
-        cdef Layout net = self.layout
-        cdef Scale scale = scale_of(exponent)
-        cdef bint is_undirected = forward.base is backward.base
-        cdef Py_ssize_t v
-        with nogil:
-            self.rewind_rows()
-            for v in range(net.n):
-                net.excess[v] = whole_units(excess[v], scale)
-            if is_undirected:
-                fill_arcs(net, self.tail, self.head, forward, forward, exponent, True, True)
-            else:
-                fill_arcs(net, self.tail, self.head, forward, backward, exponent, False, True)
-            self.has_rows = True
-            self.list_roots()
-
-    def resume(self, const int8_t[::1] terminals, const int64_t[::1] excess):
-        """Keep the flow, under other terminals and excesses. No arc is folded into those."""
-        self.terminals, self.layout.terminal = terminals.base, &terminals[0]
-        with nogil:
-            memcpy(self.layout.excess, &excess[0], self.layout.n * sizeof(int64_t))
-            self.list_roots()
-
-    def outweighing(self, const Py_ssize_t[::1] vertex):
-        """For each of these vertices, more than its undirected edges weighed before rounding."""
-        cdef Layout net = self.layout
-        totals = np.ones(vertex.shape[0], np.int64)
-        cdef int64_t[::1] total = totals
-        cdef Py_ssize_t i
-        cdef uint32_t a
-        with nogil:
-            for i in range(vertex.shape[0]):
-                for a in range(net.first[vertex[i]], net.first[vertex[i] + 1]):
-                    total[i] += (net.arc[a].residual + net.arc[net.arc[a].mate].residual) // 2 + 1
-        return totals
-
-    cdef int rewind_rows(self) except -1 nogil:
-        """Put `first[v + 1]` at v's first arc, as the cursor that fills its row."""
-        cdef Layout net = self.layout
-        cdef int32_t most = 1
-        cdef Py_ssize_t v
-        if self.has_rows:
-            memmove(net.first + 1, net.first, (net.n + 1) * sizeof(uint32_t))
-        else:
-            count_ends(self.tail, self.head, net.first, net.n)
-        for v in range(net.n):
-            most = max(
-                most, <int32_t>(net.first[v + 2] - net.first[v + 1]) & free_mask(net.terminal[v])
-            )
-        self.has_rows, self.most_arcs = False, most
+    cdef int count_arcs(self) except -1 nogil:
+        """Put `first[v + 1]` at v's first arc, as the cursor that fills its row. Drop the loops."""
+        cdef const vertex_t* tail = self.terms.tail
+        cdef const vertex_t* head = self.terms.head
+        cdef uint32_t* degree = self.layout.first + 2
+        cdef Py_ssize_t e, v, word, n = self.layout.n
+        cdef uint64_t bits
+        cdef uint32_t most = 0, total = 0
+        cdef vertex_t u, w
+        cdef int64_t work = 0
+        memset(self.layout.first, 0, (n + 2) * sizeof(uint32_t))
+        for word in range(n_words(&self.terms)):
+            bits = self.is_kept[word]
+            while bits:
+                e, bits = 64 * word + low_bit(bits), bits & (bits - 1)
+                u, w = tail[e], head[e]
+                if u == w:
+                    self.is_kept[word] ^= <uint64_t>1 << (e & 63)
+                else:
+                    degree[u] += 1
+                    degree[w] += 1
+            tick(&work, 64)
+        for v in range(n):
+            most, total = max(most, degree[v]), total + degree[v]
+            degree[v] = total
+        self.most_arcs = most
         return 0
+
+    cdef Py_ssize_t count_roots(self) noexcept nogil:
+        """Also notes whether they lie close together, by the gaps between their numbers."""
+        cdef Layout net = self.layout
+        cdef Py_ssize_t v, count = 0, n_runs = 0
+        cdef bint is_root, was_root = False
+        for v in range(net.n):
+            is_root = (net.excess[v] != 0) & (net.terminal[v] == FREE)
+            count, n_runs, was_root = count + is_root, n_runs + (is_root > was_root), is_root
+        self.has_close_roots = self.n_free - count <= max(LONGEST_GAP * n_runs, count)
+        return count
 
     cdef void list_roots(self) noexcept nogil:
         cdef const int64_t* excess = self.layout.excess
+        cdef const int8_t* terminal = self.layout.terminal
         cdef vertex_t* sources = self.roots[SOURCE]
         cdef vertex_t* sinks = self.roots[SINK]
         cdef Py_ssize_t i, n = self.layout.n, count = 0, n_sources = 0, n_sinks = 0
@@ -148,7 +157,7 @@ cdef class ResidualNetwork:
         cdef vertex_t v
         for i in range(n):
             sources[count] = <vertex_t>i
-            count += excess[i] != 0
+            count += (excess[i] != 0) & (terminal[i] == FREE)
         for i in range(count):
             sources[n_sources] = sinks[n_sinks] = v = sources[i]
             n_sources, n_sinks = n_sources + (excess[v] > 0), n_sinks + (excess[v] < 0)
@@ -157,35 +166,72 @@ cdef class ResidualNetwork:
         self.n_roots[SOURCE], self.n_roots[SINK] = n_sources, n_sinks
         self.total[SOURCE], self.total[SINK] = supply, demand
 
+    cdef int8_t* start_sides(self) except NULL:
+        """Make `sides` a new copy of `terminals`, for a solver to fill in."""
+        self.sides = copied(self.layout.terminal, self.layout.n, cnp.NPY_INT8)
+        return <int8_t*>data_of(self.sides, cnp.NPY_INT8)
+
+    def resume(self, terminals, const int64_t[::1] excess):
+        """Keep the flow, under other excesses, and with more terminals that no solver may enter."""
+        self.layout.terminal = <const int8_t*>data_of(terminals, cnp.NPY_INT8)
+        self.terminals = terminals
+        with nogil:
+            memcpy(self.layout.excess, &excess[0], self.layout.n * sizeof(int64_t))
+            self.list_roots()
+
+    def outweighing(self, const Py_ssize_t[::1] vertex):
+        """For each of these vertices, more than its arcs can carry in or out, as uint64."""
+        cdef Layout net = self.layout
+        totals = np.ones(vertex.shape[0], np.uint64)
+        cdef uint64_t[::1] total = totals
+        cdef Py_ssize_t i
+        cdef uint32_t a
+        with nogil:
+            for i in range(vertex.shape[0]):
+                for a in range(net.first[vertex[i]], net.first[vertex[i] + 1]):
+                    total[i] += net.arc[a].residual
+                    total[i] += net.arc[net.arc[a].mate].residual
+        return totals
+
+    @property
+    def ceiling(self):
+        """The most that a float capacity counts as."""
+        return self.terms.ceiling
+
     @property
     def excess(self):
-        """A copy."""
-        return copied(self.layout.excess, self.layout.n, np.int64)
+        """A copy, in whole units. It means nothing at the terminals that the problem gave."""
+        return copied(self.layout.excess, self.layout.n, cnp.NPY_INT64)
+
+    def flows(self):
+        """The net flow on each edge from its tail to its head, in whole units."""
+        cdef Layout net = self.layout
+        cdef Terms terms = self.terms
+        flows, cursors = new_array(terms.m, cnp.NPY_INT64), copied(net.first, net.n, cnp.NPY_UINT32)
+        cdef int64_t* flow = <int64_t*>data_of(flows, cnp.NPY_INT64)
+        cdef uint32_t* cursor = <uint32_t*>data_of(cursors, cnp.NPY_UINT32)
+        cdef Py_ssize_t e
+        cdef int64_t left, work = 0
+        with nogil:
+            for e in range(terms.m):
+                if has_bit(self.is_kept, e):
+                    left = net.arc[cursor[terms.tail[e]]].residual
+                    flow[e] = capacity_at(&terms, terms.forward, e) - left
+                    cursor[terms.tail[e]] += 1
+                    cursor[terms.head[e]] += 1
+                else:
+                    flow[e] = folded_flow(&terms, self.rank, e)
+                tick(&work, 4)
+        return flows
 
     def arcs(self):
         """Copies of the rows' starts, and of each arc's residual capacity, mate and link."""
         cdef Layout net = self.layout
-        arcs = copied(net.arc, net.first[net.n], [("residual", np.int64), ("mate", np.uint32)])
-        links = copied(net.link, len(arcs), np.uint32)
-        return copied(net.first, net.n + 1, np.uint32), arcs["residual"], arcs["mate"], links
-
-    def residuals(self, bint backward=False):
-        """What each edge can still carry one way. At a terminal, that is its capacity."""
-        cdef Layout net = self.layout
-        cdef const vertex_t[::1] tail = self.head if backward else self.tail
-        cdef const vertex_t[::1] head = self.tail if backward else self.head
-        result = np.empty(tail.shape[0], np.int64)
-        cdef int64_t[::1] residual = result
-        cdef uint32_t[::1] cursor = copied(net.first, net.n, np.uint32)
-        cdef Py_ssize_t e
-        cdef int64_t work = 0
-        with nogil:
-            for e in range(tail.shape[0]):
-                residual[e] = net.arc[cursor[tail[e]]].residual
-                cursor[tail[e]] += 1
-                cursor[head[e]] += 1
-                tick(&work, 4)
-        return result
+        cdef Py_ssize_t n_arcs = net.first[net.n]
+        arcs = copied(net.arc, n_arcs * sizeof(Arc), cnp.NPY_UINT8)
+        arcs = arcs.view([("residual", np.int64), ("mate", np.uint32)])
+        starts = copied(net.first, net.n + 1, cnp.NPY_UINT32)
+        return starts, arcs["residual"], arcs["mate"], copied(net.link, n_arcs, cnp.NPY_UINT32)
 
     def close_arcs(self, int64_t slack):
         """Hide from every later search the arcs with a residual capacity of at most `slack`."""
@@ -198,9 +244,9 @@ cdef class ResidualNetwork:
                     net.link[net.arc[a].mate] &= ~<uint32_t>IN
 
 
-cdef object copied(const void* start, Py_ssize_t count, dtype):
-    array = np.empty(count, dtype)
-    memcpy(cnp.PyArray_DATA(array), start, array.nbytes)
+cdef object copied(const void* start, Py_ssize_t count, int typenum):
+    cdef cnp.ndarray array = new_array(count, typenum)
+    memcpy(cnp.PyArray_DATA(array), start, count * cnp.PyArray_ITEMSIZE(array))
     return array
 
 
@@ -208,39 +254,14 @@ cdef inline bint is_from_one_to(int64_t value, int64_t most) noexcept nogil:
     return <uint64_t>(value - 1) < <uint64_t>most
 
 
-cpdef int unit_exponent(double largest, double count) noexcept nogil:
-    """The finest power of two in which `count` times `largest` stays below 2^62."""
-    cdef int of_largest, of_count
-    frexp(largest, &of_largest)
-    frexp(count, &of_count)
-    return max(of_largest + of_count - 62, -1074)  # every double is a whole number of the latter
-
-
-cdef struct Scale:
-    # In two factors, because 2^-exponent may be no double.
-    double first, second
-
-
-cdef inline Scale scale_of(int exponent) noexcept nogil:
-    return Scale(ldexp(1, -exponent // 2), ldexp(1, -exponent - -exponent // 2))
-
-
-cdef inline int64_t whole_units(weight_t value, Scale scale) noexcept nogil:
-    if weight_t is double:
-        return <int64_t>(value * scale.first * scale.second)
-    else:
-        return value
+cdef inline int64_t excess_at(const Terms* terms, Py_ssize_t v) noexcept nogil:
+    if terms.is_float:
+        return whole(terms.scale, float_at(terms.cost[SINK], v) - float_at(terms.cost[SOURCE], v))
+    return integer_at(terms.cost[SINK], v) - integer_at(terms.cost[SOURCE], v)
 
 
 cdef inline int fill_arcs(
-    Layout net,
-    const vertex_t[::1] tail,
-    const vertex_t[::1] head,
-    const weight_t[:] forward,
-    const weight_t[:] backward,
-    int exponent,
-    bint is_undirected,
-    bint sweeps,
+    Layout net, Terms terms, const uint64_t* is_kept, const int64_t* given, bint sweeps
 ) except -1 nogil:
     """If it `sweeps`, each edge passes on as much of its tail's excess or deficit as it can.
 
@@ -248,63 +269,40 @@ cdef inline int fill_arcs(
     cancel, and most edges between large ones fill.
     """
     cdef uint32_t* cursor = net.first + 1
-    cdef Py_ssize_t e, m = tail.shape[0]
-    cdef Py_ssize_t last_fetch = m - 4 * LOOKAHEAD if is_scattered(head) else 0
+    cdef Py_ssize_t e, word
+    cdef Py_ssize_t last_fetch = terms.m - 4 * LOOKAHEAD if is_scattered(terms.head, terms.m) else 0
     cdef uint32_t a, b, u, w
+    cdef uint64_t bits
     cdef int64_t there, back, flow, work = 0
-    cdef Scale scale = scale_of(exponent)
-    touch(net.arc, 2 * m * sizeof(Arc))
-    touch(net.link, 2 * m * sizeof(uint32_t))
-    for e in range(m):
-        if e < last_fetch:
-            prefetch(cursor + head[e + 4 * LOOKAHEAD])
-            b = cursor[head[e + 2 * LOOKAHEAD]]
-            prefetch(net.arc + b)
-            prefetch(net.link + b)
-        u, w = tail[e], head[e]
-        there = whole_units(forward[e], scale)
-        back = there if is_undirected else whole_units(backward[e], scale)
-        if sweeps:
-            flow = min(max(net.excess[u], -back), there)
-            there, back = there - flow, back + flow
-            net.excess[u] -= flow
-            net.excess[w] += flow
-        a, b = cursor[u], cursor[w]
-        cursor[u], cursor[w] = a + 1, b + 1
-        net.arc[a].mate, net.arc[b].mate = b, a
-        set_residuals(&net, u, w, a, b, there, back)
-        tick(&work, 1)
+    for word in range(n_words(&terms)):
+        bits = is_kept[word]
+        while bits:
+            e, bits = 64 * word + low_bit(bits), bits & (bits - 1)
+            if e < last_fetch:
+                prefetch(cursor + terms.head[e + 4 * LOOKAHEAD])
+                b = cursor[terms.head[e + 2 * LOOKAHEAD]]
+                prefetch(net.arc + b)
+                prefetch(net.link + b)
+            u, w = terms.tail[e], terms.head[e]
+            there = capacity_at(&terms, terms.forward, e)
+            back = there if terms.is_undirected else capacity_at(&terms, terms.backward, e)
+            if sweeps or given != NULL:
+                flow = min(max(net.excess[u] if sweeps else given[e], -back), there)
+                there, back = there - flow, back + flow
+                net.excess[u] -= flow
+                net.excess[w] += flow
+            a, b = cursor[u], cursor[w]
+            cursor[u], cursor[w] = a + 1, b + 1
+            net.arc[a].mate, net.arc[b].mate = b, a
+            set_residuals(&net, u, w, a, b, there, back)
+        tick(&work, 64)
     return 0
 
 
-cdef bint is_scattered(const vertex_t[::1] head) noexcept nogil:
+cdef bint is_scattered(const vertex_t* head, Py_ssize_t m) noexcept nogil:
     """Whether a sample of heads jumps about. A grid's come back every 12 edges, a step further."""
     cdef Py_ssize_t sample, e, n_jumps = 0
-    for sample in range(16 if head.shape[0] > 12 else 0):
-        e = sample * (head.shape[0] - 12) // 16
+    for sample in range(16 if m > 12 else 0):
+        e = sample * (m - 12) // 16
         n_jumps += not 0 <= head[e + 12] - head[e] <= 16
     return n_jumps > 8
-
-
-cdef int fold_terminals(Layout net, bint is_undirected) except -1 nogil:
-    # Unsigned, as the sums at terminals may overflow before they are cleared.
-    cdef uint64_t* excess = <uint64_t*>net.excess
-    cdef uint64_t sign
-    cdef uint32_t a
-    cdef Py_ssize_t v
-    cdef int64_t work = 0
-    memset(excess, 0, net.n * sizeof(int64_t))
-    for v in range(net.n):
-        if net.terminal[v] == FREE:
-            continue
-        sign = sign_of(net.terminal[v])
-        if is_undirected or net.terminal[v] == SOURCE:
-            for a in range(net.first[v], net.first[v + 1]):
-                excess[head_of(net.link[a])] += sign * net.arc[a].residual
-        else:
-            for a in range(net.first[v], net.first[v + 1]):
-                excess[head_of(net.link[a])] -= net.arc[net.arc[a].mate].residual
-        tick(&work, 1 + net.first[v + 1] - net.first[v])
-    for v in range(net.n):
-        net.excess[v] &= free_mask(net.terminal[v])
-    return 0

@@ -18,9 +18,10 @@ from libc.string cimport memcpy
 from ..interrupt cimport tick
 from ..memory cimport allocate
 from .network cimport (
-    BATCH, CHECKED, FREE, IN, OUT, SINK, SOURCE, WIDEST, Layout, ResidualNetwork, Scan, carry,
-    gather, head_of, leads_on, sign_of,
+    BATCH, CHECKED, IN, OUT, WIDEST, Layout, ResidualNetwork, Scan, carry, gather, head_of,
+    leads_on, sign_of,
 )
+from .terms cimport FREE, SINK, SOURCE
 from ..typedefs cimport LOOKAHEAD, MANY_VERTICES, prefetch, vertex_t
 
 cdef enum:
@@ -192,9 +193,10 @@ cdef class Solver:
         cdef vertex_t* upcoming = self.queue
         cdef uint32_t a, b, first, last, flag = IN if side else OUT
         cdef Py_ssize_t i, n_upcoming, n_active = 0, n_waiting = 0, n_live = self.n_live
+        cdef Py_ssize_t n_free = self.network.n_free
         cdef vertex_t v, w
         cdef int64_t amount, before, lowest, sign = sign_of(side), work = self.work
-        cdef int64_t budget = n_live * (net.first[net.n] + net.n) // (2 * net.n) + net.n // 16
+        cdef int64_t budget = n_live * (net.first[net.n] + n_free) // (2 * n_free) + net.n // 16
         for i in range(n_live):
             waiting[n_waiting] = v = self.queue[i]
             n_waiting += sign * net.excess[v] > 0
@@ -323,21 +325,19 @@ cdef inline int64_t lowest_neighbor(
 
 
 def solve(ResidualNetwork network):
-    """Each vertex's side in the minimum cut with the smallest source side."""
+    """Find the minimum cut with the smallest source side."""
     cdef Solver solver = Solver(network)
-    sides = network.terminals.copy()
-    cdef int8_t[::1] side = sides
+    cdef int8_t* side = network.start_sides()
     with nogil:
-        solver.restrict_to(&side[0], FREE)
+        solver.restrict_to(side, FREE)
         if network.total[SOURCE] <= network.total[SINK]:
             solver.push_and_relabel(SOURCE)
             network.list_roots()
-            solver.restrict_to(&side[0], FREE)
+            solver.restrict_to(side, FREE)
             solver.global_relabel(SOURCE, 0, False)
         elif not solver.push_and_relabel(SINK):
             solver.global_relabel(SOURCE, 0, False)
-        solver.mark_live(&side[0], SOURCE, SINK)
-    return sides
+        solver.mark_live(side, SOURCE, SINK)
 
 
 def settled_sides(ResidualNetwork network, const int8_t[::1] sides, int64_t slack):

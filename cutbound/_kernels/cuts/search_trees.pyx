@@ -19,9 +19,10 @@ from ..branchless cimport only_if_negative, select
 from ..interrupt cimport tick
 from ..memory cimport allocate
 from .network cimport (
-    BATCH, CHECKED, FREE, IN, OUT, SINK, SOURCE, WIDEST, Layout, ResidualNetwork, Scan, carry,
-    gather, head_of, leads_on, sign_of,
+    BATCH, CHECKED, IN, OUT, WIDEST, Layout, ResidualNetwork, Scan, carry, gather, head_of,
+    leads_on, sign_of,
 )
+from .terms cimport FREE, SINK, SOURCE
 from ..typedefs cimport ARC_BITS, MANY_VERTICES, prefetch, vertex_t
 
 cdef enum:
@@ -293,9 +294,11 @@ cdef class Forests:
         if self.top[SOURCE] & (self.top[SOURCE] - 1):
             return 0
         for v in range(net.n):
+            if self.level[v] == BARRED:
+                continue
             if (net.excess[v] != 0) != (self.level[v] == 1 or self.level[v] == -1):
                 raise AssertionError("The roots are not the vertices with an excess or a deficit.")
-            if self.level[v] == 0 or self.level[v] == BARRED:
+            if self.level[v] == 0:
                 continue
             side = self.level[v] < 0
             if net.excess[v] == 0 and not leads_on(net.link[self.down[v]], side) & 1:
@@ -330,12 +333,12 @@ def suitable_budget(ResidualNetwork network):
     most flow has to move, and push-relabel carries it in bulk. Hubs and density favour it too.
     """
     cdef Layout net = network.layout
-    cdef int64_t size = net.first[net.n] + net.n
-    cdef double degree = <double>net.first[net.n] / net.n
+    cdef int64_t size = net.first[net.n] + network.n_free
+    cdef double degree = <double>net.first[net.n] / max(network.n_free, 1)
     cdef bint has_hubs = network.most_arcs > 10 * degree
     cdef Py_ssize_t n_sources = network.n_roots[SOURCE], n_sinks = network.n_roots[SINK]
-    # Few roots make deep trees, which are dear to repair.
-    if not n_sources or not n_sinks or 50 * (n_sources + n_sinks) < net.n:
+    # Roots that are far apart, such as a few strokes, make deep trees, which are dear to repair.
+    if not n_sources or not n_sinks or not network.has_close_roots:
         return 0
     if degree <= 4.25 and not has_hubs:
         return 30 * size
@@ -368,11 +371,9 @@ cdef double forecast(ResidualNetwork network) noexcept nogil:
 
 
 def solve(ResidualNetwork network, int64_t budget):
-    """As `push_relabel.solve`, or None once about `budget` arcs have been looked at."""
+    """As `push_relabel.solve`, but returns False once about `budget` arcs have been looked at."""
     cdef Forests forests = Forests(network, budget)
-    sides = network.terminals.copy()
-    cdef int8_t[::1] side_view = sides
-    cdef int8_t* side = &side_view[0]
+    cdef int8_t* side = network.start_sides()
     cdef const int16_t* level = forests.level
     cdef Py_ssize_t v, n = network.layout.n
     with nogil:
@@ -385,4 +386,4 @@ def solve(ResidualNetwork network, int64_t budget):
             network.list_roots()
         for v in range(n):
             side[v] = (side[v] == SINK) | (level[v] <= 0)
-    return sides if forests.budget >= 0 else None
+    return forests.budget >= 0

@@ -8,7 +8,8 @@ from libc.stdint cimport int32_t, int64_t, uint32_t
 
 from ..interrupt cimport tick
 from ..memory cimport allocate
-from .network cimport FREE, IN, OUT, Layout, ResidualNetwork, carry, head_of
+from .network cimport IN, OUT, Layout, ResidualNetwork, carry, head_of
+from .terms cimport FREE
 from ..typedefs cimport vertex_t
 
 

@@ -7,7 +7,7 @@ from libc.stdint cimport INT64_MAX, int8_t, int64_t, uint32_t, uint64_t
 from libc.string cimport memcpy, memset
 
 from ..interrupt cimport tick
-from ..cuts.network cimport FREE, SINK, SOURCE
+from ..cuts.terms cimport FREE, SINK, SOURCE
 
 
 def survey_integers(const int64_t[:] weight):

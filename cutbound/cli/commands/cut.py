@@ -3,22 +3,9 @@
 from argparse import Namespace
 from typing import Any
 
-from ...cuts.arguments import one_way_arc
-from ...cuts.cut import Cut
-from ...cuts.energies.multiway import multiway_cut
-from ...cuts.flow.arcs import vertices_of
-from ...cuts.flow.gomory_hu import gomory_hu_tree
-from ...cuts.flow.min_cut import min_cut
-from ...cuts.flow.network import Network
-from ...cuts.partitions.global_cut import global_min_cut
-from ...cuts.partitions.k_cut import min_k_cut
-from ...errors import InputError
-from ...files.readers import read_edge_list
-from ...files.streams import naming
-from ...files.writers import write_table
-from ...graph.container import Graph
-from ...graph.edge_list import EdgeList
-from ...labels.tables import id_finder
+import cutbound as cb
+
+from ...errors import InputError, blaming
 from ..common_options import add_jobs, add_output, add_seed, new_command
 from ..inputs import reading_edges
 from ..label_inputs import labels_of
@@ -69,73 +56,78 @@ def run(options: Namespace) -> None:
     if options.directed and is_undirected:
         raise InputError("--directed goes with neither --undirected nor --symmetrize.")
     with reading_edges(options) as keywords:
-        edges = read_edge_list(options.edges, **keywords)
+        edges = cb.read_edge_list(options.edges, **keywords)
     if has_terminals or (not n_tasks and edges.source is not None):
-        _report_cut(options, *_between_terminals(options, edges, is_undirected))
+        _report_cut(options, _between_terminals(options, edges, is_undirected))
         return
     if options.directed:
         raise InputError("--directed is for a cut between --source and --sink.")
     graph = _graph(options, edges)
-    if edges.is_directed and not is_undirected and (arc := one_way_arc(edges)):
+    if edges.is_directed and graph.was_directed and not is_undirected:
         raise InputError(
-            f"{options.edges} is directed ({arc}), and only a cut between --source and --sink "
-            "takes direction into account. To read its arcs as edges, pass --undirected."
+            "Its arcs are one-way, and only a cut between --source and --sink takes direction "
+            "into account. To read them as edges, pass --undirected.",
+            file=options.edges,
         )
     if options.all_pairs:
-        _report_tree(options, gomory_hu_tree(graph, n_jobs=options.jobs))
+        _report_tree(options, cb.gomory_hu_tree(graph, n_jobs=options.jobs))
     else:
-        _report_cut(options, graph, _without_terminals(options, graph))
+        _report_cut(options, _without_terminals(options, graph))
 
 
-def _graph(options: Namespace, edges: EdgeList) -> Graph:
-    with naming(options.edges):
-        graph = Graph.of_edge_list(edges, options.symmetrize)
+def _graph(options: Namespace, edges: "cb.EdgeList") -> "cb.Graph":
+    with blaming(options.edges):
+        graph = cb.Graph(edges, symmetrize=options.symmetrize)
     is_merged = options.symmetrize == "auto" and graph.symmetrize == "max"
     note = " An edge that is listed in both directions counts once." * is_merged
     tell(f"Read {graph.n:,} vertices and {graph.n_edges:,} edges.{note}")
     return graph
 
 
-def _between_terminals(
-    options: Namespace, edges: EdgeList, is_undirected: bool
-) -> tuple[Graph, Cut]:
-    """The vertices, and the cut. A DIMACS file may name the terminals itself."""
-    vertices = vertices_of(edges)
-    id_of = id_finder(vertices)
-    sources, sinks = (
-        list(map(id_of, texts)) or [named] * (named is not None)
-        for texts, named in ((options.source, edges.source), (options.sink, edges.sink))
-    )
+def _between_terminals(options: Namespace, edges: "cb.EdgeList", is_undirected: bool) -> "cb.Cut":
+    """A DIMACS file may name the terminals itself."""
+    sources = options.source or ([] if edges.source is None else [edges.source])
+    sinks = options.sink or ([] if edges.sink is None else [edges.sink])
+    if (options.directed and edges.lost_direction) or (edges.was_directed and not is_undirected):
+        raise InputError(
+            "A saved graph keeps no direction. For a directed cut, pass the file that it was made "
+            "from, and for an undirected one pass --undirected.",
+            file=options.edges,
+        )
     if options.directed or (edges.is_directed and not is_undirected):
-        with naming(options.edges):
-            network = Network(edges)
+        with blaming(options.edges):
+            network = cb.Network(edges)
         tell(f"Read {network.n:,} vertices and {network.n_edges:,} arcs.")
-        return vertices, network.min_cut(sources, sinks)
-    cut = min_cut(_graph(options, edges), sources, sinks, n_jobs=options.jobs)
-    if edges.is_directed is None and not is_undirected and one_way_arc(edges):
-        other = Network(edges).min_cut(sources, sinks)
+        return network.min_cut(sources, sinks, n_jobs=options.jobs)
+    graph = _graph(options, edges)
+    cut = cb.min_cut(graph, sources, sinks, directed=False, n_jobs=options.jobs)
+    if edges.is_directed is None and graph.was_directed is None and not is_undirected:
+        other = cb.Network(edges).min_cut(sources, sinks, n_jobs=options.jobs)
         if other.value != cut.value or (other.labels != cut.labels).any():
             raise InputError(
-                f"The cut depends on whether the rows of {options.edges} are one-way. Pass "
-                "--directed if each row is an arc from its first vertex to its second, or "
-                "--undirected if it works both ways."
+                "The cut depends on whether the rows are one-way. Pass --directed if each row is "
+                "an arc from its first vertex to its second, or --undirected if it works "
+                "both ways.",
+                file=options.edges,
             )
-    return vertices, cut
+    return cut
 
 
-def _without_terminals(options: Namespace, graph: Graph) -> Cut:
+def _without_terminals(options: Namespace, graph: "cb.Graph") -> "cb.Cut":
     limit: dict[str, Any] = {"time_limit": options.time_limit}
     if options.labels is not None:
         labels = labels_of(options, "labels", graph)
-        return multiway_cut(
+        return cb.multiway_cut(
             graph, labels, method=options.method, rng=options.seed, n_jobs=options.jobs, **limit
         )
-    return global_min_cut(graph) if options.k is None else min_k_cut(graph, options.k, **limit)
+    return (
+        cb.global_min_cut(graph) if options.k is None else cb.min_k_cut(graph, options.k, **limit)
+    )
 
 
-def _report_cut(options: Namespace, graph: Graph, cut: Cut) -> None:
+def _report_cut(options: Namespace, cut: "cb.Cut") -> None:
     if options.output:
-        write_table(options.output, {"node": graph.ids, "label": cut.labels})
+        cb.write_table(options.output, {"node": cut.ids, "label": cut.labels})
     status = "It is optimal."
     if cut.lower_bound != cut.value:
         status = f"No cut weighs less than {cut.lower_bound:,}."
@@ -143,10 +135,10 @@ def _report_cut(options: Namespace, graph: Graph, cut: Cut) -> None:
     report(options, f"Cut weight: {cut.value:,}. Edges cut: {len(cut.edges):,}. {status}", figures)
 
 
-def _report_tree(options: Namespace, tree: Graph) -> None:
+def _report_tree(options: Namespace, tree: "cb.Graph") -> None:
     if options.output:
         ends = {"source": tree.ids_at(tree.tails), "target": tree.ids_at(tree.heads)}
-        write_table(options.output, ends | {"weight": tree.weights})
+        cb.write_table(options.output, ends | {"weight": tree.weights})
     weights = tree.weights.tolist() + [0] * (tree.n_components != 1 or not tree.n_edges)
     figures = {"n_edges": tree.n_edges, "lightest": min(weights), "heaviest": max(weights)}
     text = (

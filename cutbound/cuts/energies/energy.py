@@ -24,7 +24,7 @@ from ..arguments import (
     within_limit,
 )
 from ..cut import Cut, finite_cut_edges
-from ..flow.binary import two_label_sides
+from ..flow.pipeline import minimum_cut
 from ..minor import Minor
 from .expansion import expand, potts
 
@@ -90,8 +90,9 @@ def minimize_energy(
     if k == 1 or not graph.n:
         labels = np.zeros(graph.n, np.int32)
     elif k == 2:
-        whole = Minor(graph.n, graph.tails, graph.heads, _scaled(weights, farthest))
-        labels = two_label_sides(whole, costs, n_threads)
+        scaled = _scaled(weights, farthest)
+        both = graph.tails, graph.heads, scaled, scaled
+        labels = minimum_cut(both, costs=costs, n_threads=n_threads)
     else:
         with reporting("Expanding", progress):
             labels, floor = _many_labels(graph, costs, table)
@@ -107,7 +108,9 @@ def minimize_energy(
     lower_bound = value
     if floor is not None:
         lower_bound = min(value, math.ceil(floor) if is_whole else float(floor))
-    return Cut(value, labels.astype(np.int32, copy=False), graph.ids_at(ends), lower_bound)
+    return Cut(
+        value, labels.astype(np.int32, copy=False), graph.ids_at(ends), lower_bound, graph.ids
+    )
 
 
 def _cost_rows(graph: Graph, given: Any) -> Array:

@@ -7,12 +7,12 @@ import numpy as np
 
 from ..._kernels.cuts.energy import strengths_of
 from ..._kernels.cuts.expansion import Moves
-from ..._kernels.cuts.network import ResidualNetwork, unit_exponent
+from ..._kernels.cuts.units import Units
 from ..._kernels.graph.edges import crossing
 from ..._progress import advance
 from ..._typing import Array
 from ...graph.weights import unit_weights
-from ..flow.solver import solve
+from ..flow.pipeline import solved
 from ..minor import Minor
 
 # The flows that are kept from one sweep to the next take at most this much memory.
@@ -55,7 +55,7 @@ def expand(
     exponent, ceiling = 0, math.inf
     while 0 < (present := energy()) < ceiling / _COARSE:
         # No move pays more for one term than the whole energy.
-        step = unit_exponent(present, 8 * most_terms)
+        step = Units(present, 8 * most_terms).exponent
         exponent, ceiling = exponent + step, math.ldexp(present, -step)
         _rescale(weights, -step)
         if costs is not None:
@@ -98,10 +98,9 @@ def _move(moves: Moves, expanding: int) -> int:
     depth, leaks = _FIRST_DEPTH, bool(moves.begin(expanding))
     while leaks:
         excess, (tails, heads, forward, backward) = moves.region_problem(depth)
-        residual = ResidualNetwork(len(excess), tails, heads)
-        residual.load_excess(excess, forward, backward)
         # The flow so far hides from the search trees' forecast how much more has to move.
-        sides = solve(residual, tries_trees=len(tails) <= _PLANAR_EDGES * len(excess))
-        leaks = moves.take_flow(sides, residual.excess, residual.residuals())
+        budget = None if len(tails) <= _PLANAR_EDGES * len(excess) else 0
+        network = solved((tails, heads, forward, backward), costs=excess, tree_budget=budget)
+        leaks = moves.take_flow(network.sides, network.excess, forward - network.flows())
         depth = min(_GROWTH * depth, 2**31)
     return moves.finish()

@@ -12,14 +12,13 @@ from ..._random import Streams
 from ..._threads import each_result, thread_count
 from ..._typing import Array, GraphLike, LabelsLike, Seed
 from ...graph.container import Graph
-from ...graph.edges import Pairs
 from ...graph.weights import exact
 from ...labels.forms import some_labels
 from ...labels.labels import Labels
 from ..arguments import undirected_graph
 from ..cut import Cut, cut_of, finite_cut_edges
-from ..flow.min_cut import undirected_sides
-from ..flow.solver import FREE, SINK, SOURCE, minimum_cut_sides
+from ..flow.pipeline import minimum_cut
+from ..flow.solver import FREE, SINK, SOURCE
 from ..minor import Minor, as_weight
 from .expansion import expand, potts
 from .programs import MOST_VARIABLES, best_of_program
@@ -125,7 +124,8 @@ def _sides_by_bit(graph: Graph, given: Labels, bit: int, n_threads: int = 1) -> 
     """A minimum cut between the classes whose code has `bit` clear and the others."""
     terminals = np.full(graph.n, FREE, np.int8)
     terminals[given.vertices] = given.codes >> bit & 1
-    return undirected_sides(graph, terminals, n_threads)
+    edges = graph.tails, graph.heads, graph.weights, graph.weights
+    return minimum_cut(edges, terminals=terminals, n_threads=n_threads)
 
 
 def _codes_by_bits(graph: Graph, given: Labels, n_threads: int) -> Array:
@@ -155,7 +155,7 @@ def _isolating_regions(graph: Graph, given: Labels, regions: Array, n_threads: i
         tails, heads, weights = region_edges(graph.tails, graph.heads, graph.weights, own_regions)
         terminals = np.full(graph.n + 1, FREE, np.int8)
         terminals[given.vertices], terminals[-1] = SOURCE, SINK
-        sides = minimum_cut_sides(terminals, Pairs(tails, heads, weights, weights))
+        sides = minimum_cut((tails, heads, weights, weights), terminals=terminals)
         return is_own & (sides[:-1] == SOURCE)
 
     is_isolated = np.any(list(each_result(isolated_in, shares, n_threads, work)), axis=0)

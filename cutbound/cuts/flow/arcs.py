@@ -1,64 +1,86 @@
-"""Directed graphs, as the s-t solvers take them."""
+"""Directed graphs, as the s-t solvers take them, and their cuts."""
 
+import math
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from ..._kernels.cuts.network import ResidualNetwork
-from ..._kernels.graph.edges import crossing, ends_of
-from ..._typing import Array
+from ..._kernels.graph.edges import ends_of
+from ..._typing import Array, GraphLike
 from ...errors import InputError
+from ...graph.attributes import Weight
 from ...graph.container import Graph
-from ...graph.edge_list import EdgeList
 from ...graph.edges import Pairs
+from ...graph.foreign import edge_list
 from ...graph.values import shown
-from ...graph.weights import rounded_sum
+from ...graph.vertices import Vertices, frozen, unless_positions
 from ..arguments import sorted_arcs, terminals_of
-from ..cut import Cut
-from .solver import SOURCE, cut_capacities, minimum_cut_sides
+from ..cut import Cut, DeferredCut
+from .pipeline import minimum_cut, priced
+from .solver import SOURCE
+
+LOST_DIRECTION = (
+    "This graph was made from arcs, and has lost their direction. For a directed answer, use the "
+    "arcs themselves, as read_network does."
+)
 
 
-class Arcs:
-    """Named vertices, and edges without loops that have a capacity each way."""
+class Arcs(Vertices):
+    """Named vertices, and edges that have a capacity each way."""
 
-    def __init__(self, vertices: Graph, edges: Pairs) -> None:
-        self._vertices, self._edges = vertices, edges
+    _edges: Pairs
 
-    @staticmethod
-    def of(listed: EdgeList) -> "Arcs":
-        """Sorted, with each pair of vertices once."""
-        if listed.is_directed is False:
-            graph = Graph.of_edge_list(listed, "sum")
-            return Arcs(graph, Pairs(graph.tails, graph.heads, graph.weights, graph.weights))
-        return Arcs(vertices_of(listed), sorted_arcs(listed))
+    def _name_vertices(self, n: int, ids: Array | None) -> None:
+        ids = unless_positions(ids)
+        self.n, self._ids = n, None if ids is None else frozen(ids)
 
 
-def vertices_of(listed: EdgeList) -> Graph:
-    """A graph without edges, to look up ids in."""
-    none = np.zeros(0, np.int32)
-    return Graph.of_edge_list(listed._replace(sources=none, targets=none, weights=None))
+def as_arcs(data: GraphLike, weight: Weight = None) -> Arcs:
+    """A `Network` as it is. The edges of any other graph are sorted, with each pair once."""
+    if isinstance(data, Arcs):
+        if weight is not None:
+            raise InputError(
+                "A Network has its own capacities.", option="weight", candidates=[(None, "")]
+            )
+        return data
+    listed, arcs = edge_list(data, weight=weight), Arcs()
+    if listed.was_directed:
+        raise InputError(LOST_DIRECTION)
+    arcs._name_vertices(listed.n, listed.ids)
+    if listed.is_directed is False:
+        graph = Graph(listed, symmetrize="sum")
+        arcs._edges = Pairs(graph.tails, graph.heads, graph.weights, graph.weights)
+    else:
+        arcs._edges = sorted_arcs(listed)
+    return arcs
 
 
-def directed_cut(
-    arcs: Arcs, sources: Any, sinks: Any, residual: ResidualNetwork | None = None
-) -> Cut:
-    vertices, edges = arcs._vertices, arcs._edges
-    sides = minimum_cut_sides(terminals_of(vertices, sources, sinks), edges, residual)
-    capacities = cut_capacities(edges, sides)
-    across = crossing(edges.tails, edges.heads, sides)
-    if (value := rounded_sum(capacities)) == np.inf:
-        raise no_finite_cut(vertices, edges, sides, across[capacities.argmax()])
-    return Cut(value, sides, cut_arcs(vertices, edges, sides, across[capacities > 0]), value)
+def directed_cut(arcs: Arcs, sources: Any, sinks: Any, n_threads: int) -> Cut:
+    terminals = terminals_of(arcs, sources, sinks)
+    return arcs_cut(arcs, minimum_cut(arcs._edges, terminals=terminals, n_threads=n_threads))
 
 
-def cut_arcs(vertices: Graph, edges: Pairs, sides: Array, chosen: Array) -> Array:
-    """The ids at the ends of some edges across, with the source side first."""
-    ends = ends_of(edges.tails, edges.heads, chosen)
-    return vertices.ids_at(np.where(sides[ends[:, :1]] == SOURCE, ends, ends[:, ::-1]))
+def arcs_cut(arcs: Arcs, sides: Array, costs: Array | None = None) -> Cut:
+    """The result for the sides of a minimum cut."""
+    tails, heads, forward, backward = arcs._edges
+    value, across = priced(arcs._edges, sides, costs)
+    if value == math.inf:
+        paid = np.where(sides[tails[across]] == SOURCE, forward[across], backward[across])
+        raise no_finite_cut(arcs, sides, across[paid.argmax()])
+    listing: Any = partial(oriented_ends, arcs._ids, tails, heads, sides.copy(), across)
+    return DeferredCut(value, sides, listing, value, arcs.ids)
 
 
-def no_finite_cut(vertices: Graph, edges: Pairs, sides: Array, infinite: Any) -> InputError:
-    (ends,) = cut_arcs(vertices, edges, sides, np.array([infinite], np.intp))
+def oriented_ends(ids: Array | None, tails: Array, heads: Array, sides: Array, cut: Array) -> Array:
+    """The ids at the ends of the `cut` edges, given by number or as a mask, source side first."""
+    ends = ends_of(tails, heads, np.flatnonzero(cut) if cut.dtype == bool else cut)
+    ends = np.where(sides[ends[:, :1]] == SOURCE, ends, ends[:, ::-1])
+    return ends if ids is None else ids[ends]
+
+
+def no_finite_cut(arcs: Arcs, sides: Array, infinite: Any) -> InputError:
+    (ends,) = oriented_ends(arcs._ids, *arcs._edges[:2], sides, np.array([infinite], np.intp))
     return InputError(
         f"No finite cut exists: a path of infinite arcs, among them {shown(ends, 0)} to "
         f"{shown(ends, 1)}, leads from the source side to the sink side."

@@ -14,16 +14,16 @@ import numpy as np
 from ..._kernels.cuts.energy import strengths_of
 from ..._kernels.cuts.isolation import Isolator
 from ..._kernels.cuts.network import ResidualNetwork
-from ..._kernels.graph.survey import count_inexact
+from ..._kernels.cuts.rounding import loses_nothing, suitable_units
 from ..._progress import advance, reporting, stage
 from ..._threads import Team, thread_count
 from ..._typing import Array, GraphLike
 from ...graph.container import Graph, adjacency_of
-from ...graph.edges import Pairs
 from ...graph.weights import exact
 from ..arguments import undirected_graph
 from ..minor import Minor
-from .solver import FREE, SINK, SOURCE, minimum_cut_sides
+from .pipeline import minimum_cut
+from .solver import FREE, SINK, SOURCE
 
 # A local flow gives way to the general solver after looking at each edge this many times.
 _LOCAL_PASSES = 6
@@ -76,19 +76,21 @@ class _Gusfield:
     def __init__(self, graph: Minor, team: Team) -> None:
         n, tails, heads, weights = self.graph = graph
         self.team, self.adjacency = team, adjacency_of(*graph)
-        residual = ResidualNetwork(n, tails, heads)
-        residual.load(np.full(n, FREE, np.int8), weights, weights, weights.max(initial=0))
-        self.unit = Fraction(2) ** residual.exponent if weights.dtype.kind == "f" else 1
+        self.edges, units = (tails, heads, weights, weights), None
+        if weights.dtype.kind == "f":
+            units, _ = suitable_units(n, self.edges, None, None)
+        network = ResidualNetwork(n, self.edges, None, units)
+        network.load()
+        self.unit = 1 if units is None else Fraction(2) ** units.exponent
         # If weights are rounded down, a vertex's own must be rounded up for its flow to be a proof.
-        self.margin = int(
-            weights.dtype.kind == "f" and count_inexact(weights, residual.exponent) > 0
-        )
-        self.floors = strengths_of(n, tails, heads, residual.residuals())
+        self.margin = int(units is not None and not loses_nothing(network))
+        whole = weights if units is None else units.whole(weights)
+        self.floors = strengths_of(n, tails, heads, whole)
         self.strengths = self.floors + self.margin * np.diff(self.adjacency.starts)
         # No cut lighter than the vertex in turn splits a group. `ties` waits to merge more.
         self.groups, self.members = np.arange(n, dtype=np.int32), [[v] for v in range(n)]
         self.ties: list[tuple[int, int, int]] = []
-        self.isolator = Isolator(residual, self.groups)
+        self.isolator = Isolator(network, self.groups)
         self.order = np.argsort(-self.strengths, kind="stable").tolist()
         self.parents = np.full(n, self.order[0])
         self.ahead: dict[int, tuple[int, list[int]]] = {}
@@ -149,10 +151,9 @@ class _Gusfield:
         return None if side is None or (self.margin and len(side) > 1) else side
 
     def _general_side(self, v: int) -> list[int]:
-        n, tails, heads, weights = self.graph
-        terminals = np.full(n, FREE, np.int8)
+        terminals = np.full(self.graph.n, FREE, np.int8)
         terminals[self.groups == self.groups[self.parents[v]]], terminals[v] = SINK, SOURCE
-        sides = minimum_cut_sides(terminals, Pairs(tails, heads, weights, weights))
+        sides = minimum_cut(self.edges, terminals=terminals)
         return np.flatnonzero(sides == SOURCE).tolist()
 
     def _weight(self, side: list[int]) -> tuple[int | float, int]:

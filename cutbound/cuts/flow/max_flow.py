@@ -9,15 +9,18 @@ import numpy as np
 
 from ..._kernels.cuts import flows, push_relabel
 from ..._kernels.cuts.network import ResidualNetwork
+from ..._kernels.cuts.reduction import fold_terminals
+from ..._kernels.cuts.rounding import suitable_units
+from ..._kernels.cuts.units import Units
+from ..._kernels.graph.edges import touching
 from ..._typing import Array, GraphLike
 from ...errors import InputError
 from ...graph.attributes import Weight
 from ...graph.edges import Pairs, directed
-from ...graph.foreign import edge_list
 from ...graph.values import shown
-from ...graph.weights import rounded_sum
-from .arcs import Arcs
-from .solver import FREE, SINK, SOURCE, capped, cut_capacities, minimum_cut_sides, solve_loaded
+from .arcs import as_arcs
+from .pipeline import minimum_cut, priced, solved
+from .solver import FREE, SINK, SOURCE
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -90,13 +93,8 @@ def max_flow(
     >>> result.value, result.flow.toarray().tolist()
     (2, [[0, 2, 0], [-2, 0, 2], [0, -2, 0]])
     """
-    if isinstance(capacities, Arcs):
-        if weight is not None:
-            raise InputError(f"A Network has its own capacities. Drop weight={weight!r}.")
-        vertices, edges = capacities._vertices, _merged(capacities._vertices.n, capacities._edges)
-    else:
-        arcs = Arcs.of(edge_list(capacities, weight=weight))
-        vertices, edges = arcs._vertices, arcs._edges
+    vertices = as_arcs(capacities, weight)
+    edges = _merged(vertices.n, vertices._edges) if vertices is capacities else vertices._edges
     n, source, sink = vertices.n, vertices.position(source), vertices.position(sink)
     if source == sink:
         raise InputError(f"Vertex {shown(vertices.ids, source)} is both the source and the sink.")
@@ -117,7 +115,7 @@ def _merged(n: int, edges: Pairs) -> Pairs:
 def _with_inlet(edges: Pairs, n: int, source: int, cutoff: float) -> Pairs:
     """With a new source n, whose one arc to the old source carries the cut-off."""
     if isinstance(cutoff, bool) or not isinstance(cutoff, numbers.Real) or not cutoff >= 0:
-        raise InputError(f"cutoff must be a number from 0, or None, not {cutoff!r}.")
+        raise InputError(f"must be a number from 0, or None, not {cutoff!r}.", argument="cutoff")
     tails, heads, forward, backward = edges
     if forward.dtype.kind != "f" and cutoff == math.floor(cutoff):
         # More than can leave the source would be no limit, and might overflow.
@@ -132,38 +130,44 @@ def _with_inlet(edges: Pairs, n: int, source: int, cutoff: float) -> Pairs:
 def _flow(
     n: int, edges: Pairs, source: int, sink: int
 ) -> tuple[int | float, "csr_array[Any]", Array]:
-    terminals = np.full(n, FREE, np.int8)
-    terminals[source], terminals[sink] = SOURCE, SINK
-    residual = ResidualNetwork(n, edges.tails, edges.heads)
-    if edges.forward.dtype.kind != "f":
-        residual.load(terminals, edges.forward, edges.backward)
-        sides, flow = _whole_flow(residual, edges, source, sink)
-        return rounded_sum(flow.data[flow.indptr[source] : flow.indptr[source + 1]]), flow, sides
-
-    sides = minimum_cut_sides(terminals, edges, residual)
-    value = rounded_sum(cut_capacities(edges, sides))
-    if value == math.inf:
-        raise InputError("The flow is unbounded: infinite arcs lead from source to sink.")
-    # Under a ceiling near the value, the units are fine enough for every arc that matters.
-    edges, ceiling = capped(edges, value)
-    residual.load(terminals, edges.forward, edges.backward, ceiling)
-    _, flow = _whole_flow(residual, edges, source, sink)
-    with np.errstate(under="ignore"):
-        flow.data = np.ldexp(flow.data, residual.exponent)
-    return value, flow, sides
-
-
-def _whole_flow(
-    residual: ResidualNetwork, edges: Pairs, source: int, sink: int
-) -> tuple[Array, "csr_array[Any]"]:
-    """The sides of the cut, and the net flows in the network's units."""
+    """The value, the net flows and the sides, for edges that are sorted and hold each pair once."""
     from scipy.sparse import csr_array
 
-    capacities = flows.capacities(residual)
-    sides = solve_loaded(residual, edges)
-    for terminal in source, sink:
-        flows.make_room(residual, sides, terminal)
-    push_relabel.return_excess(residual, sides)
-    for terminal in source, sink:
-        flows.fill_terminal_arcs(residual, sides, terminal)
-    return sides, csr_array(flows.net_flows(residual, capacities), shape=(len(sides),) * 2)
+    terminals = np.full(n, FREE, np.int8)
+    terminals[source], terminals[sink] = SOURCE, SINK
+    if edges.forward.dtype.kind != "f":
+        sides, (amounts, columns, starts) = _whole_flow(edges, terminals)
+        value, _ = priced(edges, sides)
+    else:
+        sides = minimum_cut(edges, terminals=terminals)
+        value, _ = priced(edges, sides)
+        if value == math.inf:
+            raise InputError("The flow is unbounded: infinite arcs lead from source to sink.")
+        # Under a ceiling near the value, the units are fine enough for every arc that matters.
+        capped = Pairs(*edges[:2], *(np.minimum(given, 2 * value) for given in edges[2:]))
+        units, _ = suitable_units(n, capped, None, terminals)
+        # They must also hold an arc from source to sink, which no free vertex sees.
+        units = max(units, Units(value, 8), key=lambda units: units.exponent)
+        whole = Pairs(*edges[:2], units.whole(capped.forward), units.whole(capped.backward))
+        _, (counts, columns, starts) = _whole_flow(whole, terminals)
+        amounts = units.floats(counts)
+    return value, csr_array((amounts, columns, starts), shape=(n, n)), sides
+
+
+def _whole_flow(edges: Pairs, terminals: Array) -> tuple[Array, tuple[Array, Array, Array]]:
+    """The sides; and the net flows as CSR arrays, once what cannot cross the cut has gone back."""
+    network = solved(edges, terminals=terminals)
+    sides = network.sides
+    if network.n_dominated:
+        # The way back may lead through a vertex that the reduction took out.
+        pseudoflow = network.flows()
+        network = ResidualNetwork(len(sides), edges)
+        fold_terminals(network, terminals)
+        network.load(pseudoflow)
+    at_terminals = touching(*edges[:2], terminals != FREE)
+    flows.make_room(network, sides, at_terminals)
+    push_relabel.return_excess(network, sides)
+    balanced = network.flows()
+    flows.balance(network, sides, at_terminals, balanced)
+    del network
+    return sides, flows.net_flows(len(sides), *edges[:2], balanced)

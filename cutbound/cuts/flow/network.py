@@ -1,28 +1,30 @@
 """A directed network that is solved again and again as it changes."""
 
 import math
+from collections.abc import Callable
 from functools import cached_property, partial
 from typing import Any, Self
 
 import numpy as np
 
 from ..._checks import whole_number
-from ..._kernels.cuts.network import ResidualNetwork
+from ..._kernels.cuts.network import MAX_EDGES, ResidualNetwork
+from ..._kernels.cuts.terms import as_vertices, put_rows, survey
 from ..._kernels.graph.survey import first_outside
+from ..._threads import thread_count
 from ..._typing import Array, GraphLike
 from ...errors import InputError, WrongType
 from ...graph.attributes import Weight
-from ...graph.container import Graph
-from ...graph.edge_list import EdgeList
-from ...graph.edges import Pairs, _as_indices, _edge_name
+from ...graph.edges import MAX_VERTICES, Pairs, _edge_name
 from ...graph.foreign import edge_list
 from ...graph.ids import as_positions
 from ...graph.values import as_column, shown
 from ...graph.weights import as_weights, checked_total
 from ..arguments import as_numbers, checked_costs, is_within_limit, magnitude, within_limit
 from ..cut import Cut, DeferredCut
-from .arcs import Arcs, cut_arcs, directed_cut, no_finite_cut, vertices_of
+from .arcs import LOST_DIRECTION, Arcs, arcs_cut, directed_cut, no_finite_cut, oriented_ends
 from .max_flow import Flow, max_flow
+from .pipeline import minimum_cut, refined, solved
 from .warm import WarmSolver
 
 # Float capacities may grow this many times past the largest before the units must change.
@@ -65,10 +67,23 @@ class Network(Arcs):
     [0, 1, 1]
     """
 
+    source: Any = None
+    sink: Any = None
+    _is_undirected = False
+    # The first solve leaves its network, from whose flow the second makes a `WarmSolver`.
+    _is_solved = False
+    _first: ResidualNetwork | None = None
+    _solver: WarmSolver | None = None
+
     def __init__(self, data: GraphLike, *, weight: Weight = None) -> None:
-        listed = data if isinstance(data, EdgeList) else edge_list(data, weight=weight)
-        both = 1 if listed.weights is None else listed.weights
-        self._build(listed, both, both if listed.is_directed is False else 0)
+        listed = edge_list(data, weight=weight)
+        if listed.was_directed:
+            raise InputError(LOST_DIRECTION)
+        capacities = 1 if listed.weights is None else listed.weights
+        is_undirected = listed.is_directed is False
+        backward = capacities if is_undirected else 0
+        self._build(listed.n, listed.ids, listed.sources, listed.targets, capacities, backward)
+        self.source, self.sink, self._is_undirected = listed.source, listed.sink, is_undirected
 
     @classmethod
     def from_edges(
@@ -95,58 +110,62 @@ class Network(Arcs):
             ids, tails, heads = as_positions(tails, heads)
             n = len(ids)
         elif len(tails) and not (tails.dtype.kind in "iu" and heads.dtype.kind in "iu"):
-            raise WrongType("With n, the ends must be integers. Leave it out to use them as ids.")
-        network = cls.__new__(cls)
-        listed = EdgeList(tails, heads, None, whole_number("n", n), ids)
-        network._build(listed, capacities, 0 if reverse_capacities is None else reverse_capacities)
+            raise WrongType(
+                "The ends of the edges are no integer positions.",
+                option="n",
+                candidates=[(None, "to use them as ids")],
+            )
+        network, backward = (
+            cls.__new__(cls),
+            0 if reverse_capacities is None else reverse_capacities,
+        )
+        network._build(whole_number("n", n), ids, tails, heads, capacities, backward)
         return network
 
-    def _build(self, listed: EdgeList, forward: Any, backward: Any) -> None:
-        n, ends = listed.n, _as_indices(listed.n, listed.sources, listed.targets)
-        if len(ends[0]) and not all(end.min() >= 0 and end.max() < n for end in ends):
-            edge = np.argmax((np.minimum(*ends) < 0) | (np.maximum(*ends) >= n))
+    def _build(
+        self, n: int, ids: Array | None, tails: Array, heads: Array, forward: Any, backward: Any
+    ) -> None:
+        if n > MAX_VERTICES or len(tails) > MAX_EDGES:
             raise InputError(
-                f"Edge {ends[0][edge]}-{ends[1][edge]} has an end outside 0..{n - 1}, "
-                f"the positions of the {n:,} vertices."
+                f"A network may have {MAX_VERTICES:,} vertices and {MAX_EDGES:,} edges, "
+                f"but this one has {n:,} and {len(tails):,}."
             )
-        self._vertices, self.n = vertices_of(listed), n
-        self.source, self.sink = listed.source, listed.sink
-        self.tails, self.heads = (end.astype(np.int32) for end in ends)
-        self.tails.setflags(write=False)
-        self.heads.setflags(write=False)
-        both = [self._checked(given, slice(None)) for given in (forward, backward)]
-        dtype = np.result_type(*both)
-        edges = Pairs(self.tails, self.heads, *(given.astype(dtype) for given in both))
-        # Each edge's place among those that are no loops, if any is one.
-        self._places = None
-        if (is_loop := self.tails == self.heads).any():
-            edges = Pairs(*(column[~is_loop] for column in edges))
-            self._places = np.where(is_loop, -1, np.cumsum(~is_loop) - 1)
-        self._edges, self._costs = edges, np.zeros((n, 2), dtype)
-        # At least the sum of all numbers that the flow has met, without their signs.
-        self._total = magnitude(edges.forward) + magnitude(edges.backward)
+        self.tails, self.heads = _positions(tails, heads, n), _positions(heads, tails, n, True)
+        self._name_vertices(n, ids)
+        # `_total` is at least the sum of all numbers that the flow has met, without their signs.
+        there, self._total = self._checked(forward, self.tails, self.heads)
+        back = there
+        if backward is not forward:
+            back, size = self._checked(backward, self.tails, self.heads)
+            self._total += size
+            if back.dtype != there.dtype:
+                there, back = _as_floats(there), _as_floats(back)
         within_limit(self._total)
-        self._forget()
+        self._edges = Pairs(self.tails, self.heads, there, back)
+        self._costs = np.zeros((n, 2), there.dtype)
 
-    def _forget(self) -> None:
-        self._solver: WarmSolver | None = None
-        self._residual: ResidualNetwork | None = None
-        self._changed: tuple[list[Array], list[Array]] = [_NOTHING], [_NOTHING]
-        self._n_changed = 0
-
-    def _checked(self, given: Any, edges: Array | slice) -> Array:
-        tails, heads = self.tails[edges], self.heads[edges]
+    def _checked(self, given: Any, tails: Array, heads: Array) -> tuple[Array, int | float]:
+        """Capacities for these edges, and their magnitude. Nobody else can change them."""
         if not np.iterable(given):
-            given = np.broadcast_to(as_numbers(given, "capacities"), len(tails))
-        edge_name = partial(_edge_name, tails, heads, self._vertices._ids)
-        capacities = as_weights(given, len(tails), edge_name)
-        checked_total(capacities, edge_name)
-        return capacities
+            capacities = _repeated(as_numbers(given, "capacities"), len(tails))
+        else:
+            capacities = as_weights(given, len(tails), partial(_edge_name, tails, heads, self._ids))
+        least, _, size = survey(capacities)
+        if not least >= 0:
+            checked_total(capacities, partial(_edge_name, tails, heads, self._ids))  # which raises
+        if not size and least == 0 and capacities.dtype.kind == "i":
+            return _repeated(capacities[0], len(tails)), size
+        is_converted = type(given) is np.ndarray and given.dtype != capacities.dtype
+        return capacities if is_converted or not np.iterable(given) else capacities.copy(), size
 
-    @property
-    def ids(self) -> Array:
-        """The vertices, in the order of a cut's `labels`."""
-        return self._vertices.ids
+    def _own_capacities(self) -> None:
+        """Give each direction an array of its own. Until now one may be shared or repeated."""
+        tails, heads, forward, backward = self._edges
+        if backward is forward or not backward.flags.writeable:
+            backward = backward.copy()
+        if not forward.flags.writeable:
+            forward = forward.copy()
+        self._edges = Pairs(tails, heads, forward, backward)
 
     @property
     def n_edges(self) -> int:
@@ -164,15 +183,23 @@ class Network(Arcs):
             A row for each, or one row for all: the cost on the source side, and on the sink side.
             A cost may be negative, or inf to forbid that side.
         """
-        positions, rows = self._vertices.positions(vertices), as_numbers(costs, "costs")
+        positions, rows = self.positions(vertices), as_numbers(costs, "costs")
         if rows.shape not in ((2,), (len(positions), 2)) and (rows.size or len(positions)):
             raise InputError(
-                f"costs needs two numbers for each of the {len(positions):,} vertices, "
-                f"but its shape is {rows.shape}."
+                f"needs two numbers for each of the {len(positions):,} vertices, "
+                f"but its shape is {rows.shape}.",
+                argument="costs",
             )
-        if len(positions):
-            rows = np.broadcast_to(rows, (len(positions), 2))
-            self._assign(0, positions, [rows], checked_costs(rows, self._vertices, positions))
+        if not len(positions):
+            return
+        size = checked_costs(rows.reshape(-1, 2), self, positions)
+        if rows.ndim == 1:
+            size *= len(positions)
+
+        def write(costs: Array, edges: Pairs) -> None:
+            put_rows(costs, positions, rows.astype(costs.dtype, copy=False))
+
+        self._change(write, size, positions, _NOTHING)
 
     def set_capacities(self, edges: Any, capacities: Any, reverse_capacities: Any = None) -> None:
         """Replace the capacities of some edges.
@@ -183,22 +210,30 @@ class Network(Arcs):
             Edge numbers; or pairs of ids, as in `Cut.edges`. A pair that runs against its edge
             has that edge's two capacities swapped. If an edge repeats, its last entry counts.
         capacities, reverse_capacities
-            One number, or one for each edge: from tail to head, and back. None keeps the old ones.
+            One number, or one for each edge: from tail to head, and back. None keeps the old ones,
+            except that the edges of an undirected graph take the one that is given both ways.
         """
         numbers, is_against = self._numbers(edges)
-        places = numbers if self._places is None else self._places[numbers]
-        kept = slice(None) if self._places is None else places >= 0
-        places, is_against = places[kept], is_against[kept]
-        old = self._edges.forward[places], self._edges.backward[places]
+        if self._is_undirected:
+            capacities = reverse_capacities if capacities is None else capacities
+            reverse_capacities = capacities if reverse_capacities is None else reverse_capacities
+        ends = self.tails[numbers], self.heads[numbers]
+        old = self._edges.forward[numbers], self._edges.backward[numbers]
         there, back = (
             np.where(is_against, old[1 - way], old[way])
             if given is None
-            else self._checked(given, numbers)[kept]
+            else self._checked(given, *ends)[0]
             for way, given in enumerate([capacities, reverse_capacities])
         )
-        if len(places):
-            both = [np.where(is_against, back, there), np.where(is_against, there, back)]
-            self._assign(1, places, both, sum(map(magnitude, both)))
+        if not len(numbers):
+            return
+
+        def write(costs: Array, edges: Pairs) -> None:
+            edges.forward[numbers] = np.where(is_against, back, there)
+            edges.backward[numbers] = np.where(is_against, there, back)
+
+        self._own_capacities()
+        self._change(write, magnitude(there) + magnitude(back), _NOTHING, numbers)
 
     def _numbers(self, edges: Any) -> tuple[Array, Array]:
         """Each edge's number, and whether it was named from head to tail."""
@@ -206,13 +241,11 @@ class Network(Arcs):
             edges = list(edges) if np.iterable(edges) else [edges]
         if len(edges) and isinstance(edges[0], list | tuple | np.ndarray):
             if any(len(pair) != 2 for pair in edges):
-                raise InputError("Each of edges must be a pair of ids, or else all edge numbers.")
-            return self._between(
-                *(self._vertices.positions(list(ends)) for ends in zip(*edges, strict=True))
-            )
+                raise InputError("must all be pairs of ids, or all edge numbers.", argument="edges")
+            return self._between(*(self.positions(list(ends)) for ends in zip(*edges, strict=True)))
         numbers = as_column(edges, "edges")
         if len(numbers) and numbers.dtype.kind not in "iu":
-            raise WrongType("edges must be edge numbers, or a list of pairs of ids.")
+            raise WrongType("must be edge numbers, or a list of pairs of ids.", argument="edges")
         numbers = numbers.astype(np.intp)
         if (missing := first_outside(numbers, self.n_edges)) >= 0:
             raise InputError(f"There is no edge {numbers[missing]} among {self.n_edges:,}.")
@@ -234,28 +267,35 @@ class Network(Arcs):
             )
         return order[first], is_against
 
-    def _assign(self, kind: int, places: Array, values: list[Array], size: int | float) -> None:
-        """Write costs (kind 0) or capacities (kind 1). If they are refused, nothing changes."""
-        arrays = [self._costs, *self._edges[2:]]
-        dtype = np.result_type(self._costs, *values)
+    def _change(
+        self,
+        write: Callable[[Array, Pairs], None],
+        size: int | float,
+        vertices: Array,
+        edges: Array,
+    ) -> None:
+        """Let `write` put in numbers of this magnitude. If they are refused, nothing changes."""
         total = self._total + size
-        is_in_place = dtype == self._costs.dtype and is_within_limit(total)
-        if not is_in_place:
-            arrays = [array.astype(dtype) for array in arrays]
-        else:
-            self._total = total
+        becomes_float = isinstance(total, float) and self._costs.dtype.kind != "f"
+        if becomes_float or not is_within_limit(total):
+            self._rewrite(write, np.float64 if becomes_float else self._costs.dtype)
+            return
         # Without a solver, an interrupt cannot leave a flow that misses this change.
-        solver, self._solver = self._solver, None
-        for array, given in zip(arrays[kind:], values, strict=False):
-            array[places] = given
-        if not is_in_place:
-            within_limit(total := sum(map(magnitude, arrays)))
-            edges = Pairs(*self._edges[:2], *arrays[1:])
-            vars(self).update(_costs=arrays[0], _edges=edges, _total=total)
-        self._n_changed += len(places)
-        if solver and is_in_place and self._n_changed <= 4 * (self.n + self.n_edges):
-            self._changed[kind].append(places)
+        solver, self._solver, self._total = self._solver, None, total
+        write(self._costs, self._edges)
+        if solver is not None and solver.note(vertices, edges):
             self._solver = solver
+
+    def _rewrite(self, write: Callable[[Array, Pairs], None], dtype: Any) -> None:
+        """Make a change in copies, count their magnitude afresh, and forget the flow."""
+        tails, heads, forward, backward = self._edges
+        costs, there = self._costs.astype(dtype), forward.astype(dtype)
+        edges = Pairs(tails, heads, there, there if backward is forward else backward.astype(dtype))
+        write(costs, edges)
+        total = magnitude(costs) + magnitude(there) + magnitude(edges.backward)
+        within_limit(total)
+        self._first = self._solver = None
+        self._costs, self._edges, self._total = costs, edges, total
 
     @cached_property
     def _sorted_keys(self) -> tuple[Array, Array]:
@@ -263,43 +303,60 @@ class Network(Arcs):
         order = np.argsort(keys)
         return keys[order], order
 
-    def solve(self) -> Cut:
+    def solve(self, *, n_jobs: int | None = 1) -> Cut:
         """The cut of least total cost, in vertices' costs and arcs that leave the source side.
 
-        It is exact, and has the smallest source side, as a fresh network's would. The work goes on
-        from the last solve's flow, and so is small after a small change.
+        It is exact, and has the smallest source side, as a fresh network's would. The first call
+        does no more than that. The second also prepares to follow changes, and from then on the
+        work is small after a small change.
+
+        Parameters
+        ----------
+        n_jobs
+            The most threads for the first call. With more than one, it keeps no flow for the next.
         """
-        if not self.n:
-            return Cut(0, np.zeros(0, np.int8), np.zeros((0, 2), np.intp), 0)
+        n_threads = thread_count(n_jobs)
+        if self._is_solved and self.n:
+            return self._solve_again()
+        if n_threads > 1:
+            sides = minimum_cut(self._edges, costs=self._costs, n_threads=n_threads)
+        else:
+            self._first = solved(self._edges, costs=self._costs)
+            sides = refined(self._first)
+        self._is_solved = True
+        return arcs_cut(self, sides, self._costs)
+
+    def _solve_again(self) -> Cut:
         solver, self._solver = self._solver, None
-        vertices, edges = map(np.concatenate, self._changed)
-        self._changed, self._n_changed = ([_NOTHING], [_NOTHING]), 0
-        if solver is None or solver.update(vertices, edges) is not None:
+        if solver is None or solver.update() is not None:
             del solver
             solver = self._fresh_solver()
         self._solver = solver
         value = float(solver.total) if solver.slack else int(solver.total)
-        listing: Any = partial(
-            _listed, self._vertices, self._edges, solver.labels, solver.is_cut.copy()
-        )
-        return DeferredCut(value, solver.labels.copy(), listing, value)
+        ends = self._ids, self.tails, self.heads
+        listing: Any = partial(oriented_ends, *ends, solver.labels, solver.is_cut.copy())
+        return DeferredCut(value, solver.labels.copy(), listing, value, self.ids)
 
     def _fresh_solver(self) -> WarmSolver:
-        largest = max(float(c.max(where=c < math.inf, initial=0)) for c in self._edges[2:])
-        # No finite cut pays as much as the second ceiling.
-        for ceiling in _HEADROOM * largest, 4 * float(self._total):
-            solver = WarmSolver(self._edges, self._costs, ceiling)
-            if (capped := solver.update(_NOTHING, _NOTHING)) is None:
+        first, self._first, flows = self._first, None, None
+        if first is not None:
+            flows = first.flows() if first.units is None else first.units.floats(first.flows())
+            del first
+        self._own_capacities()
+        ceilings = [math.inf]
+        if self._costs.dtype.kind == "f":
+            largest = max(float(c.max(where=c < math.inf, initial=0)) for c in self._edges[2:])
+            # No finite cut pays as much as the second ceiling.
+            ceilings = [_HEADROOM * largest, 4 * float(self._total)]
+        for ceiling in ceilings:
+            solver = WarmSolver(self._edges, self._costs, ceiling, flows)
+            if (capped := solver.update()) is None:
                 return solver
-        raise no_finite_cut(self._vertices, self._edges, solver.labels, capped)
+        raise no_finite_cut(self, solver.labels, capped)
 
-    def min_cut(self, sources: Any, sinks: Any) -> Cut:
+    def min_cut(self, sources: Any, sinks: Any, *, n_jobs: int | None = None) -> Cut:
         """The least capacity from all `sources` to all `sinks`. Vertices' costs play no part."""
-        residual, self._residual = self._residual, None
-        residual = residual or ResidualNetwork(self.n, self._edges.tails, self._edges.heads)
-        cut = directed_cut(self, sources, sinks, residual)
-        self._residual = residual
-        return cut
+        return directed_cut(self, sources, sinks, thread_count(n_jobs))
 
     def max_flow(self, source: Any, sink: Any, *, cutoff: float | None = None) -> Flow:
         """As `cutbound.max_flow`. Vertices' costs play no part."""
@@ -310,14 +367,33 @@ class Network(Arcs):
 
     def __getstate__(self) -> dict[str, Any]:
         """A copy, even a shallow one, has arrays of its own and starts without a flow."""
-        edges = Pairs(*self._edges[:2], self._edges.forward.copy(), self._edges.backward.copy())
-        own = {"_edges": edges, "_costs": self._costs.copy()}
-        return vars(self) | own | dict.fromkeys(["_solver", "_residual", "_changed"])
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state)
-        self._forget()
+        tails, heads, forward, backward = self._edges
+        there = forward.copy()
+        edges = Pairs(tails, heads, there, there if backward is forward else backward.copy())
+        fresh = {"_first": None, "_solver": None, "_is_solved": False}
+        return vars(self) | fresh | {"_edges": edges, "_costs": self._costs.copy()}
 
 
-def _listed(vertices: Graph, edges: Pairs, labels: Array, is_cut: Array) -> Array:
-    return cut_arcs(vertices, edges, labels, np.flatnonzero(is_cut))
+def _positions(ends: Array, others: Array, n: int, are_heads: bool = False) -> Array:
+    """A read-only int32 copy of one end of each edge."""
+    is_readable = ends.dtype.kind == "i" and ends.itemsize >= 4 and ends.flags.aligned
+    positions = as_vertices(ends if is_readable else ends.astype(np.int64), n)
+    if positions is None:
+        edge = np.argmax((ends < 0) | (ends >= n))
+        tail, head = (others[edge], ends[edge]) if are_heads else (ends[edge], others[edge])
+        raise InputError(
+            f"Edge {tail}-{head} has an end outside 0..{n - 1}, "
+            f"the positions of the {n:,} vertices."
+        )
+    return positions
+
+
+def _repeated(number: Array, count: int) -> Array:
+    """Read-only, and in the memory of one number."""
+    return np.ndarray(count, number.dtype, number.tobytes(), strides=(0,))
+
+
+def _as_floats(capacities: Array) -> Array:
+    if capacities.strides == (0,) and len(capacities):
+        return _repeated(capacities[:1].astype(np.float64), len(capacities))
+    return capacities.astype(np.float64, copy=False)

@@ -3,6 +3,7 @@
 from typing import Any
 
 from ..._typing import PathLike
+from ...errors import InputError
 from ...files.readers import read_edge_list
 from .network import Network
 
@@ -34,4 +35,11 @@ def read_network(path: PathLike, **options: Any) -> Network:
     ...     read_network(path).min_cut("well", "town").value
     2
     """
-    return Network(read_edge_list(path, **options))
+    edges = read_edge_list(path, **options)
+    if edges.lost_direction:
+        raise InputError(
+            "A saved graph keeps no direction, and this one may have been made from arcs. "
+            "Read the file that it was made from.",
+            file=path,
+        )
+    return Network(edges)

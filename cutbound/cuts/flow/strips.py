@@ -6,19 +6,18 @@ the source side. The true cut lies between the two, so a vertex on which they ag
 Source: Shekhovtsov and Hlavac (2013), for this reduction of a region.
 """
 
-from collections.abc import Callable
 from itertools import pairwise
 
 import numpy as np
 
 from ..._kernels.cuts.network import ResidualNetwork
 from ..._kernels.cuts.push_relabel import settled_sides
-from ..._kernels.graph.edges import longest_span
+from ..._kernels.cuts.terms import longest_span
 from ..._threads import Team
 from ..._typing import Array
-from ...graph.weights import are_unit
-from ..minor import Minor
-from .solver import FREE, SINK, SOURCE, solve, solve_within
+from .reduction import EdgeArrays, n_vertices, reduced
+from .refinement import slack_of
+from .solver import FREE, SINK, SOURCE, solve
 
 _FEWEST_EDGES = 400_000  # in a strip
 _FEWEST_SPANS = 16  # across a strip
@@ -26,30 +25,35 @@ _FEWEST_SPANS = 16  # across a strip
 _OVERLAP = 0.03
 # Arcs for each vertex. The second flow stays near the border, where search trees find it soonest.
 _LOCAL_BUDGET = 50
+# A stronger one could overflow an excess.
+_STRONGEST_PULL = 2**61
 
-# Takes a strip as a graph, its vertices in the whole, and those of its own that border the rest.
-Settle = Callable[[Minor, slice, Array], Array]
 
-
-def settled_in_strips(graph: Minor, n_threads: int, settle: Settle) -> Array | None:
-    """Sides, with FREE for a few; or None if strips would not pay. The edges must be canonical."""
-    n, tails, heads, weights = graph
+def settled_in_strips(
+    edges: EdgeArrays, costs: Array | None, terminals: Array | None, n_threads: int
+) -> Array | None:
+    """Sides, with FREE for a few; or None if strips would not pay, or the tails are not sorted."""
+    n, (tails, heads, forward, backward) = n_vertices(costs, terminals), edges
     count = min(n_threads, len(tails) // _FEWEST_EDGES)
-    if count < 2:
+    if count < 2 or not (span := longest_span(tails, heads)):
         return None
-    span = longest_span(tails, heads)
     count = min(count, n // (_FEWEST_SPANS * span))
-    if count < 2 or not _are_moderate(weights, 2 * span):
+    if count < 2:
         return None
     margin = int(_OVERLAP * n / count)
 
     def settle_strip(own: tuple[int, int]) -> Array:
         low, high = own[0] - margin, own[1] + margin
-        first, last = max(low - span, 0), min(high + span, n)
-        edges = slice(*np.searchsorted(tails, np.array([first, min(high, n)], np.int32)))
-        shift = np.int32(first)
-        strip = Minor(last - first, tails[edges] - shift, heads[edges] - shift, weights[edges])
-        sides = settle(strip, slice(first, last), np.r_[first:low, high:last] - first)
+        # These are all edges of the vertices from `low` to `high`, and some of the border's.
+        limits = np.clip([low - span, high + span], 0, n).astype(np.int32)
+        chosen = slice(*np.searchsorted(tails, limits))
+        there = forward[chosen]
+        back = there if backward is forward else backward[chosen]
+        first, last = max(low - 2 * span, 0), min(high + 2 * span, n)
+        strip = tails[chosen] - np.int32(first), heads[chosen] - np.int32(first), there, back
+        rows = (None if given is None else given[first:last] for given in (costs, terminals))
+        border = np.r_[first:low, high:last] - first
+        sides = _settled_for_any_border(reduced(strip, *rows, border), border)
         return sides[own[0] - first : own[1] - first]
 
     with Team(count, len(tails)) as team:
@@ -57,37 +61,25 @@ def settled_in_strips(graph: Minor, n_threads: int, settle: Settle) -> Array | N
         return np.concatenate(team.run(settle_strip, strips))
 
 
-def _are_moderate(weights: Array, most_edges: int) -> bool:
-    """Whether they are finite, and a pull of thrice a vertex's strength cannot overflow."""
-    limit = np.inf if weights.dtype.kind == "f" else 2**60 // most_edges
-    return are_unit(weights) or bool(weights.max() < limit)
-
-
-def settled_whatever(
-    border: Array, residual: ResidualNetwork, slack: int, *, tries_trees: bool = True
-) -> Array:
-    """The sides that all cuts within `slack` of the least share, wherever the `border` lies.
-
-    FREE for the other vertices. The network is undirected.
-    """
-    if not len(border):
-        sides = solve(residual, tries_trees=tries_trees)
-        return settled_sides(residual, sides, slack) if slack else sides
-    terminals, excess = residual.terminals, residual.excess
-    pulls = residual.outweighing(border) * (terminals[border] == FREE)
-    excess[border] -= pulls
-    residual.resume(terminals, excess)
-    is_sink = solve(residual, tries_trees=tries_trees).view(bool)
+def _settled_for_any_border(network: ResidualNetwork, border: Array) -> Array:
+    """The sides that depend neither on rounding nor on those of the `border`, and else FREE."""
+    network.load()
+    terminals, excess = network.terminals, network.excess
+    pulls = network.outweighing(border)
+    if pulls.max(initial=0) > _STRONGEST_PULL:
+        return terminals
+    excess[border] = -pulls.astype(np.int64)
+    network.resume(terminals, excess)
+    is_sink = solve(network).view(bool)
 
     # The source side can only grow, and no further flow enters it.
-    before = residual.excess
-    excess = before * is_sink
-    excess[border] += 2 * pulls
-    residual.resume(terminals * is_sink, excess)
-    is_still_sink = solve_within(residual, _LOCAL_BUDGET * len(excess)).view(bool)
+    before, excess = network.excess, network.excess
+    excess[border] = pulls
+    network.resume(terminals * is_sink, excess)
+    is_still_sink = solve(network, _LOCAL_BUDGET * len(excess)).view(bool)
     sides = np.where(is_sink, np.int8(FREE), np.int8(SOURCE))
     sides[is_still_sink] = SINK
-    if not slack:
+    if not (slack := slack_of(network)):
         return sides
-    residual.resume(terminals, np.where(is_sink, residual.excess, before))
-    return settled_sides(residual, sides, slack)
+    network.resume(terminals, np.where(is_sink, network.excess, before))
+    return settled_sides(network, sides, slack)

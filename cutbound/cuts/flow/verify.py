@@ -29,7 +29,8 @@ def verify_cut(network: ResidualNetwork, sides: Array, before: Array | None = No
         "A link's flags are stale": link & (_OUT | _IN) != flags,
         "A terminal has changed sides": ~is_free & (sides != network.terminals),
         "An arc of the cut is not full": leaves & (residual > 0),
-        "An excess or a deficit is on the wrong side": np.where(sides, excess > 0, excess < 0),
+        "An excess or a deficit is on the wrong side": is_free
+        & np.where(sides, excess > 0, excess < 0),
     }
     for fault, where in faults.items():
         if np.any(where):

@@ -121,5 +121,5 @@ def approximate_min_cut(
     """
     graph = as_finite_graph(undirected_graph(graph))
     sparse = sparsify(graph, eps, rng=rng)
-    cut = min_cut(sparse, sources, sinks, n_jobs=1)
+    cut = min_cut(sparse, sources, sinks, directed=False, n_jobs=1)
     return cut if sparse is graph else cut_of(graph, cut.labels, cut.labels, 0)

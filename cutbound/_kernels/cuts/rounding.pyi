@@ -1,0 +1,9 @@
+from ..._typing import Array
+from .network import ResidualNetwork
+from .units import Units
+
+def suitable_units(
+    n: int, edges: tuple[Array, Array, Array, Array], costs: Array | None, terminals: Array | None
+) -> tuple[Units, float]: ...
+def most_error(n: int, m: int) -> int: ...
+def loses_nothing(network: ResidualNetwork) -> bool: ...

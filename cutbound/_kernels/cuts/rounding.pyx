@@ -1,0 +1,109 @@
+"""Which units suit a problem in floats, and how much rounding to them can change a cut."""
+
+cimport numpy as cnp
+from libc.math cimport INFINITY, fabs
+from libc.stdint cimport int8_t, int64_t
+from libc.string cimport memset
+
+from ..interrupt cimport tick
+from ..memory cimport allocate
+from .network cimport ResidualNetwork
+from .terms cimport FREE, SINK, SOURCE, Terms, data_of, float_at, terms_of
+from .units cimport Units, is_whole
+
+cnp.import_array()
+
+cdef enum:
+    # The most units by which an excess is off, from the subtraction of its costs and the rounding.
+    EXCESS_ERROR = 1 << 8
+
+
+def suitable_units(Py_ssize_t n, edges, costs, terminals):
+    """Units in which each free vertex's edges add up to under 2^59; and a ceiling on capacities.
+
+    So an excess that is cut off at 2^60 still decides its vertex. The ceiling is inf, unless an
+    infinite edge needs one: then it is more than any finite cut pays above the least costs.
+    """
+    cdef Terms terms = terms_of(n, edges, costs)
+    cdef list memory = []
+    cdef double* strength = <double*>allocate(memory, n * sizeof(double))
+    cdef const int8_t* terminal = NULL
+    cdef double strongest, ceiling = INFINITY
+    if terminals is not None:
+        terminal = <const int8_t*>data_of(terminals, cnp.NPY_INT8)
+    with nogil:
+        strongest = strongest_free(terms, terminal, strength, INFINITY, 1)
+        if strongest == INFINITY:
+            # The second term keeps the inverse finite.
+            ceiling = 2 * finite_total(terms) + 1e-300
+            strongest = strongest_free(terms, terminal, strength, ceiling, 1 / ceiling)
+    # The factors leave room for the rounding of the sums.
+    if ceiling == INFINITY:
+        return Units(strongest, 8), ceiling
+    return Units(ceiling, 16 * strongest), ceiling
+
+
+cdef double strongest_free(
+    Terms terms, const int8_t* terminal, double* strength, double ceiling, double factor
+) except -1 nogil:
+    """The most that the larger capacities at a free vertex add up to, times `factor`."""
+    cdef Py_ssize_t e, v
+    cdef double capacity, strongest = 0
+    cdef int64_t work = 0
+    memset(strength, 0, terms.n * sizeof(double))
+    for e in range(terms.m):
+        capacity = max(float_at(terms.forward, e), float_at(terms.backward, e))
+        capacity = min(capacity, ceiling) * factor
+        strength[terms.tail[e]] += capacity
+        strength[terms.head[e]] += capacity
+        tick(&work, 1)
+    for v in range(terms.n):
+        if terminal == NULL or terminal[v] == FREE:
+            strongest = max(strongest, strength[v])
+    return strongest
+
+
+cdef double finite_total(Terms terms) noexcept nogil:
+    """At least what any finite cut pays above each vertex's lesser cost."""
+    cdef Py_ssize_t i
+    cdef double total = 0
+    for i in range(terms.m):
+        total += max(finite(float_at(terms.forward, i)), finite(float_at(terms.backward, i)))
+    for i in range(terms.n):
+        total += finite(fabs(float_at(terms.cost[SINK], i) - float_at(terms.cost[SOURCE], i)))
+    return total
+
+
+cdef inline double finite(double value) noexcept nogil:
+    return value if value < INFINITY else 0
+
+
+def most_error(Py_ssize_t n, Py_ssize_t m):
+    """In units, the most that rounding moves the difference between two cuts."""
+    return 2 * m + EXCESS_ERROR * n
+
+
+def loses_nothing(ResidualNetwork network):
+    """Whether each finite capacity and each excess is a whole number of units."""
+    cdef Terms terms = network.terms
+    cdef Py_ssize_t i
+    cdef double gain, loss, excess
+    cdef bint is_exact = True
+    with nogil:
+        for i in range(terms.n * terms.has_costs):
+            gain, loss = float_at(terms.cost[SINK], i), float_at(terms.cost[SOURCE], i)
+            excess = gain - loss
+            # Of these two differences, the one from the larger cost is free of rounding.
+            if fabs(excess) < INFINITY and (gain - excess != loss or excess + loss != gain):
+                is_exact = False
+            if not (is_exact and is_whole(terms.scale, excess)):
+                is_exact = False
+                break
+        for i in range(terms.m * is_exact):
+            if not (
+                is_whole(terms.scale, float_at(terms.forward, i))
+                & is_whole(terms.scale, float_at(terms.backward, i))
+            ):
+                is_exact = False
+                break
+    return is_exact

@@ -1,0 +1,51 @@
+from libc.stdint cimport int64_t
+
+from ..typedefs cimport vertex_t
+from .units cimport Scale, whole
+
+cdef enum:
+    # Where a vertex lies.
+    FREE = -1
+    SOURCE = 0
+    SINK = 1
+
+cdef struct Column:
+    const char* start
+    Py_ssize_t stride
+
+cdef struct Terms:
+    Py_ssize_t n, m
+    const vertex_t* tail
+    const vertex_t* head
+    Column forward, backward
+    Column cost[2]   # on each side; 0 throughout if there are no costs
+    bint has_costs, is_undirected, is_float
+    # For floats: how they are rounded, and the most that a capacity counts as.
+    Scale scale
+    double ceiling
+
+
+cdef Terms terms_of(Py_ssize_t n, edges, costs) except *
+cdef object new_array(Py_ssize_t count, int typenum)
+cdef void* data_of(array, int typenum) except NULL
+
+
+cdef inline int64_t integer_at(Column column, Py_ssize_t i) noexcept nogil:
+    return (<const int64_t*>(column.start + i * column.stride))[0]
+
+
+cdef inline double float_at(Column column, Py_ssize_t i) noexcept nogil:
+    return (<const double*>(column.start + i * column.stride))[0]
+
+
+cdef inline int64_t capacity_at(const Terms* terms, Column column, Py_ssize_t e) noexcept nogil:
+    """In whole units."""
+    if terms.is_float:
+        return whole(terms.scale, min(float_at(column, e), terms.ceiling))
+    return integer_at(column, e)
+
+
+cdef inline int64_t larger_capacity(const Terms* terms, Py_ssize_t e) noexcept nogil:
+    if terms.is_undirected:
+        return capacity_at(terms, terms.forward, e)
+    return max(capacity_at(terms, terms.forward, e), capacity_at(terms, terms.backward, e))

@@ -1,0 +1,204 @@
+"""The terms of a cut problem, read in place from the caller's arrays, and what a cut pays of them.
+
+The edges are a tuple of tails, heads, and the capacities forward and backward. They may repeat,
+come in any order and hold loops. The costs are None, a row of two for each vertex, or a single
+excess for each, which is its cost on the sink side. All numbers are int64, or all are float64.
+
+These functions use NumPy's C interface, as memoryviews would take longer than a tiny cut does.
+"""
+
+cimport numpy as cnp
+from libc.math cimport INFINITY, NAN, fabs
+from libc.stdint cimport INT64_MAX, int8_t, int32_t, int64_t, uint64_t
+from libc.string cimport memcpy
+
+from ..bits cimport low_bit
+from ..interrupt cimport tick
+from ..typedefs cimport vertex_t
+
+cnp.import_array()
+
+ctypedef fused index_t:
+    int32_t
+    int64_t
+
+cdef int64_t ZERO = 0  # as a float too
+
+
+cdef object new_array(Py_ssize_t count, int typenum):
+    cdef cnp.npy_intp length = count
+    return cnp.PyArray_EMPTY(1, &length, typenum, 0)
+
+
+cdef inline cnp.ndarray of_type(array, int typenum):
+    cdef cnp.ndarray typed = <cnp.ndarray?>array
+    if not (cnp.PyArray_EquivTypenums(typed.descr.type_num, typenum) and cnp.PyArray_ISALIGNED(typed)):
+        raise TypeError(f"A kernel cannot read this array of {array.dtype}.")
+    return typed
+
+
+cdef void* data_of(array, int typenum) except NULL:
+    if not cnp.PyArray_IS_C_CONTIGUOUS(of_type(array, typenum)):
+        raise TypeError("A kernel needs this array to be contiguous.")
+    return cnp.PyArray_DATA(<cnp.ndarray>array)
+
+
+cdef Column column_of(array, int typenum, Py_ssize_t count) except *:
+    """The array itself, or the first column of a table."""
+    cdef cnp.ndarray typed = of_type(array, typenum)
+    if typed.ndim == 0 or typed.shape[0] != count:
+        raise TypeError(f"A kernel needs {count} entries, but the shape is {array.shape}.")
+    return Column(cnp.PyArray_BYTES(typed), typed.strides[0])
+
+
+cdef inline int number_type(array) except -1:
+    is_float = cnp.PyArray_TYPE(<cnp.ndarray?>array) == cnp.NPY_FLOAT64
+    return cnp.NPY_FLOAT64 if is_float else cnp.NPY_INT64
+
+
+cdef Terms terms_of(Py_ssize_t n, edges, costs) except *:
+    tails, heads, forward, backward = edges
+    cdef int typenum = number_type(forward)
+    cdef Terms terms
+    terms.n, terms.m = n, len(tails)
+    terms.tail = <const vertex_t*>data_of(tails, cnp.NPY_INT32)
+    terms.head = <const vertex_t*>data_of(heads, cnp.NPY_INT32)
+    terms.forward = column_of(forward, typenum, terms.m)
+    terms.backward = column_of(backward, typenum, terms.m)
+    terms.is_float, terms.is_undirected = typenum == cnp.NPY_FLOAT64, forward is backward
+    terms.scale, terms.ceiling, terms.has_costs = Scale(1, 1), INFINITY, costs is not None
+    terms.cost[SOURCE] = terms.cost[SINK] = Column(<const char*>&ZERO, 0)
+    if terms.has_costs:
+        terms.cost[SINK] = column_of(costs, typenum, n)
+        if (<cnp.ndarray>costs).ndim == 2:
+            terms.cost[SOURCE] = terms.cost[SINK]
+            terms.cost[SINK].start += (<cnp.ndarray>costs).strides[1]
+    return terms
+
+
+def survey(values):
+    """Of an array of numbers: the least, which is NaN if any is; whether any is inf; and the sum
+    of the finite ones without their signs, which is exact for integers.
+    """
+    cdef cnp.ndarray flat = cnp.PyArray_Ravel(values, cnp.NPY_ANYORDER) if values.ndim != 1 else values
+    cdef int typenum = number_type(flat)
+    cdef Py_ssize_t i, count = flat.shape[0]
+    cdef Column column = column_of(flat, typenum, count)
+    cdef int64_t integer, least_integer = INT64_MAX
+    cdef uint64_t size, high = 0, low = 0
+    cdef double number, least = INFINITY, most = 0, total = 0
+    if typenum == cnp.NPY_FLOAT64:
+        for i in range(count):
+            number = float_at(column, i)
+            least, most = min(least, number), max(most, number)
+            total += 0 if number == INFINITY else fabs(number)
+        return least if total == total else NAN, most == INFINITY, total
+    for i in range(count):
+        integer = integer_at(column, i)
+        least_integer = min(least_integer, integer)
+        size = -<uint64_t>integer if integer < 0 else <uint64_t>integer
+        high, low = high + (size >> 32), low + (size & 0xFFFFFFFFU)
+    return least_integer, False, (<object>high << 32) + low if high else low
+
+
+def as_vertices(positions, Py_ssize_t n):
+    """A read-only copy of some int32 or int64 positions as int32, or None if one is outside 0..n-1."""
+    cdef Py_ssize_t count = len(positions)
+    cdef bint is_narrow = cnp.PyArray_ITEMSIZE(<cnp.ndarray?>positions) == 4
+    cdef Column column = column_of(positions, cnp.NPY_INT32 if is_narrow else cnp.NPY_INT64, count)
+    cdef cnp.ndarray vertices = new_array(count, cnp.NPY_INT32)
+    cdef vertex_t* vertex = <vertex_t*>cnp.PyArray_DATA(vertices)
+    cdef uint64_t most
+    if is_narrow:
+        most = copy_positions(<const int32_t*>column.start, column.stride // 4, count, vertex)
+    else:
+        most = copy_positions(<const int64_t*>column.start, column.stride // 8, count, vertex)
+    cnp.PyArray_CLEARFLAGS(vertices, cnp.NPY_ARRAY_WRITEABLE)
+    return vertices if most < <uint64_t>n or count == 0 else None
+
+
+cdef uint64_t copy_positions(
+    const index_t* position, Py_ssize_t step, Py_ssize_t count, vertex_t* vertex
+) noexcept:
+    """Returns the largest, with the negative ones read as huge."""
+    cdef Py_ssize_t i
+    cdef uint64_t most = 0
+    for i in range(count):
+        vertex[i] = <vertex_t>position[i * step]
+        most = max(most, <uint64_t><int64_t>position[i * step])
+    return most
+
+
+def longest_span(const vertex_t[::1] tail, const vertex_t[::1] head):
+    """The most that the two ends of an edge differ by, or 0 unless the tails are sorted."""
+    cdef Py_ssize_t e
+    cdef vertex_t longest = 0, fall = 0
+    with nogil:
+        for e in range(tail.shape[0]):
+            longest = max(longest, head[e] - tail[e], tail[e] - head[e])
+        for e in range(1, tail.shape[0]):
+            fall = max(fall, tail[e - 1] - tail[e])
+    return 0 if fall else longest
+
+
+def put_rows(costs, positions, rows):
+    """``costs[positions] = rows``, for one row of two numbers or one for each valid position."""
+    cdef int typenum = number_type(costs)
+    cdef int64_t* cost = <int64_t*>data_of(costs, typenum)
+    cdef const int64_t* row = <const int64_t*>data_of(rows, typenum)
+    cdef const Py_ssize_t* position = <const Py_ssize_t*>data_of(positions, cnp.NPY_INTP)
+    cdef Py_ssize_t i, step = 2 * ((<cnp.ndarray>rows).ndim == 2)
+    for i in range(len(positions)):
+        memcpy(cost + 2 * position[i], row + i * step, 2 * sizeof(int64_t))
+
+
+def cut_terms(edges, sides, costs=None):
+    """The edges with a capacity from the source side to the sink side, and what the cut pays.
+
+    That is the total for integers. For floats it is an array of the terms, still to be added up.
+    """
+    cdef Terms terms = terms_of(len(sides), edges, costs)
+    cdef const int8_t* side = <const int8_t*>data_of(sides, cnp.NPY_INT8)
+    cdef Py_ssize_t i, count, n_costs = terms.n * terms.has_costs
+    listed = new_array(terms.m, cnp.NPY_INTP)
+    cdef Py_ssize_t* edge = <Py_ssize_t*>data_of(listed, cnp.NPY_INTP)
+    cdef int64_t total = 0
+    with nogil:
+        count = list_cut_edges(terms, side, edge)
+    across = new_array(count, cnp.NPY_INTP)
+    memcpy(data_of(across, cnp.NPY_INTP), edge, count * sizeof(Py_ssize_t))
+    if not terms.is_float:
+        for i in range(count):
+            total += integer_at(leaving(&terms, side, edge[i]), edge[i])
+        for i in range(n_costs):
+            total += integer_at(terms.cost[side[i]], i)
+        return across, total
+    paid = new_array(count + n_costs, cnp.NPY_FLOAT64)
+    cdef double* term = <double*>data_of(paid, cnp.NPY_FLOAT64)
+    for i in range(count):
+        term[i] = float_at(leaving(&terms, side, edge[i]), edge[i])
+    for i in range(n_costs):
+        term[count + i] = float_at(terms.cost[side[i]], i)
+    return across, paid
+
+
+cdef inline Column leaving(const Terms* terms, const int8_t* side, Py_ssize_t e) noexcept nogil:
+    """The capacities in the direction in which a cut edge leaves the source side."""
+    return (terms.backward if side[terms.tail[e]] else terms.forward)
+
+
+cdef Py_ssize_t list_cut_edges(Terms terms, const int8_t* side, Py_ssize_t* edge) except -1 nogil:
+    cdef Py_ssize_t e, block, count = 0
+    cdef uint64_t marks
+    cdef int64_t work = 0
+    for block in range(0, terms.m, 64):
+        marks = 0
+        for e in reversed(range(block, min(block + 64, terms.m))):
+            marks += marks + (side[terms.tail[e]] ^ side[terms.head[e]])
+        while marks:
+            edge[count] = e = block + low_bit(marks)
+            # Without its sign bit, a float is 0 just when an integer with its bits is.
+            count += <uint64_t>integer_at(leaving(&terms, side, e), e) << 1 != 0
+            marks &= marks - 1
+        tick(&work, 64)
+    return count

@@ -1,0 +1,32 @@
+"""The first step of a cut: round to whole units, and take out the vertices whose side is known."""
+
+import math
+
+from ..._kernels.cuts.network import ResidualNetwork
+from ..._kernels.cuts.reduction import fix_dominated, fold_terminals
+from ..._kernels.cuts.rounding import most_error, suitable_units
+from ..._typing import Array
+
+# Tails, heads, and the capacities forward and backward, as in `Pairs`.
+EdgeArrays = tuple[Array, Array, Array, Array]
+
+
+def reduced(
+    edges: EdgeArrays, costs: Array | None, terminals: Array | None, spared: Array | None = None
+) -> ResidualNetwork:
+    """A network that is ready to load. No vertex of `spared` is fixed, unless it is a terminal."""
+    n, units, ceiling, margin = n_vertices(costs, terminals), None, math.inf, 0
+    if edges[2].dtype.kind == "f":
+        units, ceiling = suitable_units(n, edges, costs, terminals)
+        margin = most_error(n, len(edges[0]))
+    network = ResidualNetwork(n, edges, costs, units, ceiling)
+    if terminals is not None:
+        fold_terminals(network, terminals)
+    fix_dominated(network, margin, spared)
+    return network
+
+
+def n_vertices(costs: Array | None, terminals: Array | None) -> int:
+    per_vertex = terminals if costs is None else costs
+    assert per_vertex is not None, "A cut needs costs or terminals."
+    return len(per_vertex)
