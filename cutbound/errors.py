@@ -106,10 +106,10 @@ class InputWarning(InputError, UserWarning):
 
 
 @contextmanager
-def blaming(file: str | os.PathLike[str]) -> Iterator[None]:
+def blaming(file: str | os.PathLike[str] | None) -> Iterator[None]:
     """Name `file` in any `InputError` that names none yet."""
     try:
         yield
     except InputError as error:
-        error.file = error.file or os.fspath(file)
+        error.file = error.file or (None if file is None else os.fspath(file))
         raise

@@ -17,7 +17,7 @@ from .._digests import digest
 from .._random import Streams
 from .._typing import Array, GraphLike, LabelsLike
 from ..errors import InputError, WrongType, blaming
-from ..files.readers import read_graph
+from ..files.graphs import read_graph
 from ..graph.container import Graph, as_finite_graph
 from ..labels.forms import full_labels
 from ..labels.labels import Labels

@@ -1,1 +1,12 @@
-"""Tables and archives on disk."""
+"""From files to graphs. A file travels through these in order.
+
+streams      a path or a folder, to its files and their text
+tables/      a file, a folder or a data frame, to a table whose columns have roles
+edges/       such a table, to numbered edges
+formats/     or else a graph format, such as GraphML, to the same
+nodes        a table of vertices, and how it joins the edges
+graphs, conversion, features
+             the public readers
+
+The other modules are shared by several of these steps.
+"""

@@ -1,34 +1,34 @@
 """From tables of edges that together exceed memory to one saved graph."""
 
 import math
-import os
-from collections.abc import Iterable
+import tempfile
+from collections.abc import Callable, Iterable
 from numbers import Real
 from pathlib import Path
+from typing import BinaryIO
+
+import numpy as np
 
 from .._checks import one_of
-from .._disk import identity, replacing
+from .._disk import replacing
 from .._progress import advance, reporting, stage
 from .._typing import Array, PathLike
-from ..errors import InputError
+from ..errors import InputError, blaming
 from ..graph.attributes import Weight
 from ..graph.container import Graph
 from ..graph.edges import READINGS
 from ..graph.runs import Runs
 from ..graph.saved.block_file import write_block_file
 from ..graph.vertices import unless_positions
-from .database import database, literal
-from .edge_batches import Batches, Pieces
+from .edges.numbering import Keeper, NumberedEdges, Piece
 from .formats import format_of
+from .graphs import read_graph
 from .missing import Missing
-from .readers import read_graph
-from .roles import Columns
-from .streams import naming
-from .tables import Reading
+from .streams import files_in
+from .tables import Columns, Reading
 
-# The most bytes that a row of a batch takes, or an arc that is being sorted.
+# The most bytes that a row of a piece takes, or an arc that is being sorted.
 _BYTES_PER_ROW = 200
-_LEAST_FOR_DUCKDB = 250_000_000
 
 
 def convert(
@@ -75,86 +75,83 @@ def convert(
     ...     convert(folder, f"{folder}/graph.cbg")
     Graph(3 vertices, 2 edges, total weight 2)
     """
-    check_name(output)
+    if Path(output).suffix.lower() != ".cbg":
+        raise InputError("A saved graph needs a name that ends in .cbg.", file=output)
     one_of("symmetrize", symmetrize, READINGS)
     if not (isinstance(memory, Real) and 0 < memory < math.inf):
-        raise InputError(f"memory= is a number of gigabytes above 0, not {memory!r}.")
-    files, reading = _files_in(paths), Reading(sep, header, columns, encoding, worksheet)
+        raise InputError(f"must be gigabytes, above 0, not {memory!r}.", argument="memory")
+    files, reading = files_in(paths), Reading(sep, header, columns, encoding, worksheet)
     with reporting("Converting", progress):
         if not _are_tables(files, encoding):
             options = vars(reading) | {"missing": missing, "weight": weight}
             read_graph(files[0], symmetrize=symmetrize, **options).save(output)
             return Graph.load(output)
-        with replacing(Path(output)) as draft:
-            folder, size = draft.parent, math.ceil(memory * 1e9 / _BYTES_PER_ROW)
-            settings = f"""SET temp_directory = {literal(str(folder / "spill"))};
-                SET memory_limit = '{max(memory * 1e9 / 2, _LEAST_FOR_DUCKDB):.0f} bytes'"""
-            pieces = Pieces(files[0], folder, size)
-            stage("Reading files", len(files))
-            for file in files:
-                pieces.add(file, reading, weight, settings)
-                advance()
-            with (folder / "runs").open("w+b") as scratch:
-                with database() as (sql, _):
-                    sql.execute(settings)
-                    batches = Batches(sql, pieces, missing)
-                    runs = Runs(scratch, batches.ids)
-                    stage("Grouping edges", len(batches))
-                    for batch in batches:
-                        runs.add(*batch)
-                        advance()
-                _write(draft, runs, unless_positions(batches.ids), size, symmetrize)
+        size = math.ceil(memory * 1e9 / _BYTES_PER_ROW)
+        with (
+            replacing(Path(output)) as draft,
+            _scratch_file(draft) as spill,
+            _scratch_file(draft) as scratch,
+        ):
+            edges = NumberedEdges(files, reading, weight, missing, size, _keeper(spill))
+            with blaming(files[0] if len(files) == 1 else None):
+                runs = Runs(scratch, edges.ids)
+                stage("Grouping edges", len(edges))
+                for piece in edges:
+                    runs.add(piece.sources, piece.targets, piece.weights)
+                    advance()
+                spill.truncate(0)
+                _write(
+                    draft, runs, unless_positions(edges.ids), size, symmetrize, edges.is_directed
+                )
     return Graph.load(output)
 
 
-def _write(draft: Path, runs: Runs, ids: Array | None, size: int, symmetrize: str) -> None:
-    """Whether most edges are mirrored is known only at the end, so the first rows give a guess."""
-    reading = symmetrize
+def _scratch_file(draft: Path) -> BinaryIO:
+    """It has no name, so the system removes it however the process ends."""
+    return tempfile.TemporaryFile(dir=draft.parent)
+
+
+def _keeper(spill: BinaryIO) -> Keeper:
+    def keep(piece: Piece) -> Callable[[], Piece]:
+        start, layout = spill.tell(), [(array.shape, array.dtype) for array in piece]
+        spill.writelines(array.data for array in piece)
+
+        def bring_back() -> Piece:
+            spill.seek(start)
+            return [
+                np.frombuffer(spill.read(math.prod(shape) * kind.itemsize), kind).reshape(shape)
+                for shape, kind in layout
+            ]
+
+        return bring_back
+
+    return keep
+
+
+def _write(
+    draft: Path, runs: Runs, ids: Array | None, size: int, symmetrize: str, is_directed: bool | None
+) -> None:
+    """Whether the edges are mirrored is known only at the end, so the first rows give a guess."""
+
+    def verdict() -> tuple[str, bool | None]:
+        if symmetrize != "auto":
+            return symmetrize, False
+        return runs.reading, False if runs.is_mirrored else is_directed
+
     if symmetrize == "auto":
         next(runs.blocks(size // 16, "sum"), None)
-        reading = runs.reading
-    write_block_file(draft, runs.blocks(size, reading), ids, reading)
-    if symmetrize == "auto" and reading != runs.reading:
-        _write(draft, runs, ids, size, runs.reading)
-
-
-def check_name(output: PathLike) -> None:
-    if Path(output).suffix.lower() != ".cbg":
-        raise InputError(f"A saved graph needs a name that ends in .cbg, not {output}.")
-
-
-def _files_in(paths: PathLike | Iterable[PathLike]) -> list[Path]:
-    files: list[Path] = []
-    for path in map(Path, [paths] if isinstance(paths, str | os.PathLike) else paths):
-        files += _tables_under(path) if path.is_dir() else [path]
-    if not files:
-        raise InputError("There is no table of edges to convert. Name at least one file.")
-    seen = set()
-    for file in files:
-        if str(file) != "-":
-            file.stat()  # so that a slip in the last name costs no time
-        if (key := identity(file) or file) in seen:
-            raise InputError(f"{file} is named twice, which would double its edges.")
-        seen.add(key)
-    return files
-
-
-def _tables_under(folder: Path) -> list[Path]:
-    """Spark and its like keep their own notes in names that start with a point or an underscore."""
-    entries = (path for path in sorted(folder.iterdir()) if not path.name.startswith((".", "_")))
-    return [
-        file
-        for path in entries
-        for file in (_tables_under(path) if path.is_dir() else [path])
-        if file.suffix.lower() != ".cbg"
-    ]
+    written = None
+    while written != verdict():
+        reading, was_directed = written = verdict()
+        notes = {"was_directed": was_directed}
+        write_block_file(draft, runs.blocks(size, reading), ids, reading, notes=notes)
 
 
 def _are_tables(files: list[Path], encoding: str | None) -> bool:
     for file in files:
-        with naming(file):
-            if (kind := format_of(file, encoding)) != "table" and len(files) > 1:
+        with blaming(file):
+            if (kind := format_of(file, encoding)) and len(files) > 1:
                 raise InputError(
                     f"Only tables can be joined, and this is {kind}. Convert it alone."
                 )
-    return kind == "table"
+    return kind is None

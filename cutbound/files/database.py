@@ -3,7 +3,7 @@
 import glob
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -16,33 +16,42 @@ if TYPE_CHECKING:
 
 
 @contextmanager
-def database() -> Iterator[tuple["DuckDBPyConnection", Path]]:
-    """A connection that never downloads or prints, and a scratch folder that goes with it."""
+def database() -> Iterator["DuckDBPyConnection"]:
+    """A connection that never downloads, prints, or writes scratch files of its own."""
     import duckdb
 
-    with scratch_folder() as folder:
-        config = {"autoinstall_known_extensions": False, "temp_directory": str(folder)}
-        try:
-            with duckdb.connect(config=config) as connection:  # type: ignore[arg-type]
-                connection.execute("SET enable_progress_bar = false")
-                yield connection, folder
-        except RuntimeError as error:
-            if isinstance(error.__cause__, KeyboardInterrupt):
-                raise error.__cause__ from None
-            if "Query interrupted" in str(error):  # while rows are fetched, it names no cause
-                raise KeyboardInterrupt from None
-            raise
-        except duckdb.OutOfMemoryException as error:
-            raise MemoryError(first_line(error)) from None
-        except duckdb.IOException as error:
-            _raise_if_full(error)
-            raise OSError(first_line(error)) from None
+    config = {"autoinstall_known_extensions": False, "temp_directory": ""}
+    try:
+        with duckdb.connect(config=config) as connection:  # type: ignore[arg-type]
+            connection.execute("SET enable_progress_bar = false")
+            yield connection
+    except RuntimeError as error:
+        # DuckDB wraps what a signal handler raises. While rows are fetched, it names no cause.
+        if isinstance(error.__cause__, KeyboardInterrupt | SystemExit):
+            raise error.__cause__ from None
+        if "Query interrupted" in str(error):
+            raise KeyboardInterrupt from None
+        raise
+    except duckdb.OutOfMemoryException as error:
+        raise MemoryError(first_line(error)) from None
+    except duckdb.IOException as error:
+        for code in NO_ROOM:
+            if os.strerror(code) in str(error):
+                raise OSError(code, os.strerror(code)) from None
+        raise OSError(first_line(error)) from None
 
 
-def _raise_if_full(error: Exception) -> None:
-    for code in NO_ROOM:
-        if os.strerror(code) in str(error):
-            raise OSError(code, os.strerror(code)) from None
+@contextmanager
+def refusing(fault: Callable[[Exception], InputError]) -> Iterator[None]:
+    """Raise `fault` in place of DuckDB's complaint about a file."""
+    import duckdb
+
+    try:
+        yield
+    except (duckdb.OutOfMemoryException, duckdb.InterruptException):
+        raise
+    except (duckdb.Error, UnicodeError) as error:
+        raise fault(error) from None
 
 
 def first_line(error: Exception) -> str:
@@ -50,24 +59,16 @@ def first_line(error: Exception) -> str:
 
 
 @contextmanager
-def parquet_source(path: Path) -> Iterator[str]:
-    """SQL for the file's rows."""
-    import duckdb
-
-    path.open("rb").close()
+def sql_path(path: Path) -> Iterator[str]:
+    """SQL for this one file, though DuckDB takes every path for a pattern."""
+    text = path.absolute().as_posix()
+    if not re.search(r"[\\\ud800-\udfff]", text):
+        yield literal(glob.escape(text))
+        return
+    # It has no way to spell a backslash, or bytes that are no text. Only POSIX allows these.
     with scratch_folder() as folder:
-        link = path.absolute()
-        if re.search(r"[*?\[\ud800-\udfff]", str(link)):
-            # DuckDB would take this path for a pattern, or refuse its bytes.
-            (link := folder / "table.parquet").symlink_to(path.absolute())
-        try:
-            yield f"read_parquet({literal(glob.escape(str(link)))}, hive_partitioning = false)"
-        except (duckdb.OutOfMemoryException, duckdb.InterruptException):
-            raise
-        except duckdb.Error as error:
-            _raise_if_full(error)
-            fault = first_line(error).replace(str(link), path.name)
-            raise InputError(f"This is not a whole Parquet file ({fault}).") from None
+        (folder / "table").symlink_to(path.absolute())
+        yield literal(glob.escape(str(folder / "table")))
 
 
 def literal(text: str) -> str:

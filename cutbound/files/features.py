@@ -7,14 +7,12 @@ from typing import Any
 import numpy as np
 
 from .._typing import GraphLike, PathLike
-from ..errors import InputError
-from ..features.rows import named_columns, rows_of
-from ..features.table import Features
+from ..errors import InputError, blaming
+from ..features.rows import aligned, named_columns, rows_of
 from ..graph.container import as_graph
 from ..graph.values import shown
-from .archives import archived_array, opened_archive, sparse_matrix
+from .formats.archives import archived_array, opened_archive, sparse_matrix
 from .nodes import read_node_table
-from .streams import naming
 
 _CSR_PARTS = "data", "indices", "indptr"
 
@@ -57,19 +55,20 @@ def read_features(
     """
     graph = as_graph(graph)
     if Path(path).suffix.lower() in (".npy", ".npz"):
-        with naming(path) as file:
+        with blaming(path):
             if columns is not None:
                 raise InputError("A matrix has no named columns, and is taken whole.")
-            return Features.of(graph, _matrix(file)).given
+            return aligned(graph, _matrix(Path(path)))
     table = read_node_table(path, columns=() if node_column is None else [node_column], **options)
-    with naming(path):
+    with blaming(path):
         if columns is None:
-            raise InputError(f"Name the features with columns=, among {list(table.columns)}.")
+            names = ", ".join(list(table.columns)[:30])
+            raise InputError(f"Name the features, among {names}.", option="columns")
         chosen, rows = named_columns(table.columns, columns), rows_of(graph, table.ids)
         if (rows < 0).any():
             vertex = shown(graph.ids, rows.argmin())
             raise InputError(f"Vertex {vertex} has no row. Add one; its cells may be blank.")
-        return Features.of(graph, {name: cells[rows] for name, cells in chosen.items()}).given
+        return {name: cells[rows] for name, cells in chosen.items()}
 
 
 def _matrix(file: Path) -> Any:

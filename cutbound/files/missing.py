@@ -1,10 +1,15 @@
 """Words that stand for "none". They are never taken for a class or an id, nor dropped, unasked."""
 
-import json
+import re
 from collections.abc import Iterable
+from itertools import compress
 from typing import Any
 
+import numpy as np
+
+from .._typing import Array
 from ..errors import InputError
+from ..graph.ids import PADS
 
 Missing = Iterable[Any] | str | None
 
@@ -13,6 +18,13 @@ STAND_INS = {
     *("?", "??", "???", "-", "--", "\N{EN DASH}", "\N{EM DASH}", "(blank)"),
     *("unknown", "missing", "undefined", "#ref!", "#value!", "#name?", "#div/0!"),
 }
+_COUNTRY = re.compile("[A-Z][A-Z]")
+
+
+def _listed(missing: Missing) -> list[str]:
+    if missing is None:
+        return []
+    return list(map(str, [missing] if isinstance(missing, str | int | float) else missing))
 
 
 def missing_among(
@@ -22,19 +34,40 @@ def missing_among(
 
     It must name all the `stand_ins`, unless it is empty or closed by an empty word.
     """
-    is_one = isinstance(missing, str | int | float)
-    words = [] if missing is None else list(map(str, [missing] if is_one else missing))
+    words = _listed(missing)
     named = {_form(word) for word in words} - {""}
     is_complete = missing is not None and (not words or "" in words)
     if not is_complete and (others := sorted(t for t in stand_ins if _form(t) not in named)):
         them = "it" if len(others) == 1 else "them"
         raise InputError(
-            f"{' and '.join(map(repr, others))} may stand for no {noun}. To leave {them} out, "
-            f"pass missing={json.dumps(words + others, ensure_ascii=False)}. To keep {them}, "
-            f"pass missing={json.dumps([*words, ''], ensure_ascii=False) if words else '()'}."
+            f"{' and '.join(map(repr, others))} may stand for no {noun}.",
+            option="missing",
+            candidates=[
+                (words + others, f"to leave {them} out"),
+                ([*words, ""] if words else (), f"to keep {them}"),
+            ],
         )
     return {text for text in texts if _form(text) in named} if named else set()
 
 
 def _form(text: str) -> str:
     return text.casefold().replace("\u2019", "'")
+
+
+def absent_ids(ids: Array, missing: Missing, *, are_numbers: bool) -> Array | None:
+    """A mask of the ids that stand for no vertex, if any do. Numbers must come in rising order."""
+    texts = list(map(str, ids[:2])) if are_numbers else ids.tolist()
+    stand_ins = list(compress(texts, map(STAND_INS.__contains__, map(str.lower, texts))))
+    if "NA" in stand_ins and _has_true_na(texts):
+        stand_ins.remove("NA")
+    signed = [text for text in texts if text[0] == "-" and text not in stand_ins]
+    stand_ins += signed if len(signed) == 1 and signed[0] in map(str, PADS) else []
+    if not (absent := missing_among(map(str, ids), stand_ins, missing, "vertex")):
+        return None
+    return np.array([str(vertex) in absent for vertex in ids.tolist()])
+
+
+def _has_true_na(ids: list[str]) -> bool:
+    """Among countries it is Namibia. And a program that writes NA for a gap turns 007 into 7."""
+    unpadded = {text.lstrip("0") for text in ids if text[0] == "0" and text.isdecimal()}
+    return all(map(_COUNTRY.fullmatch, ids)) or not unpadded.isdisjoint(ids)

@@ -1,32 +1,93 @@
-"""Text from a file, a compressed file or standard input."""
+"""From a path or a folder to its files, and from a file or standard input to its text."""
 
 import bz2
 import gzip
 import io
 import lzma
 import os
+import shutil
 import sys
 import zlib
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import IO
 
+from .._disk import identity, scratch_folder
 from .._typing import PathLike
-from ..errors import InputError
+from ..errors import InputError, WrongType
 
 STANDARD_INPUT = Path("-")
-NAME_ENCODING = (
-    'Pass encoding="cp1252" or encoding="utf-16", or whichever it is, or save it as "CSV UTF-8".'
-)
 
 _OPENERS: dict[str, Callable[..., IO[str]]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 _BLOCK = 1 << 22
+# Such a folder also holds the files of rows that were deleted, and only its log tells which.
+_LOGS = {"_delta_log": "Delta Lake", ".hoodie": "Hudi", "metadata/*.metadata.json": "Iceberg"}
+
+
+def is_path(source: object) -> bool:
+    return isinstance(source, str | os.PathLike)
+
+
+def as_path(path: PathLike) -> Path:
+    """A path in which only - means standard input. `Path` alone would shorten ./- to that."""
+    if not is_path(path):
+        raise WrongType(f"Expected the path of a file, not {type(path).__name__}.")
+    file = Path(path)
+    return file.absolute() if file == STANDARD_INPUT and os.fspath(path) != "-" else file
+
+
+def files_in(paths: PathLike | Iterable[PathLike]) -> list[Path]:
+    """The files that are named, and those in the folders that are."""
+    is_one = is_path(paths) or not isinstance(paths, Iterable)
+    files, seen = list[Path](), set()
+    for path in map(as_path, [paths] if is_one else paths):  # type: ignore[arg-type, list-item]
+        files += _files_under(path) if path != STANDARD_INPUT and path.is_dir() else [path]
+    if not files:
+        raise InputError("There is no file to read.")
+    for file in files:
+        if (key := identity(file) or file) in seen:
+            raise InputError("It is named twice, which would double its rows.", file=file)
+        seen.add(key)
+    return files
+
+
+def _files_under(folder: Path) -> list[Path]:
+    """Spark and its like keep their own notes in names that start with a point or an underscore."""
+    for pattern, kind in _LOGS.items():
+        if any(folder.glob(pattern)):
+            raise InputError(
+                f"This is a {kind} table, whose folder may hold rows that were deleted. Export its "
+                "present rows as plain Parquet.",
+                file=folder,
+            )
+    entries = (path for path in sorted(folder.iterdir()) if not path.name.startswith((".", "_")))
+    files = (file for path in entries for file in (_files_under(path) if path.is_dir() else [path]))
+    return [file for file in files if file.suffix.lower() != ".cbg"]
+
+
+def is_compressed(path: Path) -> bool:
+    return path.suffix.lower() in _OPENERS
 
 
 def text_ending(path: Path) -> str:
     """The ending in lower case, under any compression."""
-    return (Path(path.stem) if path.suffix.lower() in _OPENERS else path).suffix.lower()
+    return (Path(path.stem) if is_compressed(path) else path).suffix.lower()
+
+
+@contextmanager
+def rereadable(path: Path) -> Iterator[Path]:
+    """The file itself, or a copy of what comes from a pipe or from standard input."""
+    if path != STANDARD_INPUT and path.is_file():
+        yield path
+        return
+    if path == STANDARD_INPUT and not hasattr(sys.stdin, "buffer"):
+        raise InputError("There is no standard input to read. Name a file.")
+    stream = nullcontext(sys.stdin.buffer) if path == STANDARD_INPUT else path.open("rb")
+    with stream as source, scratch_folder() as folder:
+        with (folder / path.name).open("wb") as copy:
+            shutil.copyfileobj(source, copy)
+        yield folder / path.name
 
 
 @contextmanager
@@ -38,48 +99,31 @@ def open_text(
     try:
         io.TextIOWrapper(io.BytesIO(), codec)
     except LookupError:
-        raise InputError(f"{encoding} is not the name of an encoding. {NAME_ENCODING}") from None
+        raise not_utf8(f"{encoding} is not the name of an encoding.") from None
     try:
-        with (
-            _standard_input(codec, newline)
-            if path == STANDARD_INPUT
-            else opener(path, "rt", encoding=codec, newline=newline)
-        ) as text:
+        with opener(path, "rt", encoding=codec, newline=newline) as text:
             yield text
     except UnicodeError:
         if encoding is None:
-            raise InputError(f"This is not UTF-8 text. {NAME_ENCODING}") from None
+            raise not_utf8("This is not UTF-8 text.") from None
         raise InputError(
-            f'This is not {encoding} text. If cutbound wrote it, pass encoding="utf-8".'
+            f"This is not {encoding} text.",
+            option="encoding",
+            candidates=[("utf-8", "if cutbound wrote it")],
         ) from None
     except (EOFError, gzip.BadGzipFile, zlib.error, lzma.LZMAError) as error:
         raise InputError(f"The compressed data is damaged or cut short ({error}).") from None
 
 
+def not_utf8(fault: str) -> InputError:
+    choices = [("cp1252", "for Excel's CSV in the West"), ("utf-16", "for its Unicode Text")]
+    return InputError(
+        f'{fault} Save it as "CSV UTF-8", or name its encoding.',
+        option="encoding",
+        candidates=choices,
+    )
+
+
 def next_lines(text: IO[str]) -> str:
     """A few megabytes of whole lines, or nothing at the end."""
     return text.read(_BLOCK) + text.readline()
-
-
-@contextmanager
-def _standard_input(encoding: str, newline: str | None) -> Iterator[IO[str]]:
-    stream = getattr(sys.stdin, "buffer", None)
-    if stream is None:
-        raise InputError("There is no standard input to read. Name a file.")
-    text = io.TextIOWrapper(stream, encoding, newline=newline)
-    try:
-        yield text
-    finally:
-        text.detach()  # which leaves the stream open
-
-
-@contextmanager
-def naming(path: PathLike) -> Iterator[Path]:
-    """Put the file's name before every complaint about its content."""
-    file = Path(path)
-    if file == STANDARD_INPUT and os.fspath(path) != "-":
-        file = file.absolute()  # Path shortens ./- to -
-    try:
-        yield file
-    except (ValueError, TypeError) as error:
-        raise InputError(f"{path}: {error}") from None

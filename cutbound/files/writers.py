@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from .._disk import replacing, writing_to
+from .._disk import replacing, scratch_folder, writing_to
 from .._typing import Array, PathLike
 from ..errors import InputError, WrongType
 from ..graph.values import as_column, is_missing
@@ -189,7 +189,7 @@ def _write_parquet(draft: Path, arrays: dict[str, Array]) -> None:
         stored[field] = np.fromiter(as_text(column), object) if is_text else np.array(column)
         quoted = name.replace('"', '""')
         fields.append((f"nullif({field}::VARCHAR, '')" if is_text else field) + f' AS "{quoted}"')
-    with database() as (sql, folder):
+    with scratch_folder() as folder, database() as sql:
         sql.register("columns", stored)
         query = f"COPY (SELECT {', '.join(fields)} FROM columns) TO ? (FORMAT parquet)"
         sql.execute(query, [str(folder / "table.parquet")])  # DuckDB takes only some paths

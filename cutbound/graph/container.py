@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
 
+import cutbound
+
 from .._checks import one_of, whole_number
 from .._disk import replacing
 from .._kernels.graph.edges import both_ways, row_sums
@@ -203,6 +205,28 @@ class Graph(Vertices):
             )
         edges = EdgeList(sources, targets, weights, whole_number("n", n), ids, is_directed=False)
         return cls(_parts_of(edges, symmetrize))
+
+    @staticmethod
+    def from_table(table: Any, **options: Any) -> "Graph":
+        """Build a graph with no edges, whose vertices are the rows of a table.
+
+        Parameters
+        ----------
+        table, options
+            A path or a data frame, and how to read it, as for `read_table`.
+
+        Returns
+        -------
+        Graph
+            Its `columns` are the table's. Its ids come from a column such as ``id``, or from a
+            data frame's index, and else count the rows from 0.
+
+        Examples
+        --------
+        >>> Graph.from_table({"id": ["a", "b"], "text": ["Win a prize", "See you"]}).ids.tolist()
+        ['a', 'b']
+        """
+        return cutbound.read_table(table, **options)
 
     @classmethod
     def of_edge_list(cls, edges: EdgeList, symmetrize: str = "auto") -> "Graph":

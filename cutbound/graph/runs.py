@@ -27,12 +27,17 @@ class Runs:
         self._counts: list[Array] = []  # of each run's arcs in each range
         self._fields = [("row", "i4"), ("other", "i4")]
         self._total: float = 0
-        self._mirror_lead = 0
+        self._mirror_lead = self._n_arcs = 0
 
     @property
     def reading(self) -> str:
         """What symmetrize="auto" means, going by the rows that `blocks` last gave."""
         return "max" if self._mirror_lead > 0 else "sum"
+
+    @property
+    def is_mirrored(self) -> bool:
+        """Whether every edge of those rows was listed both ways, with the same weight."""
+        return self._mirror_lead == self._n_arcs
 
     def add(self, sources: Array, targets: Array, weights: Array | None = None) -> None:
         if weights is not None:
@@ -55,7 +60,7 @@ class Runs:
 
     def blocks(self, size: int, symmetrize: str) -> Iterator[Block]:
         """All rows, from about `size` arcs at a time."""
-        self._mirror_lead, counts = 0, np.array(self._counts)
+        self._mirror_lead, self._n_arcs, counts = 0, 0, np.array(self._counts)
         cursors = starts_of(counts.sum(axis=1))[:-1]
         ends, low = starts_of(counts.sum(axis=0)), 0
         stage("Sorting edges", int(ends[-1]))
@@ -81,5 +86,6 @@ class Runs:
         weights = combined(forward, backward, symmetrize)
         if not weights.all():
             tails, heads, weights = (array[weights != 0] for array in (tails, heads, weights))
+        self._n_arcs += len(tails)
         degrees = np.diff(np.searchsorted(tails, np.arange(rows.start, rows.stop + 1, dtype="i4")))
         return Block.of_arcs(rows.start, degrees.astype(np.int32), heads, weights)

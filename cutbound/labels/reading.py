@@ -12,7 +12,7 @@ import numpy as np
 from .._checks import whole_number
 from .._typing import Array, GraphLike, PathLike
 from ..errors import InputError, blaming
-from ..files.archives import archived_array, opened_archive
+from ..files.formats.archives import archived_array, opened_archive
 from ..files.missing import STAND_INS, Missing, missing_among
 from ..files.tables import Columns, Reading, open_table
 from ..graph.container import Graph, as_graph

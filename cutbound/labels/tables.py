@@ -9,6 +9,7 @@ import numpy as np
 
 from .._typing import Array
 from ..errors import InputError, InputWarning
+from ..files.nodes import check_not_row_numbers
 from ..files.spelling import respelt, usual_form
 from ..files.tables import NODE, Role, Schema, Table, log, plain
 from ..graph.container import Graph
@@ -38,6 +39,7 @@ def matched_columns(
             raise InputError("It has no column node. Add one, or pass the column of labels alone.")
         return _one_per_line(table, cells["label"], lines, graph)
     cells.setdefault("label", np.full(len(lines), None))
+    check_not_row_numbers(table, graph, len(lines))
     positions = _positions(table, cells, graph, base)
     labels = cells["label"].tolist()
     # A data frame without names heads its columns 0 and 1.

@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 from oracles import edges_of, path
 
 import cutbound as cb
-from cutbound.files.readers import read_edge_list
+from cutbound.files.graphs import read_edge_list
 
 
 @pytest.fixture(scope="module")

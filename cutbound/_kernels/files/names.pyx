@@ -1,31 +1,60 @@
-"""Number the distinct texts in a table, with no Python string for each cell.
+"""A 64-bit key for each id in a table, with no Python string for each cell.
 
-A cell is given by its span: where it starts in the text, and its length. The hash table is probed
-linearly and is at most half full. Its hash takes a secret seed, so no file can be made to collide.
+A whole number as Python writes it, such as 7 but not 007, is its own key. The k-th other text, from
+0, has the key ~k. Those texts are kept in a hash table that is probed linearly and is at most half
+full. Its hash takes a secret seed, so no file can be made to collide.
 """
 
 import numpy as np
 
 cimport cython
+from cpython.unicode cimport PyUnicode_DecodeUTF8
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
+from libc.stdlib cimport qsort
 from libc.string cimport memcmp, memcpy
 
-from .spans cimport length_of, span_of, start_of
 from ..typedefs cimport LOOKAHEAD, prefetch
 
 cdef enum:
-    NEWLINE = 10
-    KEY_BYTES = 7
+    ZERO = 48
+    MOST_DIGITS = 19
 
 cdef struct Entry:
-    int64_t span  # in `texts`, or 0 if the entry is empty
+    int64_t start  # in `stored`, or 0 if the entry is empty
     uint32_t hash
     int32_t code
 
+cdef struct Text:
+    uint64_t opening  # its first bytes, which decide most comparisons
+    const uint8_t* start
+    int32_t length
+    int32_t turn
 
-cdef inline uint64_t scrambled(uint64_t word) noexcept:
+
+cdef inline int64_t number_in(const uint8_t* text, Py_ssize_t length) noexcept nogil:
+    """A negative result means that the text is not its own key."""
+    cdef uint64_t number = 0
+    cdef Py_ssize_t i
+    if not 0 < length <= MOST_DIGITS or (text[0] == ZERO and length > 1):
+        return -1
+    for i in range(length):
+        if <uint8_t>(text[i] - ZERO) > 9:
+            return -1
+        number = 10 * number + text[i] - ZERO
+    return <int64_t>number
+
+
+cdef inline uint64_t scrambled(uint64_t word) noexcept nogil:
     word *= 0x9E3779B97F4A7C15ULL
     return word ^ word >> 32
+
+
+cdef int compare(const void* one, const void* other) noexcept nogil:
+    cdef const Text* a = <const Text*>one
+    cdef const Text* b = <const Text*>other
+    if a.opening != b.opening:
+        return 1 if a.opening > b.opening else -1
+    return memcmp(a.start, b.start, min(a.length, b.length)) or a.length - b.length
 
 
 @cython.final
@@ -33,20 +62,20 @@ cdef class Names:
     cdef uint64_t seed
     cdef int64_t[:, ::1] table
     cdef Entry* entry
-    cdef int shift             # from a hash to its first entry
-    cdef uint8_t[::1] texts    # by code, each followed by a newline
-    cdef int64_t[::1] spans
+    cdef int shift            # from a hash to its first entry
+    cdef uint8_t[::1] stored  # the texts, each after four bytes with its length
+    cdef int64_t[::1] start   # of each code's text
     cdef Py_ssize_t count, size
 
     def __cinit__(self, uint64_t seed):
         self.seed, self.shift = seed, 32
         self.table = np.zeros((1, 2), np.int64)
         self.entry = <Entry*>&self.table[0, 0]
-        self.texts, self.spans = np.empty(1, np.uint8), np.empty(1, np.int64)
+        self.stored, self.start = np.empty(1, np.uint8), np.empty(1, np.int64)
 
     cdef int make_room(self, Py_ssize_t n_names, Py_ssize_t n_bytes) except -1:
-        if self.size + n_bytes > self.texts.shape[0]:
-            self.texts = np.pad(self.texts.base, (0, self.size + n_bytes))
+        if self.size + n_bytes >= self.stored.shape[0]:
+            self.stored = np.pad(self.stored.base, (0, self.size + n_bytes))
         if 2 * (self.count + n_names) <= self.table.shape[0]:
             return 0
         cdef int64_t[:, ::1] old = self.table
@@ -54,13 +83,15 @@ cdef class Names:
         cdef int bits = int(2 * (self.count + n_names)).bit_length()
         cdef Py_ssize_t i
         cdef uint64_t at
-        self.spans = np.pad(self.spans.base, (0, <Py_ssize_t>1 << (bits - 1)))
+        if bits > 31:
+            raise MemoryError("There are too many ids.")
+        self.start = np.pad(self.start.base, (0, <Py_ssize_t>1 << (bits - 1)))
         self.table, self.shift = np.zeros((<Py_ssize_t>1 << bits, 2), np.int64), 32 - bits
         self.entry = <Entry*>&self.table[0, 0]
         for i in range(old.shape[0]):
-            if entry[i].span:
+            if entry[i].start:
                 at = entry[i].hash >> self.shift
-                while self.entry[at].span:
+                while self.entry[at].start:
                     at = (at + 1) & (self.table.shape[0] - 1)
                 self.entry[at] = entry[i]
         return 0
@@ -77,64 +108,88 @@ cdef class Names:
             state = scrambled(scrambled(state ^ word))
         return <uint32_t>state
 
-    cdef inline int32_t code_of(self, const uint8_t* text, int64_t length, uint32_t hash) noexcept:
+    cdef inline int32_t length_at(self, int64_t start) noexcept:
+        cdef int32_t length
+        memcpy(&length, &self.stored[start - 4], 4)
+        return length
+
+    cdef inline int32_t code_of(self, const uint8_t* text, int32_t length, uint32_t hash) noexcept:
         cdef uint64_t at = hash >> self.shift
         cdef Entry* entry = self.entry + at
-        while entry.span:
-            if entry.hash == hash and length_of(entry.span) == length:
-                if memcmp(&self.texts[start_of(entry.span)], text, length) == 0:
+        while entry.start:
+            if entry.hash == hash and self.length_at(entry.start) == length:
+                if memcmp(&self.stored[entry.start], text, length) == 0:
                     return entry.code
             at = (at + 1) & (self.table.shape[0] - 1)
             entry = self.entry + at
-        entry[0] = Entry(span_of(self.size, length), hash, <int32_t>self.count)
-        memcpy(&self.texts[self.size], text, length)
-        self.texts[self.size + length], self.spans[self.count] = NEWLINE, entry.span
-        self.count, self.size = self.count + 1, self.size + length + 1
+        entry[0] = Entry(self.size + 4, hash, <int32_t>self.count)
+        memcpy(&self.stored[self.size], &length, 4)
+        memcpy(&self.stored[entry.start], text, length)
+        self.start[self.count] = entry.start
+        self.count, self.size = self.count + 1, entry.start + length
         return entry.code
 
-    def number(self, const uint8_t[::1] text, int64_t[::1] cell):
-        """Replace each span, none of which is empty, by the code of its text."""
-        cdef Py_ssize_t i, n = cell.shape[0]
-        cdef uint32_t[::1] hashes = np.zeros(n + 2 * LOOKAHEAD, np.uint32)
-        self.make_room(n + 1, text.shape[0])
-        for i in range(n):
-            hashes[i] = self.hash_of(&text[start_of(cell[i])], length_of(cell[i]))
-        for i in range(n):
-            prefetch(self.entry + (hashes[i + 2 * LOOKAHEAD] >> self.shift))
-            prefetch(&self.texts[start_of(self.entry[hashes[i + LOOKAHEAD] >> self.shift].span)])
-            cell[i] = self.code_of(&text[start_of(cell[i])], length_of(cell[i]), hashes[i])
-
-    def lines(self, const Py_ssize_t[::1] code):
-        """The texts of all codes in this order, each followed by a newline."""
-        lines = bytearray(self.size)
-        cdef char* line = lines
-        cdef Py_ssize_t i
-        cdef int64_t span
-        for i in range(code.shape[0]):
-            span = self.spans[code[i]]
-            memcpy(line, &self.texts[start_of(span)], length_of(span) + 1)
-            line += length_of(span) + 1
-        return lines
-
-    def n_keys(self):
-        """For each code, how many keys its text fills."""
-        counts = np.empty(self.count, np.int32)
-        cdef int32_t[::1] count = counts
-        cdef Py_ssize_t code
-        for code in range(self.count):
-            count[code] = (length_of(self.spans[code]) + KEY_BYTES - 1) // KEY_BYTES
-        return counts
-
-    def keys(self, const Py_ssize_t[::1] code, Py_ssize_t place):
-        """The key at `place` in each of these texts: a few of its bytes, as one number."""
-        keys = np.zeros(code.shape[0], np.int64)
+    def keys(self, const int32_t[::1] offset, bytes data):
+        """The key of each text. Text i is `data[offset[i]:offset[i + 1]]`."""
+        cdef const uint8_t* text = data
+        cdef Py_ssize_t i, n = offset.shape[0] - 1, n_names = 0
+        keys = np.empty(n, np.int64)
         cdef int64_t[::1] key = keys
-        cdef Py_ssize_t i, j
-        cdef int64_t span
-        for i in range(code.shape[0]):
-            span = self.spans[code[i]]
-            for j in range(place * KEY_BYTES, (place + 1) * KEY_BYTES):
-                key[i] <<= 8
-                if j < length_of(span):
-                    key[i] |= self.texts[start_of(span) + j]
+        for i in range(n):
+            key[i] = number_in(text + offset[i], offset[i + 1] - offset[i])
+            n_names += key[i] < 0
+        if not n_names:
+            return keys
+        self.make_room(n_names, len(data) + 4 * n_names)
+        cdef uint32_t[::1] hash = np.zeros(n + 2 * LOOKAHEAD, np.uint32)
+        for i in range(n):
+            hash[i] = self.hash_of(text + offset[i], offset[i + 1] - offset[i])
+        for i in range(n):
+            prefetch(self.entry + (hash[i + 2 * LOOKAHEAD] >> self.shift))
+            prefetch(&self.stored[self.entry[hash[i + LOOKAHEAD] >> self.shift].start])
+            if key[i] < 0:
+                key[i] = ~self.code_of(text + offset[i], offset[i + 1] - offset[i], hash[i])
         return keys
+
+    cdef inline Text text_of(self, int64_t key, uint8_t* room) noexcept:
+        """A number is spelt into `room`, which has a place for every digit."""
+        if key < 0:
+            return Text(0, &self.stored[self.start[~key]], self.length_at(self.start[~key]), 0)
+        cdef int32_t at = MOST_DIGITS
+        while key or at == MOST_DIGITS:
+            at -= 1
+            room[at] = ZERO + key % 10
+            key //= 10
+        return Text(0, room + at, MOST_DIGITS - at, 0)
+
+    def texts(self, const int64_t[::1] key):
+        """The inverse of `keys`, as an array of Python strings."""
+        cdef uint8_t room[MOST_DIGITS]
+        cdef Text text
+        cdef Py_ssize_t i
+        texts = np.empty(key.shape[0], object)
+        cdef object[::1] string = texts
+        for i in range(key.shape[0]):
+            text = self.text_of(key[i], room)
+            string[i] = PyUnicode_DecodeUTF8(<char*>text.start, text.length, NULL)
+        return texts
+
+    def text_order(self, const int64_t[::1] key):
+        """The order in which Python would sort the texts of these keys, as UTF-8 keeps it."""
+        cdef Py_ssize_t i, j, n = key.shape[0]
+        cdef uint8_t[:, ::1] room = np.empty((n, MOST_DIGITS), np.uint8)
+        cdef int64_t[::1] memory = np.empty((n + 1) * (sizeof(Text) // 8 + 1), np.int64)
+        cdef Text* text = <Text*>&memory[0]
+        for i in range(n):
+            text[i] = self.text_of(key[i], &room[i, 0])
+            text[i].turn = <int32_t>i
+            for j in range(8):
+                text[i].opening <<= 8
+                text[i].opening |= text[i].start[j] if j < text[i].length else 0
+        with nogil:
+            qsort(text, n, sizeof(Text), compare)
+        order = np.empty(n, np.int32)
+        cdef int32_t[::1] turn = order
+        for i in range(n):
+            turn[i] = text[i].turn
+        return order

@@ -3,7 +3,8 @@
 from argparse import Namespace
 from typing import Any
 
-from ... import convert
+import cutbound as cb
+
 from ..common_options import Output, new_command
 from ..inputs import announced, reading_edges
 from ..table_options import add_edge_options
@@ -20,14 +21,13 @@ def add_to(commands: Any) -> None:
     command.add_argument(
         "--memory", type=float, default=1, metavar="GB", help="for the edges in hand (default: 1)"
     )
-    command.add_argument("--encoding", metavar="NAME", help="such as cp1252 (default: UTF-8)")
     add_edge_options(command)
-    command.set_defaults(nodes=None, missing=[])
+    command.set_defaults(nodes=None)
 
 
 def run(options: Namespace) -> None:
     settings = {"symmetrize": options.symmetrize, "memory": options.memory}
     with reading_edges(options) as keywords:
-        graph = announced(options, convert(options.edges, options.saved, **settings, **keywords))
+        graph = announced(options, cb.convert(options.edges, options.saved, **settings, **keywords))
     figures = {"n_vertices": graph.n, "n_edges": graph.n_edges, "symmetrize": graph.symmetrize}
     report(options, f"Wrote {options.saved}.", figures)

@@ -24,7 +24,7 @@ def add_to(commands: Any) -> None:
         "edges.csv -k 3",
     )
     command = new_command(commands, "cut", summary, *examples)
-    add_edges(command)
+    add_edges(command, takes_tables=False)
     command.add_argument("labels", nargs="?", help="a table of node and label, to keep apart")
     for name in "--source", "--sink":
         command.add_argument(name, nargs="+", action="extend", default=[], metavar="NODE")

@@ -4,7 +4,7 @@ from typing import Any
 
 from ..._typing import PathLike
 from ...errors import InputError
-from ...files.readers import read_edge_list
+from ...files.graphs import read_edge_list
 from .network import Network
 
 

@@ -5,11 +5,11 @@ from typing import IO
 
 import numpy as np
 
-from .._typing import Array
-from ..errors import InputError
-from ..graph.edge_list import EdgeList
-from ..graph.edges import directed
-from ..graph.weights import unit_weights
+from ..._typing import Array
+from ...errors import InputError
+from ...graph.edge_list import EdgeList
+from ...graph.edges import directed
+from ...graph.weights import unit_weights
 from .number_lines import checked_blocks, from_one, vertex_count
 
 # Vertices, edges; flags for vertex sizes, vertex weights and edge weights; weights per vertex.

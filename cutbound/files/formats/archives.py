@@ -12,14 +12,14 @@ from typing import Any
 
 import numpy as np
 
-from .._checks import whole_number
-from .._typing import Array
-from ..errors import InputError
-from ..graph.attributes import Weight, weight_name
-from ..graph.edge_list import EdgeList
-from ..graph.edges import MAX_VERTICES
-from ..graph.foreign import edge_list, reweighted
-from ..graph.values import as_column
+from ..._checks import whole_number
+from ..._typing import Array
+from ...errors import InputError
+from ...graph.attributes import Weight, weight_name
+from ...graph.edge_list import EdgeList
+from ...graph.edges import MAX_VERTICES
+from ...graph.foreign import edge_list, reweighted
+from ...graph.values import as_column
 
 
 def archived_edges(path: Path, weight: Weight) -> EdgeList:
@@ -59,15 +59,26 @@ def sparse_matrix(path: Path) -> Any:
 
     try:
         return load_npz(path)
-    except (LookupError, AttributeError, ArithmeticError, NotImplementedError) as error:
+    except (
+        ValueError,
+        TypeError,
+        LookupError,
+        AttributeError,
+        ArithmeticError,
+        NotImplementedError,
+    ) as error:
         raise InputError(f"This is not a whole sparse matrix ({error}).") from None
 
 
 def archived_array(archive: Any, name: str) -> Array:
     if name not in archive:
         raise InputError(f"The archive has no array named {name}, only {archive.files}.")
+    try:
+        array = archive[name]
+    except ValueError as error:
+        raise InputError(f"The archive's member {name} cannot be read ({error}).") from None
     # A member that NumPy did not write comes back as bytes.
-    if not isinstance(array := archive[name], np.ndarray):
+    if not isinstance(array, np.ndarray):
         raise InputError(f"The archive's member {name} is no NumPy array.")
     return array
 

@@ -7,10 +7,10 @@ from typing import IO, Any
 
 import numpy as np
 
-from .._typing import Array
-from ..errors import InputError
-from ..graph.edges import MAX_VERTICES
-from .streams import next_lines
+from ..._typing import Array
+from ...errors import InputError
+from ...graph.edges import MAX_VERTICES
+from ..streams import next_lines
 
 REAL = r"[-+]?(?:(?:\d++(?:\.\d*+)?|\.\d++)(?:[eE][-+]?\d++)?|(?i:infinity|inf|nan))"
 

@@ -6,8 +6,8 @@ from typing import IO
 
 import numpy as np
 
-from ..errors import InputError
-from ..graph.edge_list import EdgeList
+from ...errors import InputError
+from ...graph.edge_list import EdgeList
 from .number_lines import REAL, checked_blocks, edge_columns, from_one, vertex_count
 
 PROBLEM = re.compile(r"[ \t]*p[ \t]+([a-z]+)[ \t]+([0-9]+)[ \t]+([0-9]{1,18})\s*")
@@ -43,9 +43,11 @@ def dimacs_edges(text: IO[str]) -> EdgeList:
 
     sources, targets, weights = edge_columns(blocks(), skipped="cn", first=1)
     is_directed = kind in ("max", "sp")
-    # Some files of plain graphs count each edge from both ends.
-    if len(sources) != m and (is_directed or 2 * len(sources) != m):
-        raise InputError(f"The file announces {m:,} edges but has {len(sources):,}.")
+    if len(sources) != m:
+        raise InputError(
+            f"The file announces {m:,} edges but has {len(sources):,}, so it may be cut short. If "
+            'it is whole, mend the count in its line "p".'
+        )
     return EdgeList(
         from_one(sources, n),
         from_one(targets, n),

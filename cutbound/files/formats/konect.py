@@ -4,8 +4,8 @@ from typing import IO
 
 import numpy as np
 
-from ..graph.edge_list import EdgeList
-from ..graph.values import factorize
+from ...graph.edge_list import EdgeList
+from ...graph.values import factorize
 from .number_lines import REAL, checked_blocks, edge_columns
 
 _EDGE = rf"\d{{1,18}}[ \t]++\d{{1,18}}(?:[ \t]++{REAL}){{0,2}}"  # then a weight, and a time

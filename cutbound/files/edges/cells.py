@@ -1,0 +1,135 @@
+"""The ends and weights in a table of edges, a batch at a time.
+
+DuckDB reads the table once. Only when a batch shows that something is amiss does a second query
+look for the row at fault.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ..._kernels.files.arrow import Batches
+from ..._kernels.files.names import Names
+from ..._typing import Array
+from ...errors import InputError
+from ..database import literal
+from ..tables import Table
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyRelation
+
+ENDS = "source", "target"
+
+_INTEGER_TYPES = {
+    f"{sign}{name}": np.dtype(f"{sign.lower()}int{bits}")
+    for sign in ("", "U")
+    for name, bits in [("TINYINT", 8), ("SMALLINT", 16), ("INTEGER", 32), ("BIGINT", 64)]
+}
+_NEO4J_END = re.compile(r":(?:START|END)_ID\((.+)\)")
+_TEXT = "weight::VARCHAR"
+_NUMBER = f"coalesce(try_cast({_TEXT} AS DOUBLE), try_cast(replace({_TEXT}, ',', '.') AS DOUBLE))"
+
+
+class Cells:
+    """A table's rows in DuckDB, with a column for each role. Their ends are text or integers."""
+
+    def __init__(self, table: Table, rows: "DuckDBPyRelation") -> None:
+        self.table = table
+        self.rows = rows.project(", ".join(f"c{at} AS {role}" for role, at in table.roles.items()))
+        self._type_of = dict(zip(table.roles, map(str, self.rows.types), strict=True))
+        # Where semicolons separate the cells a comma is the decimal mark, and elsewhere a point is.
+        self._decimal_mark, self._other_mark = ",." if table.sep == ";" else ".,"
+
+    def find(self, condition: str) -> tuple[Any, ...] | None:
+        """The number and the cells of the first row that meets the condition."""
+        numbered = self.rows.project("row_number() OVER () - 1 AS turn, *")
+        return numbered.filter(condition).limit(1).fetchone()
+
+    def integer_type(self, end: str) -> np.dtype[Any] | None:
+        """A data frame holds as floats the whole numbers of any column that has had a blank."""
+        if self._type_of[end] not in ("FLOAT", "DOUBLE"):
+            return _INTEGER_TYPES.get(self._type_of[end])
+        is_whole = not self.find(f"{end} != floor({end}) OR abs({end}) >= 2 ** 53")
+        return np.dtype(np.int64) if is_whole else None
+
+    def batches(self, ids: Names | np.dtype[Any]) -> Iterator[list[Array]]:
+        """The sources, the targets and any weights. An end is an integer, or its key in `ids`."""
+        kind = "UBIGINT" if str(ids) == "uint64" else "BIGINT"
+        fields = self._texts() if isinstance(ids, Names) else [f"{end}::{kind}" for end in ENDS]
+        query = self.rows.project(", ".join(fields + self._weight_fields()))
+        is_odd = has_other_mark = False
+        try:
+            for (sources, targets, *weights), has_nulls in Batches(query):
+                if has_nulls:
+                    self._check_cells()
+                if isinstance(ids, Names):
+                    sources, targets = ids.keys(*sources), ids.keys(*targets)
+                if not weights:
+                    yield [sources, targets]
+                    continue
+                floats, marks, *wholes = weights
+                is_odd |= not floats.max() < 2**62  # as infinity may rightly be
+                has_other_mark |= marks.any()
+                is_whole = wholes and (wholes[0] == floats).all()
+                yield [sources, targets, wholes[0] if is_whole else floats]
+        except RuntimeError:
+            query.aggregate("count(COLUMNS(*))").fetchall()  # which fails with DuckDB's own type
+            raise
+        # Another query would have ended the stream.
+        if is_odd:
+            self._check_cells()
+        if has_other_mark:
+            self._check_marks()
+
+    def _texts(self) -> list[str]:
+        """Neo4j names the kind of each end. Where they differ, so do the ids of the same name."""
+        wholes = (
+            f"{end}::BIGINT" if str(self.integer_type(end)) == "int64" else end for end in ENDS
+        )
+        texts = [f"{end}::VARCHAR" for end in wholes]
+        kinds = [_NEO4J_END.search(self.table.names[self.table.roles[end]]) for end in ENDS]
+        if not (kinds[0] and kinds[1]) or kinds[0][1] == kinds[1][1]:
+            return texts
+        prefixes = literal(f"{kinds[0][1]}:"), literal(f"{kinds[1][1]}:")
+        return [f"{prefix} || {text}" for prefix, text in zip(prefixes, texts, strict=True)]
+
+    def _weight_fields(self) -> list[str]:
+        """SQL for each weight as a float; whether it has the other mark; and as an integer."""
+        if (kind := self._type_of.get("weight")) is None:
+            return []
+        fields = [_NUMBER, f"contains({_TEXT}, '{self._other_mark}')::TINYINT"]
+        if kind in ("FLOAT", "DOUBLE", *_INTEGER_TYPES):
+            fields = ["weight::DOUBLE", "0::TINYINT"]
+        first = self.table.first_cells(self.table.roles["weight"])
+        starts_whole = all(cell.lstrip("+-").isdecimal() for cell in first)
+        return [*fields, "coalesce(try_cast(weight AS BIGINT), -1)"] if starts_whole else fields
+
+    def _complain(self, condition: str, fault: str, **fields: Any) -> None:
+        if row := self.find(condition):
+            raise InputError(
+                f"The weight {row[-1]} on {self.table.place(row[0])} {fault}", **fields
+            )
+
+    def _check_cells(self) -> None:
+        for role in self.table.roles:
+            if row := self.find(f"{role} IS NULL"):
+                raise InputError(f"{self.table.place(row[0]).capitalize()} has no {role}.")
+        if "weight" not in self.table.roles:
+            return
+        advice = {"option": "weight", "candidates": [(False, "to read no weights")]}
+        self._complain(f"coalesce(isnan({_NUMBER}), true)", "is not a plain number.", **advice)
+        too_long = rf"regexp_full_match({_TEXT}, '\d+') AND try_cast(weight AS BIGINT) IS NULL"
+        self._complain(too_long, "is above 2^62. Add a decimal point.")
+        too_large = f"isinf({_NUMBER}) AND {_TEXT} NOT ILIKE '%inf%'"
+        self._complain(too_large, "is too large for a float.")
+
+    def _check_marks(self) -> None:
+        """In 1,250 the comma is decimal only if other weights show that, and none has a point."""
+        grouped = rf"regexp_full_match({_TEXT}, '[1-9]\d?\d?[{self._other_mark}]\d\d\d')"
+        is_decimal = f"contains({_TEXT}, '{self._other_mark}') AND NOT {grouped}"
+        if self.find(f"contains({_TEXT}, '{self._decimal_mark}')") or not self.find(is_decimal):
+            self._complain(
+                grouped, "may have a decimal mark or a thousands separator. Remove it, or add a 0."
+            )

@@ -1,0 +1,104 @@
+"""Delimited text as people type it, made strict.
+
+What stands between a cell's quotes is kept exactly. All else loses its padding and comments, and
+gets uniform line ends. Every pattern here takes linear time.
+"""
+
+import io
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import IO
+
+from ..spelling import PADDING
+from ..streams import next_lines, not_utf8
+
+_COMMENT = r"[ \t]*+[#%](?:[ \t][^\r\n]*+)?(?![^\r\n])"
+_COMMENT_LINE = re.compile(f"^{_COMMENT}", re.MULTILINE)
+_MARK = "\0"  # stands for a quoted cell, and is refused in a file
+# The bytes that start a quote, a comment, padding or a line end.
+_TELLING = b"\"'#% \t\r\n\0\xc2\xef"
+_PLAIN_BLOCK = 1 << 18
+
+
+def is_plain(path: Path, n_above: int, sep: str, width: int) -> bool:
+    """Whether a UTF-8 file needs no tidying: its rows have bare cells, and its lines end alike."""
+    if not sep.isascii():
+        return False
+    others = bytes(set(range(256)) - {*_TELLING, ord(sep)})
+    with path.open("rb") as file:
+        above = [file.readline(_PLAIN_BLOCK) for _ in range(n_above)]
+        marks = (file.read(_PLAIN_BLOCK) + file.readline(_PLAIN_BLOCK)).translate(None, others)
+        end = b"\r\n" if b"\r" in marks else b"\n"
+        if any(not line.endswith(end) or line.count(b"\r") != end.count(b"\r") for line in above):
+            return False
+        row = sep.encode() * (width - 1) + end
+        while marks:
+            # The last line needs no end, and may have empty ones below it.
+            if not (row * (len(marks) // len(row) + 1)).startswith(marks.rstrip(b"\r\n")):
+                return False
+            marks = (file.read(_PLAIN_BLOCK) + file.readline(_PLAIN_BLOCK)).translate(None, others)
+    return True
+
+
+def _quoted_cell(separators: str) -> str:
+    """A pattern for quotes that open and close a cell. Any other quote is a plain character."""
+    inner = f"[^{re.escape(separators)}{PADDING}\r\n]"
+    return f'"(?<!{inner}")(?:[^"]++|"")*+"(?!{inner})'
+
+
+def has_open_quote(block: str, sep: str) -> bool:
+    """Whether a cell of tidy text starts with a quote that nothing closes."""
+    rest = "\n" + re.sub(_quoted_cell(sep), "", block)
+    return f'{sep}"' in rest or '\n"' in rest
+
+
+def blocks_of(text: IO[str]) -> Iterator[str]:
+    """A few megabytes at a time, none of which ends between quotes."""
+    parts, is_open = [], False
+    while part := next_lines(text):
+        if _MARK in part:
+            raise not_utf8("It holds a zero byte, so it is not UTF-8 text.")
+        parts.append(part)
+        is_open ^= '"' in part and part.count('"') % 2 == 1
+        if not is_open:
+            yield "".join(parts)
+            parts = []
+    if parts:
+        yield "".join(parts)
+
+
+def tidied(block: str, sep: str, has_comments: bool = True) -> str:
+    """The same lines as strict CSV, in which a comment has become an empty line."""
+    if "\r" in block:
+        decoder = io.IncrementalNewlineDecoder(None, translate=True)
+        translated = decoder.decode(block, final=True)
+        # Among other line ends, a carriage return may be part of a quoted cell.
+        if decoder.newlines == "\r\n" or '"' not in block:
+            block = translated
+    tidy = _tidied_between_quotes(block, sep, has_comments)
+    if '"' not in block or tidy == block:
+        return tidy
+    comment = f"(?<![^\r\n]){_COMMENT}|" if has_comments and ("#" in block or "%" in block) else ""
+    parts = re.split(f"{comment}({_quoted_cell(sep)})", block)
+    parts[::2] = _tidied_between_quotes(_MARK.join(parts[::2]), sep, False).split(_MARK)
+    return "".join(filter(None, parts))
+
+
+def _tidied_between_quotes(text: str, sep: str, has_comments: bool) -> str:
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    if has_comments and ("#" in text or "%" in text):
+        text = _COMMENT_LINE.sub("", text)
+    if sep == " ":
+        text = text.replace("\t", " ")
+    if pads := "".join(pad for pad in PADDING if pad != sep and pad in text):
+        text = text.replace(sep + pads[0], sep).strip(pads)  # the usual case, and quick
+        if any(pad + end in text or end + pad in text for pad in pads for end in (sep, "\n")):
+            end = f"[{re.escape(sep)}\n]"
+            text = re.sub(f"(?<={end})[{pads}]++|(?<![{pads}])[{pads}]++(?={end})", "", text)
+    if sep == " ":
+        while "  " in text:
+            text = text.replace("  ", " ")
+        text = text.replace("\n ", "\n").lstrip(" ")
+    return text
