@@ -14,7 +14,7 @@ def as_keyword(option: str, value: Any) -> str:
     """The spelling for Python. The value ``...`` stands for one of the user's choice."""
     if value is ...:
         return f"{option}="
-    is_text = isinstance(value, str | list) and bool(value)
+    is_text = isinstance(value, str | list | dict) and bool(value)
     return f"{option}={json.dumps(value, ensure_ascii=False) if is_text else repr(value)}"
 
 

@@ -14,6 +14,7 @@ from importlib import import_module
 from .._progress import reporting
 from ..errors import InputError
 from .address_space import fit_address_space
+from .inputs import telling_how_files_are_read
 from .parser import build_parser
 from .terminal import BAD_INPUT, BROKEN_PIPE, INTERRUPTED, TERMINATED, in_option_terms, tell
 
@@ -61,7 +62,7 @@ def _run(options: Namespace) -> int:
 
     # A table on standard output must have it to itself.
     aside = redirect_stdout(sys.stderr) if writes_to_standard_output(options) else nullcontext()
-    with guarding_outputs(options), aside:
+    with guarding_outputs(options), aside, telling_how_files_are_read():
         return import_module(f".commands.{options.command}", __name__).run(options) or 0
 
 
@@ -71,8 +72,18 @@ def _unwinding_on_sigterm() -> Iterator[None]:
     if threading.current_thread() is not threading.main_thread():
         yield
         return
-    before = signal.signal(signal.SIGTERM, lambda *_: sys.exit(TERMINATED))
+    is_terminated = threading.Event()
+
+    def unwind(*_: object) -> None:
+        is_terminated.set()
+        sys.exit(TERMINATED)
+
+    before = signal.signal(signal.SIGTERM, unwind)
     try:
         yield
+    except KeyboardInterrupt:
+        if is_terminated.is_set():  # DuckDB reports any signal as Ctrl-C
+            sys.exit(TERMINATED)
+        raise
     finally:
         signal.signal(signal.SIGTERM, before)

@@ -4,6 +4,7 @@ import logging
 from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import cutbound as cb
@@ -52,6 +53,40 @@ def announced(options: Namespace, graph: "Graph") -> "Graph":
     note = " An edge that is listed in both directions counts once." if is_merged else ""
     tell(f"Read {graph.n:,} vertices and {graph.n_edges:,} edges.{note}")
     return graph
+
+
+def features_of(options: Namespace, graph: "Graph") -> Any:
+    """The matrix that --features names, or the names of its columns."""
+    if not (words := options.features):
+        if options.table and not getattr(options, "machine_labels", None):
+            listed = ", ".join(list(graph.columns)[:30])
+            raise InputError(
+                f"A table has no edges to learn from, so name its features, among {listed}. Leave "
+                "out any column that holds the answers.",
+                option="features",
+            )
+        return None
+    if any(Path(word).suffix.lower() in (".npy", ".npz") for word in words):
+        if len(words) > 1:
+            raise InputError(
+                "takes one matrix file, or else names of columns.", argument="features"
+            )
+        return cb.read_features(words[0], graph)
+    if not graph.columns:
+        raise InputError("--features names columns of a node table.", option="nodes")
+    names = [
+        own for word in words for own in ([word] if word in graph.columns else word.split(","))
+    ]
+    chosen = options.labels_columns
+    labels = [chosen.get("label")] if isinstance(chosen, dict) else chosen[1:2]
+    if leaked := next(
+        (n for n in names if n.casefold() in map(str.casefold, filter(None, labels))), None
+    ):
+        raise InputError(
+            f"The column {leaked!r} holds the labels, so as a feature it would make the check look "
+            "perfect. Leave it out."
+        )
+    return names
 
 
 @contextmanager

@@ -1,10 +1,8 @@
 """The options that demo, certify and next share, as the library's arguments."""
 
 from argparse import Namespace
-from pathlib import Path
 from typing import Any
 
-from .. import Graph
 from ..errors import InputError
 
 
@@ -22,23 +20,6 @@ def certificate_options(options: Namespace) -> dict[str, Any]:
         "rng": options.seed,
         "n_jobs": options.jobs,
     }
-
-
-def features_of(options: Namespace, graph: Graph) -> Any:
-    if not (words := options.features):
-        return None
-    from .. import read_features
-    from ..features.rows import named_columns
-
-    if any(Path(word).suffix.lower() in (".npy", ".npz") for word in words):
-        if len(words) > 1:
-            raise InputError("--features takes one matrix file, or else names of columns.")
-        return read_features(words[0], graph)
-    if not graph.columns:
-        raise InputError("--features names columns of a node table. Pass that as --nodes FILE.")
-    names = [name for word in words for name in word.split(",")]
-    label_column = next(iter(options.labels_columns[1:]), None)
-    return named_columns(graph.columns, names, label_column)
 
 
 def class_weight_of(options: Namespace) -> str | dict[str, float] | None:

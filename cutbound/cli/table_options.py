@@ -7,7 +7,7 @@ import argparse
 from typing import Any
 
 _HELP = """\
-Most files need none of these options. Where a file has two readings, the message names the one to use.
+Most files need none of these options. Where one is needed, a message names it.
 
 the command's first file:
   --sep C              the separator: a character, tab or space

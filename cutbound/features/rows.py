@@ -19,19 +19,18 @@ def is_sparse(matrix: Any) -> bool:
     return hasattr(matrix, "tocsr")
 
 
-def named_columns(
-    columns: Mapping[str, Any], names: str | Iterable[str], label_column: str | None = None
-) -> dict[str, Any]:
+def named_columns(columns: Mapping[str, Any], names: str | Iterable[str]) -> dict[str, Any]:
     """The named columns of a node table, of which none may hold the labels."""
     chosen = {}
     for name in [names] if isinstance(names, str) else names:
         alike = [own for own in columns if _plain(own) == _plain(name)]
         if name not in columns and len(alike) != 1:
             listed = ", ".join(map(repr, list(columns)[:30]))
-            remedy = f"Its columns are {listed}." if listed else "Give the graph one with nodes=."
-            raise InputError(f"The node table has no column {name!r}. {remedy}")
+            if not listed:
+                raise InputError(f"There is no column {name!r}, as the graph has no node table.")
+            raise InputError(f"The table has no column {name!r}. Its columns are {listed}.")
         own = name if name in columns else alike[0]
-        if _plain(own) in _LABEL_NAMES or own == label_column:
+        if _plain(own) in _LABEL_NAMES:
             raise InputError(
                 f"The column {own!r} holds the labels, so as a feature it would make the check "
                 "look perfect. Leave it out; or rename it, if it holds something else."

@@ -13,6 +13,7 @@ PADDING = " \t\u00a0\ufeff"
 NUMBER = re.compile(r"[+-]?(\d++[.,]?\d*+|[.,]\d++)([eE][+-]?\d++)?")
 # A whole number, as it comes back from a column of floats.
 _AS_FLOAT = re.compile(r"-?[0-9]++(\.0++|(\.[0-9]++)?[eE]\+[0-9][0-9]?)")
+_IDS_PER_STRAY_WORD = 20  # for a warning alone
 
 
 def usual_form(text: str) -> str:
@@ -42,11 +43,12 @@ def check_ids(ids: list[str], file: Path | None) -> None:
         )
     suspects = chain(filterfalse(str.isascii, ids), floats)
     slip_for = {form: text for text in suspects if (form := usual_form(text)) != text}
-    words = list(islice(filterfalse(NUMBER.fullmatch, ids), 2))
+    few = len(ids) // _IDS_PER_STRAY_WORD
+    words = list(islice(filterfalse(NUMBER.fullmatch, ids), few + 1))
     if slip_for and (twin := next(filter(slip_for.__contains__, ids), None)):
         note = f"The ids {twin!r} and {slip_for[twin]!r} look alike, but are read as two vertices."
-    elif len(words) == 1 and len(ids) > 2:
-        note = f"The other ids are numbers, but {words[0][:60]!r} is read as a vertex too."
+    elif 0 < len(words) <= few:
+        note = f"Nearly all ids are numbers, but {words[0][:60]!r} is read as a vertex too."
     else:
         return
     warnings.warn(InputWarning(note, file=file), stacklevel=3)

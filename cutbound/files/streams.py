@@ -116,7 +116,7 @@ def open_text(
 
 
 def not_utf8(fault: str) -> InputError:
-    choices = [("cp1252", "for Excel's CSV in the West"), ("utf-16", "for its Unicode Text")]
+    choices = [("cp1252", "for Excel's plain CSV"), ("utf-16", "for its Unicode Text")]
     return InputError(
         f'{fault} Save it as "CSV UTF-8", or name its encoding.',
         option="encoding",

@@ -118,7 +118,7 @@ def _add_rows(
         old, names, sep = (
             Sheet.of(matched_columns(table, graph)[0], graph.n),
             table.names,
-            table.sep,
+            table.sep or ",",
         )
     typed, is_new = dict(zip(_keys(old, graph), old.labels.tolist(), strict=True)), []
     for key, node, label in zip(_keys(sheet, graph), sheet.nodes, sheet.labels, strict=True):

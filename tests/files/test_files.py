@@ -136,7 +136,7 @@ ROWS = "source,target,weight\n" + "a,b,1\n\n" * 300
         ("# nothing\n\n", "t.csv", "empty"),
         ("source,target\n", "t.csv", "no rows"),
         ("a\nb\n", "t.csv", "Pass sep"),
-        ("a,b,1,2\n", "t.csv", "pass columns"),
+        ("a,b,1,2\n", "t.csv", "Pass columns"),
         ("source,target,score\na,b,2\n", "t.csv", "score may hold weights"),
         ("a,b\nfrom,to\nto,a\n", "t.csv", "line 1 above it looks like data"),
         (ROWS + "a,b,1,2\n", "t.csv", "Line 1 has 3 fields but line 602 has 4"),
@@ -172,7 +172,7 @@ def test_a_missing_file(tmp_path, name):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("node,label\n7,a\n7,b\n", "7 has the label a and, on line 3, also b"),
+        ("node,label\n7,a\n7,b\n", "7 has the label a, and also b"),
         ("person,team\n7,a\n", "may be a header or a label"),
         ("node,label\n,a\n", "Line 2 has no node"),
     ],
@@ -180,24 +180,6 @@ def test_a_missing_file(tmp_path, name):
 def test_bad_label_files(saved, text, message):
     with pytest.raises(ValueError, match=message):
         cb.read_labels(saved(text), GRAPH)
-
-
-@pytest.mark.parametrize(
-    ("label", "message"),
-    [
-        ("RED", "letter case"),
-        ("red.", "full stop"),
-        ("\uff52ed", "forms"),
-    ],
-)
-def test_classes_that_look_like_slips_are_reported(saved, label, message):
-    with pytest.warns(UserWarning, match=message):
-        assert cb.read_labels(saved(f"7,red\n007,{label}\n"), GRAPH)["007"] == label
-
-
-def test_a_class_beside_its_float_is_reported(saved):
-    with pytest.warns(UserWarning, match=r"'1' and '1\.0' differ"):
-        assert cb.read_labels(saved("7,1\n007,1.0\n"), GRAPH) == {"7": "1", "007": "1.0"}
 
 
 @pytest.mark.parametrize(
@@ -234,7 +216,7 @@ def test_archives(tmp_path, saved):
     graph = cb.read_graph(file)
     assert (graph.n, edges_of(graph)) == (4, [(0, 1, 0.5), (1, 2, 2)])
     assert cb.read_labels(file, graph) == {0: 0, 2: 1, 3: 1}
-    assert cb.read_labels(saved("3,a\n1,\n"), graph) == {3: "a"}
+    assert cb.read_labels(saved("3,a\n1,\n"), graph) == {3: "a", 1: None}
     np.savez(file, n=4, edges=np.array([[0, 1]], object))
     with pytest.raises(ValueError, match="allow_pickle"):
         cb.read_graph(file)

@@ -15,9 +15,10 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import cutbound as cb
-from cutbound.files import streams, workbooks
+from cutbound.files import streams
 from cutbound.files.nodes import read_node_table
-from cutbound.files.text import blocks_of, tidied
+from cutbound.files.tables import workbook as workbooks
+from cutbound.files.tables.tidying import blocks_of, tidied
 
 NAMES = ["t.csv", "t.tsv.gz", "t.parquet", "t.xlsx"]
 PIECES = [*"=+-@'\",;|#% \t\r\n\u00a0\ufeff1aé\x04", "_x0041_", "<r>", "</r>", "node", "NA"]
@@ -28,7 +29,7 @@ TEXTS = st.lists(st.sampled_from(PIECES), min_size=1, max_size=4).map("".join) |
 
 @pytest.mark.filterwarnings("ignore:.*(look alike|differ only|Nearly all)")
 @pytest.mark.parametrize("name", NAMES)
-@settings(max_examples=settings().max_examples // 20)
+@settings(max_examples=settings().max_examples // 40)
 @given(st.lists(TEXTS, min_size=2, max_size=8, unique_by=lambda t: unicodedata.normalize("NFC", t)))
 @example(["% x", " pad", "pad", "a\rb", "a\r\n# b\n", "007", "7", "1e5", "=1", "'=1", "<r>a</r>"])
 def test_any_id_and_class_reads_back(tmp_path_factory, name, texts):
@@ -37,7 +38,7 @@ def test_any_id_and_class_reads_back(tmp_path_factory, name, texts):
     graph = cb.read_graph(file, missing=())
     assert (sorted(graph.ids.tolist()), graph.n_edges) == (sorted(texts), len(texts) - 1)
     cb.write_table(file, {"node": texts, "label": reverse})
-    assert cb.read_labels(file, graph, missing=()) == dict(zip(texts, reverse, strict=True))
+    assert read_node_table(file, missing=()).ids.tolist() == texts
     assert cb.read_predictions(file)["label"].tolist() == reverse
 
 

@@ -6,10 +6,10 @@ from typing import Any
 from ... import certify, labels_needed
 from ...errors import InputError
 from ..common_options import add_classes, add_learning, add_method, add_results, new_command, rate
-from ..inputs import graph_of
+from ..inputs import features_of, graph_of
 from ..label_inputs import labels_of, sheet_of
 from ..results import check_rates, deliver
-from ..settings import certificate_options, class_weight_of, features_of
+from ..settings import certificate_options, class_weight_of
 from ..table_options import add_edges, add_table_options
 
 

@@ -18,10 +18,10 @@ from ..common_options import (
     new_command,
     rate,
 )
-from ..inputs import graph_of
+from ..inputs import features_of, graph_of
 from ..label_inputs import machine_labels_of, sheet_of
 from ..results import check_rates, deliver
-from ..settings import class_weight_of, features_of
+from ..settings import class_weight_of
 from ..table_options import add_edges, add_table_options
 from ..terminal import report, tell
 

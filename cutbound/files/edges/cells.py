@@ -45,7 +45,7 @@ class Cells:
     def find(self, condition: str) -> tuple[Any, ...] | None:
         """The number and the cells of the first row that meets the condition."""
         numbered = self.rows.project("row_number() OVER () - 1 AS turn, *")
-        return numbered.filter(condition).limit(1).fetchone()
+        return next(iter(numbered.filter(condition).limit(1).fetchall()), None)
 
     def integer_type(self, end: str) -> np.dtype[Any] | None:
         """A data frame holds as floats the whole numbers of any column that has had a blank."""
@@ -63,7 +63,8 @@ class Cells:
         try:
             for (sources, targets, *weights), has_nulls in Batches(query):
                 if has_nulls:
-                    self._check_cells()
+                    is_odd = True
+                    break
                 if isinstance(ids, Names):
                     sources, targets = ids.keys(*sources), ids.keys(*targets)
                 if not weights:
@@ -77,7 +78,7 @@ class Cells:
         except RuntimeError:
             query.aggregate("count(COLUMNS(*))").fetchall()  # which fails with DuckDB's own type
             raise
-        # Another query would have ended the stream.
+        # DuckDB takes no other query while the stream is open.
         if is_odd:
             self._check_cells()
         if has_other_mark:

@@ -18,7 +18,7 @@ from ..._random import fresh_seed
 from ..._typing import Array
 from ...errors import InputError, WrongType, blaming
 from ...graph.attributes import WEIGHT_WORDS, Weight
-from ...graph.edge_list import EdgeList, without
+from ...graph.edge_list import EdgeList
 from ...graph.edges import MAX_VERTICES
 from ...graph.ids import numeric_order, positions_among
 from ...graph.values import factorize
@@ -33,13 +33,14 @@ Piece = list[Array]
 # Puts a piece away, and returns what brings it back.
 Keeper = Callable[[Piece], Callable[[], Piece]]
 
-_SOURCES = (
-    "source src from sourceid sourcenode fromid fromnode fromnodeid node1 id1 vertex1 startid"
-)
-_TARGETS = "target dst dest destination to targetid targetnode toid tonode tonodeid node2 id2 vertex2 endid"
 _ROLES = {
-    "source": Role(_SOURCES),
-    "target": Role(_TARGETS),
+    "source": Role(
+        "source src from sourceid sourcenode fromid fromnode fromnodeid node1 id1 vertex1 startid"
+    ),
+    "target": Role(
+        "target dst dest destination to targetid targetnode toid tonode tonodeid node2 id2 vertex2 "
+        "endid"
+    ),
     "weight": Role(" ".join(WEIGHT_WORDS)),
 }
 # What SNAP and KONECT state in the comments above their edges.
@@ -67,12 +68,8 @@ class NumberedEdges:
             for piece in _in_pieces(_batches(table, kind), size):
                 self._add(piece, keep)
             self.is_directed = _stated_direction(table.parts[0])
-            self._order, ids = _in_id_order(self._keys, kind)
-            are_plain = not isinstance(kind, Names) or self._keys[0] >= 0
-            self._is_absent = absent_ids(ids, missing, are_numbers=are_plain)
-            self._all_ids = ids
-            self.ids = ids if self._is_absent is None else ids[~self._is_absent]
-            if not are_plain:
+            self._put_in_order(kind, missing)
+            if self._has_words:
                 check_ids(self.ids.tolist(), table.file)
             table.say_roles()
 
@@ -88,26 +85,45 @@ class NumberedEdges:
             self._weight_type = np.result_type(weights[0], self._weight_type)
         self._pieces.append(keep(piece))
 
+    def _put_in_order(self, kind: Names | np.dtype[Any], missing: Missing) -> None:
+        """Find the ids, in the order of `graph.ids.numbered`, and the position of each key."""
+        keys, order = self._keys, None
+        self._has_words = isinstance(kind, Names) and keys[0] < 0
+        if isinstance(kind, Names):
+            order = kind.text_order(keys) if self._has_words else None
+            ids = kind.texts(keys if order is None else keys[order])
+        else:
+            ids = keys.astype(kind, copy=False)
+        if (is_absent := absent_ids(ids, missing, are_numbers=not self._has_words)) is not None:
+            order = np.flatnonzero(~is_absent) if order is None else order[~is_absent]
+            ids = ids[~is_absent]
+        if order is not None and (by_number := numeric_order(ids)) is not None:
+            order, ids = order[by_number], ids[by_number]
+        self.ids = ids
+        self._position: Array | None = None  # or -1 for a key that stands for no vertex
+        if order is not None:
+            self._position = np.full(len(keys), -1, np.int32)
+            self._position[order] = np.arange(len(order), dtype=np.int32)
+
     def __len__(self) -> int:
         return len(self._pieces)
 
     def __iter__(self) -> Iterator[EdgeList]:
         """Each piece is let go as it is given, so this works once."""
-        position = None if self._order is None else np.argsort(self._order).astype(np.int32)
-        n_left_out = 0
+        position, n_left_out = self._position, 0
         while self._pieces:
             keys, ends, *weights = self._pieces.pop(0)()
             if len(keys) < len(self._keys):
                 places = np.searchsorted(self._keys, keys).astype(np.int32)
-                ends = (places if position is None else position[places]).take(ends)
+                ends = (places if position is None else position[places])[ends]
             elif position is not None:
-                ends = position.take(ends)
+                ends = position[ends]
+            if len(self.ids) < len(self._keys):
+                is_edge = (ends >= 0).all(axis=0)
+                n_left_out += len(is_edge) - int(np.count_nonzero(is_edge))
+                ends, weights = ends[:, is_edge], [column[is_edge] for column in weights]
             listed = weights[0].astype(self._weight_type, copy=False) if weights else None
-            edges = EdgeList(*ends, listed, len(self._all_ids), self._all_ids, self.is_directed)
-            if self._is_absent is not None:
-                edges = without(edges, self._is_absent)
-                n_left_out += ends.shape[1] - len(edges.sources)
-            yield edges
+            yield EdgeList(ends[0], ends[1], listed, len(self.ids), self.ids, self.is_directed)
         if n_left_out:
             log.info("Left out %s rows that have a missing end.", f"{n_left_out:,}")
 
@@ -205,18 +221,6 @@ def _numbered(batches: list[list[Array]]) -> Piece:
         places.reshape(2, -1),
         *listed,
     ]
-
-
-def _in_id_order(keys: Array, kind: Names | np.dtype[Any]) -> tuple[Array | None, Array]:
-    """The order that `graph.ids.numbered` would give these keys, if it is another; and the ids."""
-    if not isinstance(kind, Names):
-        return None, keys.astype(kind, copy=False)
-    if keys[0] >= 0:
-        return None, kind.texts(keys)
-    order = kind.text_order(keys)
-    ids = kind.texts(keys[order])
-    by_number = numeric_order(ids)
-    return (order, ids) if by_number is None else (order[by_number], ids[by_number])
 
 
 def _stated_direction(table: Table) -> bool | None:

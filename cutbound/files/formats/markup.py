@@ -9,7 +9,7 @@ import re
 import tempfile
 import warnings
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from html import unescape
 from importlib import import_module
@@ -25,7 +25,7 @@ from ...graph.ids import numeric_order
 from ...graph.values import as_column
 from .number_lines import REAL, check_overflow, count_infinities, vertex_count
 
-Attributes = Mapping[str, Sequence[Any]]
+Attributes = dict[str, list[Any]]
 
 # The versions differ in nothing that is read here, and NetworkX knows only some of their names.
 _GEXF_VERSION = re.compile(rb"""xmlns=["']https?://[\w.]*(gexf\.net|gephi\.org)/[^"']*["']""")
@@ -48,6 +48,7 @@ def _library(package: str, form: str) -> Iterator[Any]:
         if isinstance(error, InputError) and error.option:
             raise
         fault = f"{package} does not know {error}" if isinstance(error, KeyError) else str(error)
+        fault = re.sub(r"^Error at \S+ | -- .*", "", fault)  # igraph names its own source
         raise InputError(f"This {form} file cannot be read: {fault[:200].rstrip('.')}.") from None
 
 
@@ -105,7 +106,7 @@ def pajek_edges(text: str, weight: Weight) -> EdgeList:
         r"^\*(arcs|edges|matrix)\w*[ \t]*(:\d+|).*\n(?=[^*])", network, re.I | re.M
     )
     if len(networks) != 1 or len({relation for _, relation in headings}) > 1:
-        raise InputError("A Pajek file must hold one network, with one relation. Save it alone.")
+        raise InputError("This file has several networks or relations, or none. Save one alone.")
     if len({kind.lower() == "edges" for kind, _ in headings}) > 1:
         raise InputError("This network has both arcs and edges. Make all one or the other.")
     counts = re.findall(r"^\*vertices\s+(\d+)[ \t]*(\d*)", network, re.I | re.M)
@@ -119,6 +120,8 @@ def pajek_edges(text: str, weight: Weight) -> EdgeList:
     vertices, attributes = (
         {k: v for k, v in own.items() if k not in _PAJEK_DRAWING} for own in (vertices, attributes)
     )
+    for values in vertices.values():
+        values[:] = [v.replace("\\\\", "\\") if isinstance(v, str) else v for v in values]
     if not vertices:
         weights = listed_weights(attributes, weight)
         return edges._replace(weights=weights, ids=np.arange(1, n + 1))
@@ -232,7 +235,7 @@ def _edges(
     return edges if order is None else reordered(edges, order)
 
 
-def _as_numbers(values: Sequence[Any]) -> Sequence[Any]:
+def _as_numbers(values: list[Any]) -> list[Any]:
     """Some programs, such as OSMnx, declare every attribute as text."""
     with suppress(TypeError):
         if all(value is None or re.fullmatch(REAL, value) for value in values):

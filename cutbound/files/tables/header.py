@@ -97,7 +97,7 @@ def _places(readings: Mapping[str, list[Row]], n_rows: int) -> list[tuple[str, i
 
 
 def names_the_columns(rows: list[Row], schema: Schema, reading: Reading) -> bool:
-    """Whether the first row has the names that the caller gave, or else one for each needed role."""
+    """Whether the first row has the names that the caller gave, or else each needed role's."""
     cells, chosen = rows[0].cells, reading.chosen(schema).values()
     if named := [name for name in chosen if name is not None and number_in(name) is None]:
         return all(position_of(cells, name) is not None for name in named)

@@ -31,7 +31,7 @@ _NOT_READ = {
 
 @contextmanager
 def open_table(source: Any, schema: Schema, reading: Reading) -> Iterator[Table]:
-    """The table in a data frame, a file, a folder or a list of paths. Errors get the file's name."""
+    """The table in a data frame, a file, a folder or a list of paths. Errors name the file."""
     path = source if is_path(source) else None
     with blaming(path), ExitStack() as stack:
         connect = cache(lambda: stack.enter_context(database()))

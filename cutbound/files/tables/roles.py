@@ -15,7 +15,7 @@ def assign_roles(table: Table, schema: Schema, reading: Reading) -> dict[str, in
     """Each role's column: as the caller says; by its name; the index; or else in order."""
     if table.index is None and any(table.names) and plain(table.names[0]) in ("", "unnamed0"):
         table.index = 0 if len(table.first_cells(0)) == len(table.head) else None
-    chosen = reading.chosen(schema)
+    chosen = reading.chosen(schema, None if table.index is None else table.names[table.index])
     table.is_chosen = bool(chosen)
     if schema.check and not chosen:
         schema.check(table)

@@ -40,12 +40,14 @@ class Reading:
         if self.header is not None and not isinstance(self.header, bool):
             whole_number("header", self.header, least=1)
 
-    def chosen(self, schema: "Schema") -> dict[str, str | int | None]:
-        """The column that the caller has named for each role."""
+    def chosen(self, schema: "Schema", index: str | None = None) -> dict[str, str | int | None]:
+        """The column that the caller has named for each role. An `index` may be left out."""
         if isinstance(self.columns, Mapping):
             chosen, is_whole = dict(self.columns), self.columns.keys() <= schema.roles.keys()
         else:
             listed = [self.columns] if isinstance(self.columns, str | int) else list(self.columns)
+            if index and len(listed) == 1 and schema.required[:2] == ["node", "label"]:
+                listed = [index, *listed]
             chosen = dict(zip(schema.roles, listed, strict=False))
             is_whole = not listed or schema.n_required <= len(listed) <= len(schema.roles)
         if not is_whole:
