@@ -228,11 +228,6 @@ class Graph(Vertices):
         """
         return cutbound.read_table(table, **options)
 
-    @classmethod
-    def of_edge_list(cls, edges: EdgeList, symmetrize: str = "auto") -> "Graph":
-        """The undirected graph of some edges. It takes over their ids, uncopied."""
-        return cls(edges, symmetrize=symmetrize)
-
     def _adopt(self, n: int, edges: Edges, ids: Array | None) -> None:
         Graph.__init__(self, Parts(n, edges, ids))
 
