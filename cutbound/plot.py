@@ -2,6 +2,7 @@
 
 import io
 import math
+from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -26,6 +27,7 @@ from .evaluation.figure import suite
 
 if TYPE_CHECKING:
     from .certificates.certificate import Certificate
+    from .certificates.goals import Goal
     from .certificates.planning import LabelsNeeded
 
 __all__ = [
@@ -34,6 +36,7 @@ __all__ = [
     "file_format",
     "learning_curve",
     "online",
+    "progress",
     "save",
     "suite",
     "trusted",
@@ -41,6 +44,60 @@ __all__ = [
 
 _BOUND, _ERROR, _THIRD, _MARK = "#0072b2", "#d55e00", "#009e73", "#555555"
 _FORMATS = ("png", "svg", "pdf")
+
+
+def progress(goal: "Goal", *, ax: Axes | None = None) -> Figure:
+    """The labels that a campaign spent, against the errors left or the members found.
+
+    Parameters
+    ----------
+    goal
+        The `goal` of a campaign's certificate.
+    ax
+        The axes to draw on. By default a new figure is made.
+
+    Returns
+    -------
+    Figure
+        Write it with `save`.
+
+    Examples
+    --------
+    >>> from cutbound import Campaign, datasets
+    >>> graph, truth = datasets.point_clouds(1000, separation=4, rng=0)
+    >>> campaign = Campaign(graph, max_error=0.03, rng=0)
+    >>> while len(batch := campaign.next_batch()):
+    ...     campaign.record({vertex: truth[vertex] for vertex in batch})
+    >>> figure = progress(campaign.certify().goal)
+    """
+    estimated = [step for step in goal.history if step.n_left is not None]
+    spent = [step.n_labels for step in estimated]
+    if goal.min_recall is None:
+        ax = _panel(ax, "Rows that reviewers looked at", "Wrong labels left")
+        left = [step.n_left for step in estimated]
+        ax.plot(spent, left, "o--", color=_ERROR, label="Estimated after each batch")
+        allowed = math.floor((goal.max_error or 0) * goal.n_rows + 1e-9)
+        ax.axhline(allowed, color=_MARK, linestyle=":", label=f"The goal allows {allowed:,}")
+        proved, label = goal.most_left, f"Proved: at most {goal.most_left:,}"
+    else:
+        ax = _panel(ax, "Rows that reviewers looked at", "Members")
+        found = [(0, 0), *((step.n_labels, step.n_found) for step in goal.history)]
+        ax.plot(*zip(*found, strict=True), "o-", color=_THIRD, label="Found")
+        totals = [step.n_found + (step.n_left or 0) for step in estimated]
+        ax.plot(spent, totals, "--", color=_ERROR, label="All members, estimated")
+        proved = goal.n_found + goal.most_left
+        label = f"All members, proved: at most {proved:,}"
+    ax.plot(goal.n_labels, proved, "D", color=_BOUND, markersize=8, label=label, clip_on=False)
+    for before, step in pairwise((None, *goal.history)):
+        if step is not None and step.kind == "check":
+            start = 0 if before is None else before.n_labels
+            ax.axvspan(start, step.n_labels, color="0.92", zorder=0, label="The random check")
+    ax.set_xlim(0, 1.04 * max(goal.n_labels, 1))
+    ax.set_ylim(0, 1.1 * max(ax.dataLim.y1, 1))
+    for axis in ax.xaxis, ax.yaxis:
+        axis.set_major_locator(MaxNLocator(6, integer=True))
+        axis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
+    return _finished(ax, in_percent=False)
 
 
 def trusted(
@@ -339,7 +396,7 @@ def file_format(path: PathLike) -> str:
     """
     ending = Path(path).suffix.lower().removeprefix(".")
     if ending not in _FORMATS:
-        raise InputError(f"{path}: A picture's name must end in .png, .svg or .pdf.")
+        raise InputError("A picture's name must end in .png, .svg or .pdf.", file=path)
     return ending
 
 

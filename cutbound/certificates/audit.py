@@ -15,11 +15,16 @@ from ..labels.forms import as_sheet, check_minus_one, full_labels, partial_label
 from ..labels.labels import Labels, Rows
 from ..labels.predictions import prediction_table
 from ..labels.sample import Sample
+from ..learners.outside import outside_labeling
 from ..learners.prediction import Labeling, Prediction
 from .certificate import Certificate
 from .check import Check
 from .evidence import Evidence
-from .run import Run
+from .run import Run, described
+from .screen import UNLESS_IT_PREDATES
+
+# A sample that is smaller than this often has no miss by chance, and gives a weak bound anyway.
+_LEAST_TO_SUSPECT = 20
 
 
 def audit(
@@ -30,6 +35,7 @@ def audit(
     anytime: bool = False,
     known: LabelsLike | None = None,
     columns: Columns = (),
+    predates_draw: bool = False,
 ) -> Certificate:
     """Bound the errors of any model's `predictions`, from true labels on a uniform random sample.
 
@@ -53,6 +59,9 @@ def audit(
     anytime
         Keep the bound valid however often you label more and look again, at a price in width.
         The predictions must stay the same throughout.
+    predates_draw
+        Vouch that the predictions were made before the sample was drawn. Without this, those
+        that miss no label at all get no bound, unless they mark the labels that they were given.
 
     Returns
     -------
@@ -72,8 +81,8 @@ def audit(
     if is_given[audited].any():
         raise InputError(
             f"The label of vertex {shown(graph.ids, audited[is_given[audited].argmax()])} was "
-            "given to these predictions, so it cannot check them. Audit fresh labels, or use "
-            "certify(predictions=...)."
+            "given to these predictions, so it cannot check them. Audit fresh labels, or certify "
+            "the predictions with the graph."
         )
     predicted = Labels(np.arange(graph.n), labeling.codes, labeling.classes)
     before = Rows(predicted.subset(is_given), np.flatnonzero(is_skipped & ~is_given))
@@ -81,20 +90,31 @@ def audit(
     check = Check(labeling, sample.known, sample.drawn, is_anytime=bool(anytime))
     has_confidences = labeling.table is not None or bool(np.ptp(labeling.confidence))
     details = {"anytime": bool(anytime), "confidences": has_confidences}
-    run = Run(graph, "audit", delta, Streams(0), {})
-    return Certificate.of(run, sample, Evidence.of_check(check, delta, details))
+    evidence = Evidence.of_check(check, delta, details)
+    if not predates_draw and not is_given.any() and _is_flawless(check):
+        evidence = evidence.withheld(
+            sample,
+            f"The table of predictions has no miss among {len(sample.drawn.answered):,} labels, so "
+            f"it may have been made from them. Audit fresh labels. {UNLESS_IT_PREDATES}",
+        )
+    run = Run(graph, "audit", delta, Streams(0), described(predates_draw=predates_draw or None))
+    return Certificate.of(run, sample, evidence)
+
+
+def _is_flawless(check: Check) -> bool:
+    """Whether the labeling has every answer right. One class for everyone cannot have seen them."""
+    answered, is_varied = check.rows.answered, len(check.labeling.classes) > 1
+    return is_varied and len(answered) >= _LEAST_TO_SUSPECT and not len(check.missed(answered))
 
 
 def _population(predictions: Any, names: Columns) -> tuple[Graph, Labeling, Array, Array]:
     """A graph of the vertices alone, their labeling, and masks of those given and skipped."""
     if isinstance(predictions, Prediction):
         graph = Graph.from_edges([], [], ids=predictions.ids)
-        fields = predictions._codes, predictions.classes, predictions.confidence
-        labeling = Labeling(
-            *fields, np.ones(graph.n, bool), predictions.scores if predictions._table else None
-        )
+        labeling = outside_labeling(graph, predictions, Labels.none(), "predictions")
+        assert labeling.seen is not None
         is_skipped = getattr(predictions, "skipped", np.zeros(graph.n, bool))
-        return graph, labeling, predictions._seen, is_skipped
+        return graph, labeling._replace(reached=np.ones(graph.n, bool)), labeling.seen, is_skipped
     table = prediction_table(predictions, names)
     columns, n = table.columns, len(table["label"])
     graph = table.vertices if "node" in columns else Graph.from_edges([], [], n=n)

@@ -1,7 +1,7 @@
 """Labels with a bound on their errors."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
@@ -13,16 +13,16 @@ from ..errors import InputError
 from ..labels.labels import mask_of, merged_classes
 from ..labels.sample import Sample
 from ..learners.prediction import Labeling, Prediction, written_back
+from . import wording
 from .check import Check
 from .doubt import doubt_by_cluster
 from .evidence import Evidence
-from .goals import Goal
+from .goals import Goal, review_after
 from .label_sets import LabelSets, label_sets
 from .per_class import ClassFigures, class_figures, codes_among, confusion
 from .run import Run, plain
 from .tail import count
 from .trusted import Trusted, trusted_subsets
-from .wording import summary, why_nothing_holds
 
 _FIGURES = (
     "bound delta method reason max_errors n_unlabeled n_labeled n_skipped n_known n_checked errors "
@@ -56,6 +56,8 @@ class Certificate(Prediction):
         The unlabelled vertices where `labels` differs from that labeling. All count as wrong.
     details
         The method's own figures.
+    goal
+        What is proved of the whole table, after a campaign with a goal or `with_goal`; else None.
 
     Examples
     --------
@@ -87,6 +89,7 @@ class Certificate(Prediction):
     _evidence: Evidence = field(kw_only=True)
     _is_ranked: bool = field(kw_only=True)
     _changed: Array = field(kw_only=True)  # the positions of the disagreements
+    _review: Array | None = field(kw_only=True, default=None)  # the mask of `with_goal`
 
     @classmethod
     def of(
@@ -97,7 +100,10 @@ class Certificate(Prediction):
         returned: Labeling | None = None,
         goal: Goal | None = None,
     ) -> Self:
-        """The certificate for the evidence's labeling, or for `returned` by way of it."""
+        """The certificate for the evidence's labeling, or for `returned` by way of it.
+
+        :meta private:
+        """
         n, n_unlabeled, changed = sample.n, sample.n_unlabeled, np.zeros(0, np.intp)
         if returned is not None:
             changed = np.flatnonzero(
@@ -106,7 +112,9 @@ class Certificate(Prediction):
         max_errors = min(evidence.max_errors + len(changed), n_unlabeled)
         reason = None
         if max_errors == n_unlabeled > 0:
-            reason = evidence.reason or why_nothing_holds(evidence, len(changed), n_unlabeled)
+            reason = evidence.reason or wording.why_nothing_holds(
+                evidence, len(changed), n_unlabeled
+            )
         return cls(
             **written_back(run.graph, returned or evidence.labeling, sample.given),
             bound=max_errors / max(n_unlabeled, 1),
@@ -131,6 +139,48 @@ class Certificate(Prediction):
             _changed=changed,
         )
 
+    def to_review(self, max_error: float) -> Array:
+        """A mask of the vertices to review, after which at most `max_error` of all are wrong.
+
+        It holds the least confident labels and the skipped rows. The statement holds at 1 - delta,
+        for a `max_error` that was fixed before the sample was looked at.
+
+        Examples
+        --------
+        >>> from cutbound import certify, datasets
+        >>> graph, truth = datasets.point_clouds(5000, separation=3, rng=0)
+        >>> result = certify(graph, datasets.hide_labels(truth, 0.2, rng=0))
+        >>> is_wrong = (result.labels != truth) & ~result.to_review(0.03)
+        >>> bool(is_wrong.mean() <= 0.03)
+        True
+        """
+        return self._goal_and_review(max_error)[1]
+
+    def with_goal(self, max_error: float) -> Self:
+        """The same certificate with the `goal` of `to_review`, for its text, table and report."""
+        goal, mask = self._goal_and_review(max_error)
+        return replace(self, goal=goal, _review=mask)
+
+    def _goal_and_review(self, max_error: float) -> tuple[Goal, Array]:
+        if self.is_reviewed:
+            fault = "would be a second goal. This campaign has used its check for its own."
+            raise InputError(fault, argument="max_error")
+        check, limit = (
+            self._check("a list to review"),
+            probability("max_error", max_error, closed=True),
+        )
+        return review_after(check, self._changed, limit, self.delta, self._run.streams)
+
+    @property
+    def is_reviewed(self) -> bool:
+        """Whether a campaign has reviewed rows for its `goal`, which is then the main statement."""
+        return self.goal is not None and self._review is None
+
+    @property
+    def caveats(self) -> list[str]:
+        """What a reader of the bound should also know, in a sentence or two each."""
+        return wording.caveats(self, self._rival_class(), self._is_ranked)
+
     def trusted(self, max_error: float) -> Trusted:
         """The largest set of confident labels whose error is certified at `max_error` or less.
 
@@ -147,7 +197,7 @@ class Certificate(Prediction):
         check = self._check("trusted subsets")
         if not self.has_trusted_subsets:
             raise InputError("Trusted subsets need predictions with a confidence for each label.")
-        if not len(check.rows):
+        if not len(check.rows) or not self.n_unlabeled:
             return []
         return list(trusted_subsets(check, self._changed, self.delta, self._run.streams))
 
@@ -164,7 +214,8 @@ class Certificate(Prediction):
     def per_class(self, *, joint: bool = False) -> dict[Any, ClassFigures]:
         """Each class's certified precision, recall and count, among the unlabelled vertices.
 
-        Each figure holds at 1 - delta by itself. With `joint`, they are wider and hold together.
+        The figures of one class hold together at 1 - delta. With `joint`, they are wider, and
+        those of all classes do.
 
         Examples
         --------
@@ -172,7 +223,7 @@ class Certificate(Prediction):
         >>> checked = {vertex: "spam" if vertex < 20 else "ham" for vertex in range(0, 1000, 2)}
         >>> figures = audit(["spam"] * 20 + ["ham"] * 980, checked).per_class()["spam"]
         >>> figures.n_predicted, figures.precision
-        (10, 0.7)
+        (10, 0.6)
         """
         check = self._check("figures for each class")
         classes, codes = self._all_classes(check.labeling)
@@ -188,7 +239,7 @@ class Certificate(Prediction):
         """
         limit, check = probability("max_miss", max_miss), self._check("label sets")
         if check.is_anytime or not self.has_trusted_subsets:
-            raise InputError("An audit has label sets only with scores, and without anytime=True.")
+            raise InputError("An audit has label sets only with confidences, and a single look.")
         classes, codes = self._all_classes(check.labeling)
         if len(classes) > len(self.classes):
             raise InputError("Label sets need predictions that use every class of the learner.")
@@ -211,8 +262,10 @@ class Certificate(Prediction):
         write_report(self, path, inputs=inputs, max_error=max_error)
 
     def to_columns(self, **extra: Array) -> dict[str, Array]:
-        """The columns of a `Prediction`, and `skipped` if any vertex was."""
-        return super().to_columns(**({"skipped": self.skipped} if self.n_skipped else {}), **extra)
+        """The columns of a `Prediction`; `skipped` if any row was; `review` after `with_goal`."""
+        masks = {"skipped": self.skipped if self.n_skipped else None, "review": self._review}
+        own = {name: mask for name, mask in masks.items() if mask is not None}
+        return super().to_columns(**own, **extra)
 
     def to_dict(self, *, clusters: bool = False) -> dict[str, Any]:
         """The bound, the figures behind it and what would repeat the run, ready for JSON.
@@ -220,12 +273,13 @@ class Certificate(Prediction):
         `clusters` adds the report's estimates of where the doubt lies, which take longer.
         """
         subsets = self.trusted_subsets() if self.has_trusted_subsets and not self.reason else []
-        classes, _ = self._all_classes(self._evidence.labeling)
+        classes, codes = self._all_classes(self._evidence.labeling)
         names = [plain(name) for name in classes.tolist()]
         guesses = codes_among(classes, self._evidence.labeling)
-        return {
+        facts = {
             **{name: getattr(self, name) for name in _FIGURES.split()},
             **self.details,
+            "goal": None if self.goal is None else _goal_facts(self.goal),
             "per_class": [
                 {"class": plain(name), **row} for name, row in self._class_rows().items()
             ],
@@ -241,17 +295,26 @@ class Certificate(Prediction):
                 {"size": count(subset.mask), "share": subset.share, "bound": subset.bound}
                 for subset in subsets
             ],
-            **self._run.facts(self),
-        } | ({"clusters": list(map(asdict, doubt_by_cluster(self)))} if clusters else {})
+            **self._run.facts(self, self._codes),
+        }
+        if clusters:
+            found = doubt_by_cluster(self._run.graph, self._evidence, self, classes, codes)
+            facts["clusters"] = list(map(asdict, found))
+        return facts
 
     def __repr__(self) -> str:
+        if self.is_reviewed:
+            return f"Certificate({self.method}, {self.goal!r}, delta {self.delta:g})"
         return (
             f"Certificate({self.method}, bound {at_most(self.bound)} of {self.n_unlabeled:,} "
             f"unlabelled vertices, delta {self.delta:g})"
         )
 
     def __str__(self) -> str:
-        return summary(self)
+        return wording.as_text(self, self._class_rows())
+
+    def _repr_html_(self) -> str:
+        return wording.as_html(self, self._class_rows())
 
     def _check(self, wanted: str) -> Check:
         if self._evidence.check is None:
@@ -266,12 +329,18 @@ class Certificate(Prediction):
         return classes, own[self._codes]
 
     def _class_rows(self) -> dict[Any, dict[str, Any]]:
-        """What can be said of each class."""
-        if self.has_class_figures and self.reason is None:
-            return {name: asdict(figures) for name, figures in self.per_class().items()}
-        sizes = np.bincount(self._codes[~self.given], minlength=len(self.classes)).tolist()
-        names = self.classes.tolist()
-        return {name: {"n_predicted": size} for name, size in zip(names, sizes, strict=True)}
+        """For each class, the counts of given and predicted labels, and any certified figures."""
+        given, predicted = (
+            np.bincount(self._codes[mask], minlength=len(self.classes)).tolist()
+            for mask in (self.given, ~self.given)
+        )
+        rows = {
+            name: {"n_given": given[code], "n_predicted": predicted[code]}
+            for code, name in enumerate(self.classes.tolist())
+        }
+        if self.has_class_figures and self.reason is None and not self.is_reviewed:
+            return {name: rows[name] | asdict(own) for name, own in self.per_class().items()}
+        return rows
 
     def _rival_class(self) -> Any:
         """A class that, given to everyone, would have done as well on the check; or None."""
@@ -280,3 +349,9 @@ class Certificate(Prediction):
         n_right = len(answers) - count(self._evidence.labeling.mistakes(answers))
         is_rival = len(self.classes) > 1 and len(answers) and sizes.max() >= n_right
         return answers.classes.item(sizes.argmax()) if is_rival else None
+
+
+def _goal_facts(goal: Goal) -> dict[str, Any]:
+    figures = {name: plain(value) for name, value in vars(goal).items()}
+    words = {name: getattr(goal, name) for name in ("bound", "statement", "next_step")}
+    return figures | words | {"history": [plain(step._asdict()) for step in goal.history]}

@@ -11,11 +11,11 @@ from ..errors import InputError
 from ..graph.container import Graph, as_finite_graph
 from ..graph.edges import check_fits
 from ..labels.forms import check_minus_one
+from ..labels.predictions import as_machine_labels
 from ..labels.sample import Sample
 from ..learners.outside import outside_labeling
 from ..learners.training import Learner, Trainer
 from .certificate import Certificate
-from .cut import COUNTS
 from .evidence import Inputs
 from .methods import METHODS
 from .run import Run, described, features_digest
@@ -30,13 +30,15 @@ def certify(
     method: str = "holdout",
     learner: Learner | None = None,
     features: Any = None,
+    machine_labels: Any = None,
     class_weight: Any = None,
     predictions: LabelsLike | None = None,
     refit: bool = False,
     known: LabelsLike | None = None,
     n_classes: int | None = None,
-    count: str = "best",
+    as_published: bool = False,
     assume_random: bool = False,
+    predates_draw: bool = False,
     rng: Seed = 0,
     n_jobs: int | None = None,
     client: Any = None,
@@ -63,6 +65,9 @@ def certify(
         finds its own labeling, and certifies a learner's like `predictions`.
     features, class_weight
         As for `predict`. The features must have been fixed before the sample was drawn.
+    machine_labels
+        A model's labels to improve on: the names of the graph's columns that hold them and their
+        confidences, a file, or what `audit` takes as predictions. They too must predate the draw.
     predictions
         A labeling from anywhere, even one trained on `labels`, to return and certify. Wherever
         it differs from the method's own, it counts as wrong; "cut" bounds it directly.
@@ -73,11 +78,14 @@ def certify(
     n_classes
         For "tree" and "cut": at most this many classes exist in the whole graph. Never count it
         from the sample. Without it the bound pays for naming the classes seen.
-    count
-        For "cut": "paper" is exactly the published bound, and "best" takes the least of the valid
-        counts of labelings.
+    as_published
+        For "cut": give exactly the published bound. By default it takes the least of several
+        valid counts of labelings.
     assume_random
         Vouch for the draw, and skip the tests that it looks uniform.
+    predates_draw
+        Vouch that the features and the machine labels were fixed before the draw. Without this,
+        a column that reproduces the drawn labels gets no bound.
     client
         As for `predict`.
 
@@ -96,10 +104,13 @@ def certify(
     """
     graph = as_finite_graph(graph)
     delta, seed, n_threads = probability("delta", delta), recordable_seed(rng), thread_count(n_jobs)
-    chosen, count = METHODS[one_of("method", method, METHODS)], one_of("count", count, COUNTS)
+    chosen = METHODS[one_of("method", method, METHODS)]
     sample = Sample.of(graph, labels, known)
     sample.class_budget(n_classes)  # refuses a wrong n_classes before any work
+    machine = None if machine_labels is None else as_machine_labels(graph, machine_labels)
     learning = {"features": features, "class_weight": class_weight}
+    if machine is not None:
+        learning["machine_labels"] = machine
     has_learner = any(value is not None for value in (learner, *learning.values()))
     if not has_learner and predictions is None and chosen.default_learner:
         learner, has_learner = chosen.default_learner, True
@@ -114,18 +125,25 @@ def certify(
             check_minus_one(labels, returned.classes, "predictions")
         elif refit or (has_learner and not chosen.holds_out):
             returned = trainer.fit(sample.drawn.answered, sample.known.answered)
-        evidence = chosen.evidence(Inputs(trainer, sample, returned, delta, n_classes, count))
-        evidence = evidence.withheld(sample, reason_to_withhold(trainer, sample, assume_random))
+        evidence = chosen.evidence(
+            Inputs(trainer, sample, returned, delta, n_classes, as_published)
+        )
+        vouched = {"assume_random": assume_random, "predates_draw": predates_draw}
+        evidence = evidence.withheld(
+            sample, reason_to_withhold(trainer, sample, machine, **vouched)
+        )
         options = described(
             learner=(returned or evidence.labeling).learner,
             class_weight=class_weight,
             refit=refit or None,
             n_classes=n_classes,
-            count=count if method == "cut" else None,
+            as_published=as_published or None,
             assume_random=assume_random or None,
+            predates_draw=predates_draw or None,
             rng=seed,
         )
-        run = Run(graph, method, delta, trainer.streams, options, features_digest(trainer))
+        digests = features_digest(trainer), None if machine is None else machine.digest
+        run = Run(graph, method, delta, trainer.streams, options, *digests)
         return Certificate.of(run, sample, evidence, returned)
 
 
@@ -133,11 +151,13 @@ def _refuse_conflicts(
     graph: Graph, method: str, has_learner: bool, has_predictions: bool, refit: bool, client: Any
 ) -> None:
     if refit and has_predictions:
-        raise InputError("Pass predictions or refit=True, not both.")
+        fault = "are certified as they are, with no refit."
+        raise InputError(fault, argument="predictions", option="refit", candidates=[(None, "")])
     if METHODS[method].holds_out:
         return
     if has_learner and has_predictions:
-        raise InputError(f"With method={method!r}, pass predictions or a learner, not both.")
+        raise InputError(f"The {method} method takes predictions or a learner, not both.")
     check_fits(graph.n_edges)
     if client is not None:
-        raise InputError(f"The {method} method runs on one machine. Leave out client=.")
+        fault = f"The {method} method runs on one machine."
+        raise InputError(fault, option="client", candidates=[(None, "")])

@@ -22,8 +22,6 @@ from .counts import log_forest_count, log_paper_count, proved_floor, whole_units
 from .evidence import Evidence, Inputs
 from .tail import log_risk
 
-COUNTS = ("best", "paper")
-
 
 class _Checked(NamedTuple):
     """A labeling of a graph or of one component, and what the sample shows of it."""
@@ -77,7 +75,7 @@ def cut_evidence(inputs: Inputs) -> Evidence:
 
     if k == 1:
         most = whole.most_errors(0)
-    elif inputs.count == "best":
+    elif not inputs.as_published:
         most = _by_least_count(whole, graph.n_components, k, details)
     elif graph.n_components < k:
         most = _by_theorem(whole, k, details)

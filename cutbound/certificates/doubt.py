@@ -1,7 +1,7 @@
 """Where in the graph the labels are in doubt. These are estimates, and none is certified."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -9,12 +9,11 @@ from .._kernels.graph.traversal import breadth_first
 from .._kernels.trees.tree_labeling import inherit, leaf_counts
 from .._typing import Array
 from ..graph.container import Graph
+from ..learners.prediction import Prediction
 from ..trees.clusters import cluster_tree
+from .evidence import Evidence
 from .per_class import codes_among
 from .run import plain
-
-if TYPE_CHECKING:
-    from .certificate import Certificate
 
 _MOST_GROUPS, _HUBS = 20, 3
 # A cluster grows from a subtree that holds between these shares of the vertices.
@@ -37,29 +36,34 @@ class Cluster:
     errors: int  # among those
 
 
-def doubt_by_cluster(certificate: "Certificate") -> list[Cluster]:
-    """About twenty groups that hold every predicted label once, from the most doubtful."""
-    graph, evidence = certificate._run.graph, certificate._evidence
+def doubt_by_cluster(
+    graph: Graph, evidence: Evidence, result: Prediction, classes: Array, codes: Array
+) -> list[Cluster]:
+    """About twenty groups that hold every predicted label once, from the most doubtful.
+
+    `codes` has the result's labels, as places in `classes`.
+    """
+    if result.given.all():
+        return []
     clusters = _clusters(graph)
     n_clusters = int(clusters.max()) + 1
     # A checked vertex belongs with the class that was predicted for it, and not with its true one.
-    classes, codes = certificate._all_classes(evidence.labeling)
-    codes = np.where(certificate.given, codes_among(classes, evidence.labeling), codes)
+    codes = np.where(result.given, codes_among(classes, evidence.labeling), codes)
     groups = _with_loose_vertices(clusters, codes)
 
     checked = evidence.checked.answered
     # Labels that trained the labeling say nothing of its errors.
-    checked = checked.subset(np.full(len(checked), certificate.has_class_figures))
+    checked = checked.subset(np.full(len(checked), evidence.check is not None))
     is_missed = evidence.labeling.mistakes(checked)
-    own_doubt = np.clip(1 - certificate.confidence, _LEAST_DOUBT, 1)
+    own_doubt = np.clip(1 - result.confidence, _LEAST_DOUBT, 1)
     if len(checked):
         # Confidences rank the labels well, but only the check knows the level of the errors.
         level = (is_missed.sum() + 0.5) / (len(checked) + 1)
-        own_doubt *= level / own_doubt[~certificate.given].mean()
+        own_doubt *= level / own_doubt[~result.given].mean()
 
     def described(group: int) -> Cluster:
         members = np.flatnonzero(groups == group)
-        predicted = members[~certificate.given[members]]
+        predicted = members[~result.given[members]]
         sizes = np.bincount(codes[predicted])
         misses = is_missed[groups[checked.vertices] == group]
         prior = _PRIOR_WEIGHT * min(own_doubt[predicted].mean(), 1)
@@ -73,7 +77,7 @@ def doubt_by_cluster(certificate: "Certificate") -> list[Cluster]:
             errors=int(misses.sum()),
         )
 
-    in_use = np.flatnonzero(np.bincount(groups[~certificate.given]))
+    in_use = np.flatnonzero(np.bincount(groups[~result.given]))
     return sorted(map(described, in_use.tolist()), key=lambda cluster: -cluster.doubt)
 
 

@@ -17,7 +17,7 @@ class Inputs:
     returned: Labeling | None  # a labeling to certify that may have seen every label
     delta: float
     n_classes: int | None
-    count: str
+    as_published: bool
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class Evidence:
         return cls(check.labeling, check.rows, check.errors, most, details, check=check)
 
     def withheld(self, sample: Sample, reason: str | None) -> Self:
-        """With no bound left, if there is a `reason`."""
+        """The same evidence with no bound left, or unchanged if `reason` is None."""
         if reason is None:
             return self
         check = self.check and self.check.voided()

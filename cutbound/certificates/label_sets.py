@@ -41,6 +41,14 @@ class LabelSets:
     bound: float
     mean_size: float
 
+    def names(self, classes: Array) -> Array:
+        """Each vertex's set as text, such as "a | b", given the certificate's `classes`."""
+        packed = np.packbits(self.mask, axis=1)
+        rows = packed.view(f"V{packed.shape[1]}").ravel()
+        _, first, which = np.unique(rows, return_index=True, return_inverse=True)
+        names = (" | ".join(map(str, classes[row].tolist())) for row in self.mask[first])
+        return np.fromiter(names, object)[which]
+
     def __repr__(self) -> str:
         return f"LabelSets({self.mean_size:.2f} classes on average, bound {at_most(self.bound)})"
 
@@ -48,7 +56,7 @@ class LabelSets:
 def label_sets(
     check: Check, codes: Array, classes: Array, max_miss: float, delta: float
 ) -> LabelSets:
-    """For the labels returned, as `codes` into `classes`."""
+    """The sets around the labels that were returned, which are `codes` into `classes`."""
     rows, risk = check.rows, log_risk(delta)
     n_hidden, n_outside = count(check.population) - len(rows), len(check.before.skipped)
     # The misses allowed must be fixed before the check, so this leaves room for all to be skips.
@@ -66,7 +74,7 @@ def label_sets(
     mask[np.arange(len(codes)), codes] = True
 
     most = most_hidden_errors(max(allowed, uncovered), len(rows), n_hidden, risk)
-    n_unlabeled = count(check.is_unlabeled)
+    n_unlabeled = max(count(check.is_unlabeled), 1)
     bound = min(int(most) + len(rows.skipped) + n_outside, n_unlabeled) / n_unlabeled
     return LabelSets(mask, bound, count(mask[check.is_unlabeled]) / n_unlabeled)
 

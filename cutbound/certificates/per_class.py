@@ -12,7 +12,9 @@ from ..labels.labels import Labels, merged_classes
 from .check import Check
 from .tail import count, log_risk
 
-_STATEMENTS_PER_CLASS = 3
+# The figures of a class rest on four bounds, which share delta: one each on the members found and
+# overlooked, and two more on all its members.
+_MAIN_SHARE, _MINOR_SHARE = 0.4, 0.1
 
 
 @dataclass(frozen=True, repr=False)
@@ -24,11 +26,11 @@ class ClassFigures:
     n_predicted
         How many are predicted as this class.
     precision
-        At least this share of those is truly of it.
+        At least this share of those belongs to it.
     recall
-        At least this share of its true members is predicted as it.
+        At least this share of its members is predicted as it.
     count_low, count_high
-        The number of its true members lies in this range.
+        The number of its members lies in this range.
 
     Examples
     --------
@@ -36,7 +38,7 @@ class ClassFigures:
     >>> result = audit(["a"] * 1000, {vertex: "a" for vertex in range(50)})
     >>> figures = result.per_class()["a"]
     >>> figures.n_predicted, round(figures.precision, 2)
-    (950, 0.94)
+    (950, 0.92)
     """
 
     n_predicted: int
@@ -56,26 +58,29 @@ class ClassFigures:
 def class_figures(
     check: Check, codes: Array, classes: Array, delta: float, joint: bool
 ) -> dict[Any, ClassFigures]:
-    """For the labels returned, as `codes` into `classes`, by way of the labeling checked."""
+    """The figures for the labels that were returned, which are `codes` into `classes`."""
     counts = _Counts(check, codes, classes)
-    nats = math.log(_STATEMENTS_PER_CLASS * len(check.labeling.classes)) if joint else 0.0
-    risk, half_risk = log_risk(delta, nats), log_risk(delta, nats + math.log(2))
+    nats = math.log(len(check.labeling.classes)) if joint else 0.0
+    main, minor = (log_risk(delta, nats - math.log(share)) for share in (_MAIN_SHARE, _MINOR_SHARE))
 
     n_predicted = np.bincount(codes[check.is_unlabeled], minlength=counts.k)
-    right = counts.least_found(check, risk)
+    found, overlooked = counts.least_found(check, main), counts.most_overlooked(main)
     if check.focus_code is not None:
         focus = counts.code_of[check.focus_code]
-        right[focus] = counts.least_found(check.focused(), risk)[focus]
-    found, overlooked = counts.least_found(check, half_risk), counts.most_overlooked(half_risk)
-    low, high = counts.members(half_risk)
+        found[focus] = counts.least_found(check.focused(), main)[focus]
+    low, high = counts.members(minor)
+    # A class that only the check revealed is listed because the check met it, which biases a lower
+    # bound. Nor has it a share of a joint delta.
+    is_new = ~np.isin(np.arange(counts.k), counts.code_of)
+    low[is_new] = 0
     if joint:
-        # A class that only the check revealed has no share of delta.
-        is_new = ~np.isin(np.arange(counts.k), counts.code_of)
-        low[is_new], high[is_new] = 0, count(check.is_unlabeled)
-    precision, recall = (
-        right / np.maximum(n_predicted, 1),
-        found / np.maximum(found + overlooked, 1),
-    )
+        high[is_new] = overlooked[is_new] = count(check.is_unlabeled)
+    # The four hold together, so each may sharpen the others, and no two figures can disagree.
+    high = np.minimum(high, n_predicted + overlooked)
+    found = np.clip(low - overlooked, found, n_predicted)
+    low, high = np.minimum(np.maximum(low, found), high), np.maximum(high, found)
+    precision = found / np.maximum(n_predicted, 1)
+    recall = found / np.maximum(np.minimum(found + overlooked, high), 1)
     columns = (column.tolist() for column in (n_predicted, precision, recall, low, high))
     return dict(zip(classes.tolist(), map(ClassFigures, *columns), strict=True))
 
@@ -106,7 +111,7 @@ class _Counts:
         self.code_of = places_among(classes, check.labeling.classes)
         self.guesses = self.code_of[check.labeling.codes]
         self.n_guessed = self.guessed(check.is_unlabeled)
-        # Where the labels returned differ from those checked, any true member may be lost.
+        # Where the labels returned differ from those checked, any member may be lost.
         self.n_moved = self.guessed(check.is_unlabeled & (codes != self.guesses))
 
     def guessed(self, positions: Array) -> Array:

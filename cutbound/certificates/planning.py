@@ -97,6 +97,7 @@ def labels_needed(
     delta: float = 0.05,
     learner: Learner | None = None,
     features: Any = None,
+    machine_labels: Any = None,
     class_weight: Any = None,
     known: LabelsLike | None = None,
     rng: Seed = 0,
@@ -112,7 +113,7 @@ def labels_needed(
     ----------
     target
         The bound that you want, as a share between 0 and 1.
-    labels, delta, learner, features, class_weight, known
+    labels, delta, learner, features, machine_labels, class_weight, known
         As for `certify`.
 
     Returns
@@ -135,7 +136,10 @@ def labels_needed(
         raise InputError(f"A learning curve needs {_LEAST_LABELS} labels, not {n_answered}.")
     with reporting("Measuring the learning curve", progress):
         options = {"features": features, "class_weight": class_weight}
+        if machine_labels is not None:
+            options["machine_labels"] = machine_labels
         trainer = Trainer.of(graph, learner, Streams(rng), thread_count(n_jobs), **options)
+        trainer.check_classes(sample.given)
         sizes, errors = _learning_curve(trainer, sample)
 
     population, n_known = graph.n - len(sample.known), len(sample.known.answered)

@@ -10,6 +10,7 @@ import numpy as np
 from .. import __version__
 from .._digests import digest, streamed_digest
 from .._random import Streams
+from .._typing import Array
 from ..graph.container import Graph
 from ..labels.labels import Labels
 from ..learners.prediction import Prediction
@@ -24,14 +25,16 @@ class Run:
     streams: Streams
     options: dict[str, Any]  # as `described` gives them
     features: str | None = None  # their digest
+    machine_labels: str | None = None  # likewise
 
-    def facts(self, result: Prediction) -> dict[str, Any]:
+    def facts(self, result: Prediction, codes: Array) -> dict[str, Any]:
         graph, given = self.graph, np.flatnonzero(result.given)
         digests = {
             "graph": graph_digest(graph),
             "labels": labels_digest(Labels.of(given, result.labels[given])),
             "features": self.features,
-            "predictions": digest(result._codes, result.classes.astype(object)),
+            "machine_labels": self.machine_labels,
+            "predictions": digest(codes, result.classes.astype(object)),
         }
         return {
             "n_vertices": graph.n,
@@ -52,7 +55,7 @@ def labels_digest(labels: Labels) -> str:
 
 
 def graph_digest(graph: Graph) -> str:
-    """Of all tails, all heads, all weights and the ids."""
+    """A fingerprint of all the tails, then all the heads and weights, and then the ids."""
     edges = (piece[column] for column in range(3) for piece in graph.edge_pieces())
     return streamed_digest(chain(edges, [graph.ids]), f"{graph.n_edges}/")
 

@@ -11,16 +11,29 @@ from .._random import Streams
 from .._typing import Array
 from ..bounds.tails import log_binomial, log_smaller_tail
 from ..graph.container import Graph
+from ..labels.predictions import MachineLabels
 from ..labels.sample import Sample
 from ..learners.training import Trainer
+from .echoes import echoes, echoing_feature
 from .leaks import sign_of_leak
 
 FALSE_ALARMS = 1e-4
-_CHANCE_OF_EQUAL_COUNTS = 0.02
+# A reason is plain text, which is read both in Python and on the command line.
+UNLESS_IT_PREDATES = (
+    "If it was fixed before the sample was drawn, say so with predates_draw (--predates-draw)."
+)
 _QUANTILES = np.array([0.02, 0.1, 0.25, 0.5, 0.75, 0.9, 0.97, 0.99, 0.999])
 
 
-def reason_to_withhold(trainer: Trainer, sample: Sample, assume_random: bool) -> str | None:
+def reason_to_withhold(
+    trainer: Trainer,
+    sample: Sample,
+    machine: MachineLabels | None,
+    *,
+    assume_random: bool,
+    predates_draw: bool,
+) -> str | None:
+    """Why no bound should be given for this sample, or None."""
     drawn, features, allowance = sample.drawn, trainer.features, FALSE_ALARMS
     if not len(drawn):
         return None
@@ -31,20 +44,36 @@ def reason_to_withhold(trainer: Trainer, sample: Sample, assume_random: bool) ->
                 f"The features may give the labels away: {leak}. Use only features that were "
                 "fixed before the sample was drawn."
             )
+    if not predates_draw and (echo := _echo(trainer, sample, machine)):
+        return (
+            f"{echo} reproduces the drawn labels, or all but a few, so it may have been made from "
+            f"them. Leave it out. {UNLESS_IT_PREDATES}"
+        )
     sign = (
         None if assume_random else sign_of_bias(trainer.graph, sample, trainer.streams, allowance)
     )
     return sign and (
         f"The labelled vertices do not look like a uniform random sample: {sign}. If they were "
         "chosen, pass them as known and draw fresh ones with sample_vertices or cutbound sample. "
-        "If they really were drawn uniformly, pass assume_random=True."
+        "If they really were drawn uniformly, say so with assume_random (--assume-random)."
     )
+
+
+def _echo(trainer: Trainer, sample: Sample, machine: MachineLabels | None) -> str | None:
+    """The input that repeats the drawn labels, as the subject of a sentence, or None."""
+    drawn = sample.drawn.answered
+    if machine is not None and echoes(machine.labels.per_vertex(sample.n), drawn):
+        return "The column of machine labels"
+    if trainer.features is None or (name := echoing_feature(trainer.features, drawn)) is None:
+        return None
+    return f"The feature {name!r}"
 
 
 def sign_of_bias(graph: Graph, sample: Sample, streams: Streams, false_alarms: float) -> str | None:
     """What is odd about the sample, as a clause, or None."""
     drawn, outside = sample.drawn.vertices, sample.known.vertices
-    if excess := _excess(graph.degrees, outside, drawn, false_alarms / 2):
+    share = false_alarms / 3
+    if excess := _excess(graph.degrees, outside, drawn, share):
         return "{1:,} of the {2:,} labelled vertices have more than {0:,} neighbours, {3}".format(
             *excess
         )
@@ -54,14 +83,14 @@ def sign_of_bias(graph: Graph, sample: Sample, streams: Streams, false_alarms: f
     contacts = np.zeros(graph.n, np.int32)
     for block, members in graph.blocks.holding(np.sort(first)):
         np.add.at(contacts, block.neighbors_of(members), np.int32(1))
-    if excess := _excess(contacts, np.concatenate([outside, first]), second, false_alarms / 2):
+    if excess := _excess(contacts, np.concatenate([outside, first]), second, share):
         return (
             "the edges among them are unusual: {1:,} of {2:,} in one half have more than {0:,} "
             "neighbours in the other half, {3}".format(*excess)
         )
     if sample.is_ranked or not len(sample.drawn.answered):
         return None
-    return _equal_counts(np.bincount(sample.drawn.answered.codes), graph.n - len(outside))
+    return _equal_counts(np.bincount(sample.drawn.answered.codes), graph.n - len(outside), share)
 
 
 def _excess(
@@ -84,12 +113,13 @@ def _excess(
     return int(thresholds[worst]), int(seen[worst]), n_drawn, expected
 
 
-def _equal_counts(counts: Array, population: int) -> str | None:
+def _equal_counts(counts: Array, population: int, false_alarms: float) -> str | None:
+    """A clause if all classes have as many labels, which even equally large ones hardly would."""
     k, each = len(counts), int(counts[0])
     if (counts != each).any():
         return None
     log_chance = k * log_binomial(population / k, each) - log_binomial(population, k * each)
     # With one label each, the classes seen say nothing of how many there are.
-    if each == 1 or log_chance >= math.log(_CHANCE_OF_EQUAL_COUNTS):
+    if each == 1 or log_chance >= math.log(false_alarms):
         return None
     return f"each of the {k} classes has exactly {each:,} labels"

@@ -58,7 +58,7 @@ class Trusted:
 def trusted_subsets(
     check: Check, changed: Array, delta: float, streams: Streams
 ) -> Iterator[Trusted]:
-    """Those that hold an unlabelled vertex. The labels returned differ at `changed`."""
+    """Each of the ten sets that holds an unlabelled vertex. Those at `changed` count as wrong."""
     is_ranked = check.population | check.is_unlabeled
     ranked = streams.of("ties").permutation(np.flatnonzero(is_ranked))
     ranked = stable_order(check.labeling.confidence, ranked, falling=True)

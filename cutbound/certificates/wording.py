@@ -1,5 +1,6 @@
 """A certificate in plain words."""
 
+from html import escape
 from typing import TYPE_CHECKING, Any
 
 from .._shares import at_least, at_most, confidence_level
@@ -12,11 +13,45 @@ if TYPE_CHECKING:
 
 _CLASSES_SHOWN = 12
 _LONGEST_NAME = 40
+_TITLES = ["Class", "Reviewed", "Predicted", "Precision at least", "Recall at least", "Members"]
 
 
-def summary(certificate: "Certificate") -> str:
-    lines = [claim(certificate), basis(certificate), *caveats(certificate)]
-    return "\n".join([*lines, *_class_table(certificate), assumptions(certificate)])
+def as_text(certificate: "Certificate", class_rows: dict[Any, dict[str, Any]]) -> str:
+    table, notes = _class_table(certificate, class_rows)
+    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+    lines = [
+        "  ".join(["", name.ljust(widths[0]), *map(str.rjust, cells, widths[1:])])
+        for name, *cells in table
+    ]
+    return "\n".join([*_opening(certificate), *lines, *notes])
+
+
+def as_html(certificate: "Certificate", class_rows: dict[Any, dict[str, Any]]) -> str:
+    """The same words for a notebook, which supplies the style."""
+    table, notes = _class_table(certificate, class_rows)
+    first, *rest = map(escape, _opening(certificate))
+    head, *body = (
+        "<tr>" + "".join(f"<{tag}>{escape(cell)}</{tag}>" for cell in row) + "</tr>"
+        for tag, row in zip(["th"] + ["td"] * len(table), table, strict=False)
+    )
+    # Without these classes, a notebook would typeset a name such as $x$ as mathematics.
+    return (
+        f'<div class="tex2jax_ignore mathjax_ignore"><p><b>{first}</b></p><p>{"<br>".join(rest)}</p>'
+        f"<table><thead>{head}</thead><tbody>{''.join(body)}</tbody></table>"
+        f"<p><small>{'<br>'.join(map(escape, notes))}</small></p></div>"
+    )
+
+
+def _opening(certificate: "Certificate") -> list[str]:
+    lines = [] if certificate.goal is None else str(certificate.goal).split("\n")
+    if not certificate.is_reviewed:
+        lead = (
+            "Before that review: "
+            if lines and certificate.goal and not certificate.goal.met
+            else ""
+        )
+        lines += [lead + claim(certificate), basis(certificate)]
+    return [*lines, *certificate.caveats]
 
 
 def claim(certificate: "Certificate") -> str:
@@ -47,15 +82,20 @@ def basis(certificate: "Certificate") -> str:
     return f"Method: {method}; {fact}."
 
 
-def caveats(certificate: "Certificate") -> list[str]:
+def caveats(certificate: "Certificate", rival: Any, is_ranked: bool) -> list[str]:
+    """`rival` is a class that, given to everyone, would have done as well on the check."""
     lines = []
-    if (rival := certificate._rival_class()) is not None:
+    if n_later := certificate.details.get("n_later"):
+        lines.append(f"The {n_later:,} vertices that were added after the freeze are not covered.")
+    if certificate.is_reviewed:
+        return lines
+    if rival is not None:
         lines.append(
             f"One class for everyone, {rival!r}, would have done as well on the check, so the "
             "bound does not show that these labels find any other class."
         )
     if certificate.n_skipped:
-        advice = "" if certificate._is_ranked else " Delete any blank rows that were never drawn."
+        advice = "" if is_ranked else " Delete any blank rows that were never drawn."
         lines.append(f"Skipped rows count as errors: there are {certificate.n_skipped:,}.{advice}")
     if certificate.disagreements:
         lines.append(
@@ -68,6 +108,10 @@ def caveats(certificate: "Certificate") -> list[str]:
 
 
 def assumptions(certificate: "Certificate") -> str:
+    if certificate.is_reviewed:
+        return (
+            "Assumes: the reviewers' answers are correct, and were given without the predictions."
+        )
     is_anytime = certificate.details.get("anytime")
     which = "checking" if certificate.method == "campaign" else f"{certificate.n_labeled:,}"
     return (
@@ -93,29 +137,29 @@ def why_nothing_holds(evidence: Evidence, disagreements: int, n_unlabeled: int) 
     )
 
 
-def _class_table(certificate: "Certificate") -> list[str]:
-    row_of = certificate._class_rows()
-    rows = [(name, row_of[name]) for name in reading_order(row_of)]
-    table = [_cells(name, row) for name, row in rows[:_CLASSES_SHOWN]]
-    titles = ["Class", "Predicted", "Precision at least", "Recall at least", "True members"]
-    table.insert(0, titles[: len(table[0])])
-    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-    lines = [
-        "  ".join(["", name.ljust(widths[0]), *map(str.rjust, cells, widths[1:])])
-        for name, *cells in table
-    ]
-    if len(rows) > _CLASSES_SHOWN:
-        lines.append(f"  and {len(rows) - _CLASSES_SHOWN:,} more classes")
-    if len(widths) > 2:
+def _class_table(
+    certificate: "Certificate", row_of: dict[Any, dict[str, Any]]
+) -> tuple[list[list[str]], list[str]]:
+    """The cells under their titles, and the notes that follow them."""
+    names = reading_order(row_of)
+    if certificate.goal is not None and len(names) > _CLASSES_SHOWN:
+        names.sort(key=lambda name: str(name) != str(certificate.goal and certificate.goal.focus))
+    table = [_cells(name, row_of[name]) for name in names[:_CLASSES_SHOWN]]
+    table.insert(0, _TITLES[: len(table[0])])
+    notes = []
+    if len(names) > _CLASSES_SHOWN:
+        notes.append(f"There are {len(names) - _CLASSES_SHOWN:,} more classes.")
+    if len(table[0]) == len(_TITLES):
         level = confidence_level(certificate.delta)
-        lines.append(f"Each figure of a class holds with {level} confidence by itself.")
-    return lines
+        notes.append(f"Each class's figures hold with {level} confidence, for the unreviewed rows.")
+    return table, [*notes, assumptions(certificate)]
 
 
 def _cells(name: Any, row: dict[str, Any]) -> list[str]:
     shown = repr(name)
     cells = [
         shown[:_LONGEST_NAME] + "..." * (len(shown) > _LONGEST_NAME),
+        f"{row['n_given']:,}",
         f"{row['n_predicted']:,}",
     ]
     if "precision" in row:

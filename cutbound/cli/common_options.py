@@ -113,13 +113,15 @@ def add_max_error(command: argparse.ArgumentParser) -> None:
     )
 
 
+def add_predates_draw(command: argparse.ArgumentParser, subject: str) -> None:
+    help = f"vouch that {subject} were fixed before the sample was drawn"
+    command.add_argument("--predates-draw", action="store_true", help=help)
+
+
 def add_method(command: argparse.ArgumentParser) -> None:
     command.add_argument("--method", choices=METHODS, default="holdout", help="default: holdout")
     command.add_argument(
-        "--count",
-        choices=["best", "paper"],
-        default="best",
-        help="for --method cut (default: best)",
+        "--as-published", action="store_true", help="for --method cut: exactly the paper's bound"
     )
     command.add_argument("--learner", choices=LEARNERS, help="default: the method's own")
     add_seed(command)
@@ -137,7 +139,7 @@ def add_learning(command: argparse.ArgumentParser) -> None:
         "--features",
         action="append",
         metavar="A,B",
-        help="columns of --nodes to learn from, or a .npy or .npz file",
+        help="columns of the table or of --nodes to learn from, or a .npy or .npz file",
     )
     command.add_argument(
         "--class-weight",

@@ -5,24 +5,26 @@ from argparse import Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
+import cutbound as cb
 
-from .._checks import probability
 from .._shares import at_most
-from .._typing import Array
-from .outputs import draw
+from .outputs import check_outputs, draw
 from .terminal import NO_BOUND, report, tell
 
 if TYPE_CHECKING:
     from .. import Certificate, LabelsNeeded
+    from .._typing import Array
 
-_INPUTS = ("edges", "nodes", "labels", "known", "predictions", "features")
+_INPUTS = ("edges", "nodes", "labels", "known", "predictions", "features", "machine_labels")
 
 
 def check_rates(options: Namespace) -> None:
-    for name in "delta", "target", "trusted", "sets":
-        if getattr(options, name, None) is not None:
-            probability(f"--{name}", getattr(options, name))
+    """Refuse a rate that is out of range, before the work is done."""
+    for name in "delta", "target", "trusted", "sets", "max_error":
+        rate = getattr(options, name, None)
+        if rate is not None and not (0 < rate < 1 or (name == "max_error" and rate == 0)):
+            fault = f"must lie between 0 and 1, such as 3% or 0.03, not {rate:g}."
+            raise cb.InputError(fault, argument=name)
 
 
 def deliver(
@@ -31,10 +33,11 @@ def deliver(
     figures: dict[str, Any],
     needed: "LabelsNeeded | None" = None,
 ) -> int:
-    """Returns the exit status."""
-    from .. import write_table
-
-    lines, columns = [summary_of(options, result)], {}
+    """Print the result and write its outputs. Returns the exit status."""
+    check_outputs(options)  # again, as someone may have saved one of them during the work
+    if result.goal is None and options.max_error is not None:
+        result = result.with_goal(options.max_error)
+    lines, columns = [str(result)], {}
     if options.trusted is not None:
         trusted = result.trusted(options.trusted)
         columns["trusted"] = trusted.mask
@@ -42,7 +45,7 @@ def deliver(
         lines.append(_trusted_line(result, trusted.mask, options.trusted))
     if options.sets is not None:
         sets = result.label_sets(options.sets)
-        columns["label_set"] = _set_names(sets.mask, result.classes)
+        columns["label_set"] = sets.names(result.classes)
         figures |= {"sets_mean_size": sets.mean_size, "sets_bound": sets.bound}
         lines.append(
             f"Separately, with the same confidence: sets of {sets.mean_size:.2f} classes on "
@@ -53,12 +56,15 @@ def deliver(
         figures |= {"labels_needed": needed.total, "labels_needed_range": [needed.low, needed.high]}
     if options.output:
         table = result.to_columns(**columns)
-        write_table(options.output, table | {"confidence": table["confidence"].round(4)})
+        cb.write_table(options.output, table | {"confidence": table["confidence"].round(4)})
     if options.report:
         result.report(options.report, inputs=_inputs(options), max_error=options.trusted)
     report(options, "\n".join(lines), result.to_dict() | figures if options.json else {})
     if needed is not None:
         draw(options, "learning_curve", needed)
+    elif result.goal is not None and result.is_reviewed:
+        draw(options, "progress", result.goal)
+        return 0 if result.goal.met else NO_BOUND
     elif result.has_trusted_subsets:
         draw(options, "trusted", result, max_error=options.trusted)
     elif options.plot:
@@ -66,11 +72,7 @@ def deliver(
     return 0 if result.reason is None else NO_BOUND
 
 
-def summary_of(options: Namespace, result: "Certificate") -> str:
-    return str(result)
-
-
-def _trusted_line(result: "Certificate", mask: Array, rate: float) -> str:
+def _trusted_line(result: "Certificate", mask: "Array", rate: float) -> str:
     line = f"No subset of confident labels is certified at {100 * rate:g}%."
     if mask.any():
         line = (
@@ -78,16 +80,8 @@ def _trusted_line(result: "Certificate", mask: Array, rate: float) -> str:
             f"{mask.sum():,} most confident labels are wrong."
         )
     if result.bound <= rate and mask.sum() < result.n_unlabeled:
-        line += " By the first statement, all the labels together meet that rate."
+        line += " By the bound above, all the labels together meet that rate."
     return line
-
-
-def _set_names(mask: Array, classes: Array) -> Array:
-    packed = np.packbits(mask, axis=1)
-    rows = packed.view(f"V{packed.shape[1]}").ravel()
-    _, first, which = np.unique(rows, return_index=True, return_inverse=True)
-    names = (" | ".join(map(str, classes[row].tolist())) for row in mask[first])
-    return np.fromiter(names, object)[which]
 
 
 def _inputs(options: Namespace) -> dict[str, str]:
@@ -97,7 +91,8 @@ def _inputs(options: Namespace) -> dict[str, str]:
         value = getattr(options, name, None) or []
         words = [value] if isinstance(value, str) else value
         if words:
-            inputs[name.capitalize()] = "; ".join(map(_described, words))
+            title = "table" if name == "edges" and getattr(options, "table", False) else name
+            inputs[title.replace("_", " ").capitalize()] = "; ".join(map(_described, words))
     return inputs
 
 

@@ -7,16 +7,16 @@ from ..errors import InputError
 
 
 def certificate_options(options: Namespace) -> dict[str, Any]:
-    extras = (getattr(options, name, None) for name in ("trusted", "sets", "target", "plot"))
-    if options.method != "holdout" and any(extras):
-        raise InputError("--trusted, --sets, --target and --plot are for --method holdout.")
-    if options.method != "cut" and options.count != "best":
-        raise InputError("--count is for --method cut.")
+    for name in "max_error", "trusted", "sets", "target", "plot":
+        if options.method != "holdout" and getattr(options, name, None) is not None:
+            raise InputError("is for --method holdout.", argument=name)
+    if options.method != "cut" and options.as_published:
+        raise InputError("is for --method cut.", argument="as_published")
     return {
         "delta": options.delta,
         "method": options.method,
         "learner": options.learner,
-        "count": options.count,
+        "as_published": options.as_published,
         "rng": options.seed,
         "n_jobs": options.jobs,
     }

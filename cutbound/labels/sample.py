@@ -91,8 +91,9 @@ class Sample:
             return seen, float(log_binomial(self.n, seen)) + math.log(seen * (seen + 1))
         if seen > whole_number("n_classes", n_classes, least=1, most=2**53):
             raise InputError(
-                f"The labels have {seen} classes, but n_classes is {n_classes}. It must cover "
-                "the whole graph, and be fixed before the labels are seen."
+                f"is {n_classes}, but the labels have {seen} classes. It must cover the whole "
+                "graph, and be fixed before the labels are seen.",
+                argument="n_classes",
             )
         return int(n_classes), 0.0
 

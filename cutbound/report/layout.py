@@ -4,7 +4,6 @@ from collections import Counter
 from itertools import accumulate
 from typing import Any, NamedTuple
 
-from ..certificates.doubt import Cluster
 from ..graph.ids import reading_order
 
 _MOST_ROWS, _MOST_COLUMNS, _MOST_MISTAKES = 50, 12, 10
@@ -42,7 +41,7 @@ def class_rows(facts: dict[str, Any]) -> ClassRows:
     rows, options = [row_of[name] for name in reading_order(row_of)], facts["options"]
     if len(rows) > _MOST_ROWS:
         weights = options.get("class_weight")
-        named = {options.get("focus"), *(weights if isinstance(weights, dict) else ())}
+        named = {str(options.get("focus")), *(weights if isinstance(weights, dict) else ())}
         rows = sorted(rows, key=lambda row: (str(row["class"]) not in named, -row["n_predicted"]))
     return ClassRows(rows[:_MOST_ROWS], rows[_MOST_ROWS:])
 
@@ -72,8 +71,8 @@ def confusion_matrix(cells: list[dict[str, Any]]) -> Matrix:
 def treemap(sizes: list[int], space: Tile | None = None) -> list[Tile]:
     """Tiles that fill the space in order, with areas in proportion to `sizes`."""
     left, top, width, height = space = space or Tile()
-    if len(sizes) == 1:
-        return [space]
+    if len(sizes) <= 1:
+        return [space] * len(sizes)
     *totals, total = accumulate(sizes)
     n_first = 1 + min(range(len(totals)), key=lambda place: abs(2 * totals[place] - total))
     share = totals[n_first - 1] / total
@@ -86,10 +85,10 @@ def treemap(sizes: list[int], space: Tile | None = None) -> list[Tile]:
     return treemap(sizes[:n_first], first) + treemap(sizes[n_first:], second)
 
 
-def darkest_doubt(clusters: list[Cluster]) -> float:
+def darkest_doubt(clusters: list[dict[str, Any]]) -> float:
     """The end of the scale. A speck must not pale the rest, nor a faint doubt look alarming."""
-    least = sum(cluster.n_predicted for cluster in clusters) / 100
-    return max(0.05, *(cluster.doubt for cluster in clusters if cluster.n_predicted >= least))
+    least = sum(cluster["n_predicted"] for cluster in clusters) / 100
+    return max([0.05, *(c["doubt"] for c in clusters if c["n_predicted"] >= least)])
 
 
 def shade(share: float) -> str:

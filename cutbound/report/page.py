@@ -4,7 +4,7 @@ import base64
 import io
 import re
 import threading
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -18,7 +18,6 @@ from .._disk import replacing
 from .._shares import at_least, at_most, confidence_level
 from .._typing import PathLike
 from ..certificates import wording
-from ..certificates.doubt import doubt_by_cluster
 from ..errors import InputError
 from .layout import class_rows, confusion_matrix, darkest_doubt, shade, treemap
 
@@ -71,28 +70,32 @@ def write_report(
 def check_name(path: PathLike) -> None:
     """Refuse a name that `write_report` would. Call it before long work."""
     if Path(path).suffix.lower() not in (".html", ".htm"):
-        raise InputError(f"{path}: A report's name must end in .html or .htm.")
+        raise InputError("A report's name must end in .html or .htm.", file=path)
 
 
 def _page(certificate: "Certificate", inputs: dict[str, str], max_error: float | None) -> str:
-    facts = certificate.to_dict()
-    has_curve = certificate.has_trusted_subsets and certificate.reason is None
-    clusters = doubt_by_cluster(certificate)
+    goal, is_reviewed = certificate.goal, certificate.is_reviewed
+    facts = certificate.to_dict(clusters=not is_reviewed)
+    has_curve = certificate.has_trusted_subsets and certificate.reason is None and not is_reviewed
+    clusters = facts.get("clusters", [])
     return _template().render(
         facts=facts,
+        goal=goal,
+        is_reviewed=is_reviewed,
+        progress=_picture(plot.progress, goal) if goal is not None and goal.history else None,
         level=confidence_level(certificate.delta),
         claim=wording.claim(certificate).removesuffix(certificate.reason or "").strip(),
         basis=wording.basis(certificate),
-        caveats=wording.caveats(certificate),
+        caveats=certificate.caveats,
         details=certificate.details,
         is_held_out=certificate.has_class_figures,
         classes=class_rows(facts),
         matrix=confusion_matrix(facts["confusion"]),
-        curve=_trusted_curve(certificate, max_error) if has_curve else None,
+        curve=_picture(plot.trusted, certificate, max_error) if has_curve else None,
         max_error=max_error,
         trusted=certificate.trusted(max_error) if has_curve and max_error is not None else None,
         clusters=clusters,
-        tiles=treemap([cluster.n_predicted for cluster in clusters]),
+        tiles=treemap([cluster["n_predicted"] for cluster in clusters]),
         darkest=darkest_doubt(clusters),
         inputs=inputs,
     )
@@ -118,12 +121,12 @@ def _template() -> jinja2.Template:
     return environment.get_template("report.html.jinja")
 
 
-def _trusted_curve(certificate: "Certificate", max_error: float | None) -> str:
-    """As a data URL. Neither the user's settings nor the date change its bytes."""
+def _picture(draw: Callable[..., Figure], *arguments: Any) -> str:
+    """A plot as a data URL. Neither the user's settings nor the date change its bytes."""
     picture = io.BytesIO()
     with _STYLE_LOCK, matplotlib.style.context(["default", {"svg.hashsalt": "cutbound"}]):
         figure = Figure(figsize=(7.6, 3.4), layout="constrained")
-        plot.trusted(certificate, max_error, ax=figure.add_subplot())
+        draw(*arguments, ax=figure.add_subplot())
         figure.savefig(picture, format="svg", metadata={"Date": None})
     return "data:image/svg+xml;base64," + base64.b64encode(picture.getvalue()).decode()
 
@@ -137,6 +140,6 @@ def _printable(value: Any) -> str:
 
 
 def _shortened(value: Any) -> str:
-    """Both ends stay, as long names often differ in only one."""
+    """A long name without its middle, as such names often differ at only one end."""
     text, half = str(value), _LONGEST_NAME // 2
     return _printable(text if len(text) <= _LONGEST_NAME else f"{text[:half]}…{text[-half:]}")

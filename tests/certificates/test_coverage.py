@@ -54,8 +54,8 @@ def test_holdout_over_every_sample_and_split(learner, is_broken, monkeypatch):
         (BARBELL, {"method": "tree", "n_classes": 2}),
         (TRIANGLES, {"method": "tree"}),
         (BARBELL, {"method": "cut", "n_classes": 2}),
-        (BARBELL, {"method": "cut", "n_classes": 2, "count": "paper"}),
-        (TRIANGLES, {"method": "cut", "n_classes": 2, "count": "paper"}),
+        (BARBELL, {"method": "cut", "n_classes": 2, "as_published": True}),
+        (TRIANGLES, {"method": "cut", "n_classes": 2, "as_published": True}),
         (TRIANGLES, {"method": "cut", "known": {0: 0}}),
     ],
 )
@@ -70,10 +70,10 @@ def test_uniform_bounds_over_every_sample(graph, options, is_broken):
     check(failures, 0.1, is_broken)
 
 
-@pytest.mark.parametrize("count", ["best", "paper"])
-def test_the_cut_bound_holds_for_every_labeling_at_once(count, is_broken):
+@pytest.mark.parametrize("as_published", [False, True])
+def test_the_cut_bound_holds_for_every_labeling_at_once(as_published, is_broken):
     graph, truth = graph_of("0-1:3 1-2:3 0-2:3 2-3:1 3-4:3 4-5:3 3-5:3"), HALVES[3:9]
-    options = {"method": "cut", "n_classes": 2, "delta": 0.9, "count": count}
+    options = {"method": "cut", "n_classes": 2, "delta": 0.9, "as_published": as_published}
     failures = [
         any(
             is_violated(

@@ -48,7 +48,7 @@ def every_third(n, size):
 def test_the_paper_count_is_theorem_1_at_any_scale(scale, k):
     graph = graph_of(two_cliques(60, scale, scale))
     labels = every_third(120, 60)
-    result = cb.certify(graph, labels, method="cut", count="paper", n_classes=k)
+    result = cb.certify(graph, labels, method="cut", as_published=True, n_classes=k)
     figures = {"n": 120, "n_labeled": 41, "n_edges": graph.n_edges, "delta": 0.05}
     assert (
         result.bound
@@ -62,7 +62,7 @@ def test_weights_without_a_small_common_unit_use_the_other_normaliser():
         graph_of(two_cliques(60, 1.1, 0.1)),
         every_third(120, 60),
         method="cut",
-        count="paper",
+        as_published=True,
         n_classes=2,
     )
     figures = {"n": 120, "n_labeled": 41, "n_edges": None, "delta": 0.05}
@@ -72,7 +72,7 @@ def test_weights_without_a_small_common_unit_use_the_other_normaliser():
 def test_footnote_3_weighs_components_by_their_unlabelled_vertices():
     graph = graph_of(two_cliques(60)[:-2], 125)
     labels = every_third(120, 60)
-    result = cb.certify(graph, labels, method="cut", count="paper", n_classes=2)
+    result = cb.certify(graph, labels, method="cut", as_published=True, n_classes=2)
     expected = 5
     for side in 0, 1:
         drawn = sum(label == side for label in labels.values())
@@ -87,12 +87,12 @@ def test_the_least_count_pays_for_the_normaliser():
     assert result.bound == bounds.r_max(0, n=120, n_labeled=41, delta=0.05 / math.exp(nats)) < 1
 
 
-@pytest.mark.parametrize("count", ["best", "paper"])
+@pytest.mark.parametrize("as_published", [False, True])
 @pytest.mark.parametrize("bridge", [0, 1])
-def test_classes_that_are_not_fixed_in_advance_are_paid_for(count, bridge):
+def test_classes_that_are_not_fixed_in_advance_are_paid_for(as_published, bridge):
     graph, labels = graph_of(two_cliques(60, 1, bridge)), every_third(120, 60)
     free, fixed = (
-        cb.certify(graph, labels, method="cut", count=count, **options)
+        cb.certify(graph, labels, method="cut", as_published=as_published, **options)
         for options in ({}, {"n_classes": 2, "delta": 0.05 / (6 * math.comb(120, 2))})
     )
     assert free.bound == fixed.bound < 1
@@ -103,7 +103,7 @@ def test_a_weak_vertex_spoils_only_the_papers_count():
     graph = cb.Graph.from_edges([*dense.tails, 0], [*dense.heads, 2000])
     labels = datasets.hide_labels(np.append(truth, truth[0]), 0.1, rng=0)
     best, paper = (
-        cb.certify(graph, labels, method="cut", n_classes=2, count=c) for c in ("best", "paper")
+        cb.certify(graph, labels, method="cut", n_classes=2, as_published=p) for p in (False, True)
     )
     assert (best.details["count"], paper.bound) == ("forest", 1)
     assert best.bound < 0.3

@@ -56,7 +56,7 @@ def test_holdout_over_every_sample_and_split(hard, is_broken, monkeypatch):
     [
         {"method": "tree"},
         {"method": "cut"},
-        {"method": "cut", "count": "paper"},
+        {"method": "cut", "as_published": True},
         {"method": "cut", "known": {0: 0, 1: None}},
     ],
     ids=str,

@@ -3,11 +3,21 @@
 from argparse import Namespace
 from typing import Any
 
-from ... import certify, labels_needed
-from ...errors import InputError
-from ..common_options import add_classes, add_learning, add_method, add_results, new_command, rate
+import cutbound as cb
+
+from ..common_options import (
+    add_classes,
+    add_learning,
+    add_machine_labels,
+    add_max_error,
+    add_method,
+    add_predates_draw,
+    add_results,
+    new_command,
+    rate,
+)
 from ..inputs import features_of, graph_of
-from ..label_inputs import labels_of, sheet_of
+from ..label_inputs import labels_of, machine_labels_of, sheet_of
 from ..results import check_rates, deliver
 from ..settings import certificate_options, class_weight_of
 from ..table_options import add_edges, add_table_options
@@ -15,16 +25,22 @@ from ..table_options import add_edges, add_table_options
 
 def add_to(commands: Any) -> None:
     summary = "label every vertex, and bound the share of wrong labels"
-    example = "edges.csv sheet.csv -o predictions.csv --report report.html"
-    command = new_command(commands, "certify", summary, example)
+    examples = (
+        "edges.csv sheet.xlsx -o predictions.csv --report report.html",
+        "items.csv sheet.xlsx --table --features text --max-error 3% -o predictions.csv",
+    )
+    command = new_command(commands, "certify", summary, *examples)
     add_edges(command)
     command.add_argument(
         "labels", nargs="+", help="sheets or tables of node and label, for a uniform random sample"
     )
     add_results(command)
+    add_max_error(command)
     add_method(command)
     add_learning(command)
     add_classes(command)
+    add_machine_labels(command)
+    add_predates_draw(command, "the features and the machine labels")
     command.add_argument(
         "--predictions", action="append", metavar="FILE", help="certify this labeling instead"
     )
@@ -53,24 +69,26 @@ def run(options: Namespace) -> int:
     sheet, figures = sheet_of(options, "labels", graph), {"symmetrize": graph.symmetrize}
     inputs = {"known": sheet_of(options, "known", graph), "features": features_of(options, graph)}
     if sheet is not None and any(sheet.campaign.tolist()):
-        raise InputError(
+        raise cb.InputError(
             "This is the sheet of a campaign. Move it into a folder, and certify it there, with "
             f"cutbound next {options.edges} {options.labels[0]}."
         )
     inputs["class_weight"] = class_weight_of(options)
-    result = certify(
+    inputs["machine_labels"] = machine_labels_of(options, graph)
+    result = cb.certify(
         graph,
         sheet,
         predictions=labels_of(options, "predictions", graph),
         refit=options.refit,
         n_classes=options.n_classes,
         assume_random=options.assume_random,
+        predates_draw=options.predates_draw,
         client=options.scheduler,
         **inputs,
         **settings,
     )
     if options.target is None:
         return deliver(options, result, figures)
-    del settings["method"], settings["count"]
-    needed = labels_needed(graph, sheet, options.target, **inputs, **settings)
+    del settings["method"], settings["as_published"]
+    needed = cb.labels_needed(graph, sheet, options.target, **inputs, **settings)
     return deliver(options, result, figures, needed)
