@@ -74,7 +74,7 @@ def progress(goal: "Goal", *, ax: Axes | None = None) -> Figure:
     spent = [step.n_labels for step in estimated]
     if goal.min_recall is None:
         ax = _panel(ax, "Rows that reviewers looked at", "Wrong labels left")
-        left = [step.n_left for step in estimated]
+        left = [step.n_left or 0 for step in estimated]
         ax.plot(spent, left, "o--", color=_ERROR, label="Estimated after each batch")
         allowed = math.floor((goal.max_error or 0) * goal.n_rows + 1e-9)
         ax.axhline(allowed, color=_MARK, linestyle=":", label=f"The goal allows {allowed:,}")

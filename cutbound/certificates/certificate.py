@@ -220,7 +220,7 @@ class Certificate(Prediction):
         Examples
         --------
         >>> from cutbound import audit
-        >>> checked = {vertex: "spam" if vertex < 20 else "ham" for vertex in range(0, 1000, 2)}
+        >>> checked = {vertex: "spam" if vertex < 24 else "ham" for vertex in range(0, 1000, 2)}
         >>> figures = audit(["spam"] * 20 + ["ham"] * 980, checked).per_class()["spam"]
         >>> figures.n_predicted, figures.precision
         (10, 0.6)

@@ -36,7 +36,8 @@ def as_html(certificate: "Certificate", class_rows: dict[Any, dict[str, Any]]) -
     )
     # Without these classes, a notebook would typeset a name such as $x$ as mathematics.
     return (
-        f'<div class="tex2jax_ignore mathjax_ignore"><p><b>{first}</b></p><p>{"<br>".join(rest)}</p>'
+        f'<div class="tex2jax_ignore mathjax_ignore"><p><b>{first}</b></p>'
+        f"<p>{'<br>'.join(rest)}</p>"
         f"<table><thead>{head}</thead><tbody>{''.join(body)}</tbody></table>"
         f"<p><small>{'<br>'.join(map(escape, notes))}</small></p></div>"
     )

@@ -34,13 +34,11 @@ def guarding_outputs(options: Namespace) -> Iterator[None]:
     outputs = _outputs(options).values()
     paths = [Path(name) for name in outputs if not isinstance(name, Extended)]
     before = list(map(_state, paths))
-    try:
-        yield
-    finally:
-        for path, state in zip(paths, before, strict=True):
-            # An output is a new file that took the old one's place, so it has another identity.
-            if descriptor_of(path) is None and _state(path) not in (None, state):
-                _mark(path)
+    yield
+    for path, state in zip(paths, before, strict=True):
+        # An output is a new file that took the old one's place, so it has another identity.
+        if descriptor_of(path) is None and _state(path) not in (None, state):
+            _mark(path)
 
 
 def check_outputs(options: Namespace) -> None:

@@ -22,6 +22,13 @@ def certificate_options(options: Namespace) -> dict[str, Any]:
     }
 
 
+def seed_of(options: Namespace) -> int:
+    """The seed that was given, or a fresh one that the command can print."""
+    from .._random import recordable_seed
+
+    return recordable_seed(options.seed)
+
+
 def class_weight_of(options: Namespace) -> str | dict[str, float] | None:
     items = [item for word in options.class_weight or [] for item in word.split(",")]
     if not items or set(items) == {"balanced"}:

@@ -174,7 +174,12 @@ class Sheet:
             )
         for draw, rows in self.recorded_draws().items():
             self.rows(rows)._check_proofs(draw)
-        last_rank, unproved = 0, self.rows(are_blank(self.proofs))
+        is_unproved = are_blank(self.proofs) & (self.draws > 0)
+        if (
+            is_added := is_unproved & np.isin(self.batches, self.batches[~are_blank(self.proofs)])
+        ).any():
+            raise _changed_rows(self.rows(is_added))
+        last_rank, unproved = 0, self.rows(is_unproved)
         for batch, rows in unproved._ranked_batches():
             _check_ranks(unproved.draws[rows], batch, last_rank)
             last_rank = unproved.draws[rows].max()
@@ -253,7 +258,7 @@ def _changed_rows(rows: Sheet) -> InputError:
     faults = [f"{shown(rows.nodes, row)} at draw {rows.draws[row]}" for row in range(len(rows))]
     return InputError(
         f"These rows are not as they were drawn: {in_a_row(faults)}. Their node, draw or "
-        "draw_proof was typed over, or sorted apart from its row. Restore them from the sheet as "
+        "draw_proof was typed in, or sorted apart from its row. Restore them from the sheet as "
         "it was drawn. A row that is too hard may stay blank."
     )
 

@@ -82,7 +82,7 @@ def test_classes_that_are_not_fixed_in_advance_are_paid_for():
         GRAPH, LABELS, method="tree", n_classes=3, delta=0.05 / (12 * math.comb(3000, 3))
     )
     assert free.max_errors == fixed.max_errors < 2000
-    with pytest.raises(ValueError, match="3 classes, but n_classes is 2"):
+    with pytest.raises(ValueError, match="n_classes is 2, but the labels have 3"):
         cb.certify(GRAPH, LABELS, method="tree", n_classes=2)
 
 
@@ -93,8 +93,15 @@ def biased_samples():
         GRAPH,
         "more than",
     )
-    yield np.concatenate([np.flatnonzero(c == TRUTH)[:20] for c in range(3)]), GRAPH, "exactly 20"
     yield np.arange(1000, 1200), path(3000), "edges among them"
+
+
+def test_equal_counts_are_an_alarm_only_where_chance_hardly_ever_gives_them():
+    graph, rng = cb.Graph.from_edges([], [], n=20_000), np.random.default_rng(0)
+    for k, each, is_alarm in (2, 1000, False), (3, 20, False), (7, 20, True):
+        labels = dict(zip(rng.permutation(20_000), np.arange(k * each) % k, strict=False))
+        assert ("exactly" in (cb.certify(graph, labels).reason or "")) == is_alarm
+        assert "exactly" not in (cb.certify(graph, labels, assume_random=True).reason or "")
 
 
 @pytest.mark.parametrize(("vertices", "graph", "message"), list(biased_samples()))
@@ -155,7 +162,7 @@ def test_an_audit_refuses_labels_that_were_given():
     table = pd.DataFrame({"node": result.ids, "label": result.labels, "given": result.given})
     fresh = {v: TRUTH[v] for v in cb.sample_vertices(GRAPH, 200, exclude=LABELS, rng=0).tolist()}
     for predictions in result, cb.predict(GRAPH, LABELS), table, table.astype({"given": str}):
-        with pytest.raises(ValueError, match=r"certify\(predictions="):
+        with pytest.raises(ValueError, match=r"was given to these predictions"):
             cb.audit(predictions, LABELS)
         audited = cb.audit(predictions, fresh)
         assert audited.n_unlabeled == 2200
@@ -213,7 +220,7 @@ def test_a_result_prints_its_bound_rounded_up_and_travels():
         ({0: 0}, {"delta": math.nan}, "delta must lie"),
         ({0: 0}, {"method": "best"}, "method must be one of"),
         ({0: 0}, {"known": {0: 1}}, "vertex 0 different classes"),
-        ({0: 0}, {"refit": True, "predictions": [0, 0, 0]}, "not both"),
+        ({0: 0}, {"refit": True, "predictions": [0, 0, 0]}, "with no refit"),
         ({0: 0}, {"method": "cut", "learner": "mincut", "predictions": [0, 0, 0]}, "or a learner"),
         ({0: 0}, {"method": "tree", "learner": "mincut", "predictions": [0, 0, 0]}, "or a learner"),
         ({0: 0}, {"predictions": [0, 0]}, "2 values for 3 vertices"),

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import cutbound as cb
-from cutbound.certificates.doubt import doubt_by_cluster
+from cutbound.certificates.doubt import Cluster
 
 N = 2000
 VERTICES = np.arange(N)
@@ -13,6 +13,10 @@ SHAPES = {
     "half isolated": (VERTICES[: N // 2], VERTICES[1 : N // 2 + 1]),
     "no edges": ([], []),
 }
+
+
+def doubt_by_cluster(certificate):
+    return [Cluster(**cluster) for cluster in certificate.to_dict(clusters=True)["clusters"]]
 
 
 @pytest.mark.parametrize("edges", SHAPES.values(), ids=SHAPES)

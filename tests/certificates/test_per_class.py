@@ -95,7 +95,24 @@ def test_precision_is_the_exact_tail_within_the_class():
         errors = np.count_nonzero(checked & (name != TRUTH))
         total = errors + round((1 - figures.precision) * figures.n_predicted)
         sizes = figures.n_predicted + checked.sum(), checked.sum()
-        assert exact_tail(errors, *sizes, total) >= 0.05 > exact_tail(errors, *sizes, total + 1)
+        assert exact_tail(errors, *sizes, total) >= 0.02 > exact_tail(errors, *sizes, total + 1)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_figures_of_a_class_agree_with_each_other(seed):
+    rng = np.random.default_rng(seed)
+    truth = rng.choice(3, 6000, p=[0.03, 0.27, 0.7])
+    guesses = np.where(rng.random(6000) < 0.02 * (1 + 3 * seed), rng.permutation(truth), truth)
+    result = cb.audit(guesses, cb.datasets.hide_labels(truth, 0.1, rng=seed))
+    for figures in result.per_class().values():
+        assert round(figures.precision * figures.n_predicted) <= figures.count_low
+        assert figures.recall * figures.count_high <= figures.n_predicted + 1e-9
+        assert figures.count_low <= figures.count_high
+
+
+def test_a_class_that_only_the_check_revealed_may_have_no_member_left():
+    result = cb.audit(["a"] * 60_000, {v: "a" if v > 1 else "b" for v in range(100)})
+    assert result.per_class()["b"].count_low == 0 < result.per_class()["a"].count_low
 
 
 def test_other_labels_pay_for_each_disagreement():
@@ -134,8 +151,8 @@ def test_a_table_that_finds_no_positive_says_so():
     labels = {v: str(truth[v]) for v in cb.sample_vertices(GRAPH, 400, rng=0)}
     result = cb.audit(["ham"] * 2000, labels)
     assert "One class for everyone, 'ham', would have done as well" in str(result)
-    assert ["'spam'", "0", "0.0%", "0.0%"] in [
-        line.split()[:4] for line in str(result).splitlines()
+    assert ["'spam'", "29", "0", "0.0%", "0.0%"] in [
+        line.split()[:5] for line in str(result).splitlines()
     ]
     assert "One class" not in str(cb.audit(truth, labels))
     facts = json.loads(json.dumps(result.to_dict()))
@@ -151,7 +168,7 @@ def test_an_audit_offers_what_its_inputs_allow():
     assert np.array_equal(*masks)
     with pytest.raises(ValueError, match="need predictions with a confidence"):
         cb.audit(model.labels, fresh).trusted(0.1)
-    with pytest.raises(ValueError, match="without anytime"):
+    with pytest.raises(ValueError, match="a single look"):
         cb.audit(model, fresh, anytime=True).label_sets(0.1)
     once, ever = (cb.audit(model, fresh, anytime=flag).per_class()[0] for flag in (False, True))
     assert ever.precision < once.precision

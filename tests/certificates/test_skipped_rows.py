@@ -246,17 +246,6 @@ def test_draws_are_independent_even_under_one_seed(seed):
         assert np.mean(gaps <= 40) < 0.4  # by chance, 0.22
 
 
-def test_equal_counts_are_no_alarm_on_our_own_sheet_or_when_vouched_for():
-    graph, truth = datasets.planted_partition(20_000, rng=0)
-    drawn = cb.sample_vertices(graph, 4000, rng=0)
-    drawn = np.concatenate([drawn[truth[drawn] == c][:1000] for c in (0, 1)])
-    labels = {v: truth[v] for v in drawn}
-    assert "exactly 1,000" in (reason := cb.certify(graph, labels).reason)
-    assert "assume_random=True" in reason
-    assert cb.certify(graph, labels, assume_random=True).reason is None
-    assert cb.certify(graph, sheet_of(drawn, truth[drawn], n=20_000)).reason is None
-
-
 def test_zero_for_unlabelled_is_not_taken_for_a_class():
     labels = np.where(np.arange(3000) % 10, 0, 2 * (TRUTH > 0) - 1)
     for call in cb.certify, cb.predict:

@@ -135,9 +135,7 @@ def test_a_new_sheet_replaces_only_a_blank_one(run, content):
         ("certify e.csv s.csv -o loop.csv", "symbolic links"),
         ("certify e.csv s.csv -o report.html", "report.html"),
         ("certify e.csv s.csv --report x.csv", ".html"),
-        ("cut e.csv -o s.csv", "a sheet that holds labels"),
-        ("next e.csv s.csv --budget 50", "no campaign's sheet"),
-        ("next e.csv e.csv --budget 50", "also an input"),
+        ("cut e.csv -o s.csv", "not an untouched output"),
     ],
 )
 def test_no_command_writes_over_what_is_needed(run, command, message):
@@ -164,7 +162,7 @@ def test_streams_are_written_to_and_never_replaced(run):
     assert "standard output" in shell("cutbound cut e.csv -o log >>log").stderr
     assert shell("cutbound sample e.csv 2 -o /dev/stdout >>log 2>&-").returncode == 0
     first, header, *drawn = Path("log").read_text().splitlines()
-    assert (first, header, len(drawn)) == ("before", "node,label,draw,batch,pool", 2)
+    assert (first, header, len(drawn)) == ("before", "node,label,draw,batch,pool,draw_proof", 2)
 
 
 @pytest.mark.skipif(is_sanitized, reason="The sanitizer reserves terabytes.")
@@ -178,51 +176,10 @@ def test_a_tight_address_space_gives_an_answer_or_one_line(run):
 
 
 def test_no_bound_has_a_status_of_its_own(run):
-    chosen = [[v for v in IDS if TRUTH[v] == name][:200] for name in ("spam", "ham")]
-    cb.write_table(
-        "l.csv", {"node": chosen[0] + chosen[1], "label": ["spam"] * 200 + ["ham"] * 200}
-    )
+    cb.write_table("l.csv", {"node": IDS[:400], "label": [TRUTH[v] for v in IDS[:400]]})
     cb.write_table("p.csv", {"source": IDS[:-1], "target": IDS[1:]})
     assert "--assume-random" in run("certify p.csv l.csv", status=3)
     assert "With 95%" in run("certify p.csv l.csv --assume-random")
-
-
-def test_a_campaign_from_a_workbook_to_a_report(run):
-    command = (
-        "next e.csv s.xlsx --nodes n.csv --features posts -o out.csv --report r.html --sets 0.2"
-    )
-    for batch in 1, 2, 3:
-        text = run(f"{command} --budget 600 --batches 3 --focus spam")
-        assert f"Batch {batch} of 3: label" in text
-        assert ("Estimate, not a bound" in text, "confidence" in text) == (batch > 1, False)
-        waiting = Path("s.xlsx").read_bytes()
-        assert "still has" in run(command)
-        assert Path("s.xlsx").read_bytes() == waiting
-        book = openpyxl.load_workbook("s.xlsx")
-        header, *table = book.active.iter_rows()
-        assert [cell.value for cell in header[:6]] == [
-            "node",
-            "label",
-            "draw",
-            "batch",
-            "name",
-            "posts",
-        ]
-        for node, label, *_ in table:
-            label.value = None if node.value.endswith("17") else TRUTH[node.value]
-        book.save("s.xlsx")
-    assert "began with the budget 600" in run(f"{command} --budget 700", status=2)
-    assert "--features" in run("next e.csv s.xlsx --nodes n.csv", status=2)
-    result = run(f"{command} --json")
-    again = run("certify e.csv s.xlsx --nodes n.csv --features posts --json")
-    assert (again["bound"], again["method"]) == (result["bound"], "campaign")
-    predicted = [row for row in rows("out.csv") if row["given"] == "false"]
-    flagged = [TRUTH[row["node"]] == "spam" for row in predicted if row["label"] == "spam"]
-    (spam,) = (row for row in result["per_class"] if row["class"] == "spam")
-    assert spam["n_predicted"] == len(flagged)
-    assert all(row["label"] in row["label_set"].split(" | ") for row in predicted)
-    assert {"name", "posts", "skipped"} < set(predicted[0])
-    assert "spam" in Path("r.html").read_text()
 
 
 def test_a_sample_speaks_only_for_the_vertices_that_it_could_have_drawn(run):
@@ -236,9 +193,9 @@ def test_a_sample_speaks_only_for_the_vertices_that_it_could_have_drawn(run):
         review(f"{name}.csv")
         for command in "audit p.csv", "certify --nodes n.csv e.csv":
             message = run(f"{command} {name}.csv", status=2)
-            assert "only 1,400 of the 2,000" in message
+            assert f"only {'1,800' if name == 'c' else '1,400'} of the 2,000" in message
             assert "--known" in message
-    assert run("audit p.csv a.csv b.csv --known k.csv --json")["n_unlabeled"] < 1400
+    assert run("audit p.csv a.csv b.csv --known k.csv --predates-draw --json")["n_unlabeled"] < 1400
     with pytest.raises(ValueError, match="read_sheet"):
         cb.read_labels("a.csv", cb.read_graph("e.csv", nodes="n.csv"))
 
@@ -247,4 +204,41 @@ def test_a_sample_does_not_cover_vertices_that_came_later(run):
     run("sample e.csv 200 -o a.csv")
     review("a.csv")
     cb.write_table("more.csv", {"id": [*IDS, "new", "newer"]})
-    assert "has grown" in run("certify e.csv a.csv --nodes more.csv", status=2)
+    assert "were added since" in run("certify e.csv a.csv --nodes more.csv", status=2)
+
+
+def test_careless_spelling_stops_the_run_until_the_classes_are_named(run):
+    run("sample e.csv 300 -o a.csv")
+    table = review("a.csv")
+    clean = run("certify e.csv a.csv --json")
+    save(
+        "b.csv", [row | {"label": row["label"].upper() + "."} for row in table[::2] if row["label"]]
+    )
+    save("c.csv", [row for at, row in enumerate(table) if at % 2 or not row["label"]])
+    assert "--classes " in run("certify e.csv b.csv c.csv", status=2)
+    assert run("certify e.csv b.csv c.csv --classes spam,ham --json") == clean
+
+
+def test_a_workbook_is_never_added_to(run):
+    run("sample e.csv 20 -o a.xlsx --classes spam,ham")
+    before = Path("a.xlsx").read_bytes()
+    assert "--exclude a.xlsx" in run("sample e.csv 5 --add-to a.xlsx", status=2)
+    assert Path("a.xlsx").read_bytes() == before
+    (rule,) = openpyxl.load_workbook("a.xlsx").active.data_validations.dataValidation
+    assert (rule.formula1, str(rule.sqref)) == ('"spam,ham,can\'t tell"', "B2:B21")
+
+
+@pytest.mark.parametrize("command", ["certify e.csv a.csv --nodes n.csv", "audit p.csv a.csv"])
+def test_a_goal_adds_the_column_review_and_keeps_the_tables_own(run, command):
+    guesses = ["ham" if at % 10 == 0 else TRUTH[node] for at, node in enumerate(IDS)]
+    scores = 0.9 - 0.3 * (np.arange(2000) % 5 == 0)
+    cb.write_table("p.csv", {"id": IDS, "label": guesses, "confidence": scores, "name": IDS})
+    run("sample e.csv 600 --nodes n.csv -o a.csv")
+    review("a.csv")
+    goal = run(f"{command} --max-error 1% -o out.csv --json")["goal"]
+    table = rows("out.csv")
+    assert goal["n_to_review"] == sum(row["review"] == "true" for row in table) > 0
+    assert (
+        sum(row["label"] != TRUTH[row["node"]] for row in table if row["review"] == "false") <= 20
+    )
+    assert "name" in table[0]

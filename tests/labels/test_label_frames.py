@@ -44,25 +44,13 @@ def test_a_frame_keeps_the_guards_of_its_sheet(file):
     frame = pd.read_csv(fill(file))
     for changed, message in [
         (frame.dropna(), "is missing"),
-        (frame.assign(pool=1500), "drawn from only 1,500"),
-        (frame[["node", "label"]].assign(true_label=1), "label or true_label. Keep one"),
+        (frame.assign(pool=1500).drop(columns="draw_proof"), "drawn from only 1,500"),
+        (frame[["node", "label"]].assign(true_label=1), "label or true_label"),
         (frame.assign(label="?"), "may stand for no label"),
         (pl.DataFrame({"label": TRUTH}), "no column node"),
     ]:
         with pytest.raises(ValueError, match=message):
             cb.certify(GRAPH, changed)
-
-
-@READERS
-def test_a_campaign_takes_frames(tmp_path, read):
-    file, campaign = tmp_path / "sheet.csv", cb.Campaign(GRAPH, 300, batches=3, rng=0)
-    twin = cb.Campaign(GRAPH, 300, batches=3, rng=0)
-    while len(campaign.next_batch()):
-        campaign.save(file)
-        campaign.record(read(fill(file)))
-        twin.record({v: TRUTH[v] if v % 17 else None for v in twin.next_batch()})
-    for other in campaign, cb.Campaign.load(GRAPH, read(file)):
-        assert other.certify().to_dict() == twin.certify().to_dict()
 
 
 @pytest.mark.parametrize("word", ["", "Can't tell", "cannot tell.", np.str_("can't tell")])

@@ -14,7 +14,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import cutbound as cb
-from cutbound.certificates.wording import caveats, claim
+from cutbound.certificates.wording import claim
 from cutbound.report import write_report
 from cutbound.report.layout import class_rows, confusion_matrix, treemap
 
@@ -96,7 +96,7 @@ def test_the_page_holds_the_certificate(run, page_of):
     facts, page = certificate.to_dict(), page_of(certificate, max_error=0.3)
     words = text(page[page.index("<body>") :])
     assert words.startswith(claim(certificate))
-    for fact in *caveats(certificate), *facts["digests"].values(), cb.__version__:
+    for fact in *certificate.caveats, *facts["digests"].values(), cb.__version__:
         assert fact in words
     assert ("One class for everyone" in words) == (facts["one_class_as_good"] is not None)
     assert ("At most 3 classes exist" in words) == ("n_classes" in facts["options"])
@@ -106,8 +106,8 @@ def test_the_page_holds_the_certificate(run, page_of):
     shown = {name: cells for name, *cells in body_rows(section(page, "classes"))}
     assert len(shown) == len(certificate.classes)
     for row in facts["per_class"]:
-        n_predicted, *figures = shown[str(row["class"])]
-        assert whole(n_predicted) == row["n_predicted"]
+        n_given, n_predicted, *figures = shown[str(row["class"])]
+        assert (whole(n_given), whole(n_predicted)) == (row["n_given"], row["n_predicted"])
         assert bool(figures) == ("recall" in row)
         if figures and row["n_predicted"]:
             for cell, name in zip(figures, ("precision", "recall"), strict=False):
@@ -118,6 +118,38 @@ def test_the_page_holds_the_certificate(run, page_of):
     n_answered = np.count_nonzero(certificate.checked & ~certificate.skipped)
     assert sum(whole(cell) for row in matrix for cell in row[1:]) == n_answered
     assert ("<img" in page) == (certificate.has_trusted_subsets and not certificate.reason)
+
+
+@pytest.mark.parametrize(
+    "goal",
+    [{"max_error": 0.02}, {"max_error": 0}, {"focus": HOSTILE[1], "min_recall": 0.8}],
+    ids=["error", "every row", "recall"],
+)
+def test_the_page_opens_with_a_campaigns_goal(goal, page_of):
+    guided = cb.Campaign(GRAPH, rng=0, **goal)
+    while len(batch := guided.next_batch()):
+        guided.record({vertex: HOSTILE[TRUTH[vertex]] for vertex in batch})
+    result = guided.certify()
+    page, goal = page_of(result), result.goal
+    opening = text(page[page.index("<body>") : page.index("</header>")])
+    assert opening.startswith(f"Goal met The goal: {goal.wanted} {goal.statement}")
+    assert f"{goal.n_labels:,} of 1,500" in opening
+    assert goal.next_step in opening
+    batches = body_rows(section(page, "progress"))
+    assert sum(whole(row[2]) for row in batches) == goal.n_labels
+    assert sum(whole(row[3]) for row in batches) == (goal.n_found if goal.focus else goal.n_fixed)
+    assert "No bound" not in page + str(result)
+    assert "<img src=x" not in page + result._repr_html_()
+    assert goal.statement in text(result._repr_html_())
+    assert json.loads(json.dumps(result.to_dict()))["goal"]["met"]
+
+
+def test_the_page_says_what_is_left_to_review(page_of):
+    result = cb.certify(GRAPH, LABELS).with_goal(0.005)
+    words = text((page := page_of(result))[page.index("<body>") :])
+    assert words.startswith("Goal not met yet The goal: at most 0.5% wrong")
+    assert f"Review the {result.to_review(0.005).sum():,} rows" in words
+    assert claim(result) in words
 
 
 def test_the_clusters_are_those_of_to_dict(page_of):

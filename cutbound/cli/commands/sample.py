@@ -1,6 +1,5 @@
 """cutbound sample"""
 
-import secrets
 import shutil
 from argparse import Namespace
 from pathlib import Path
@@ -19,6 +18,7 @@ from ..common_options import (
 )
 from ..inputs import graph_of
 from ..label_inputs import machine_labels_of, sheet_of
+from ..settings import seed_of
 from ..table_options import add_edges, add_table_options
 from ..terminal import report, show, tell
 
@@ -54,7 +54,7 @@ def run(options: Namespace) -> None:
     if earlier is not None and (any(earlier.campaign.tolist()) or (earlier.draws < 0).any()):
         raise cb.InputError(f"{options.labels} belongs to a campaign. Go on with cutbound next.")
     exclude = cb.Sheet.joined(each for each in (earlier, excluded) if each is not None)
-    seed = secrets.randbits(53) if options.seed is None else options.seed
+    seed = seed_of(options)
     sheet = cb.draw_sheet(graph, options.count, exclude=exclude, rng=seed)
     keywords = {"classes": options.classes, "machine_labels": machine_labels_of(options, graph)}
 
