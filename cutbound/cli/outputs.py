@@ -34,11 +34,19 @@ def guarding_outputs(options: Namespace) -> Iterator[None]:
     outputs = _outputs(options).values()
     paths = [Path(name) for name in outputs if not isinstance(name, Extended)]
     before = list(map(_state, paths))
-    yield
-    for path, state in zip(paths, before, strict=True):
-        # An output is a new file that took the old one's place, so it has another identity.
-        if descriptor_of(path) is None and _state(path) not in (None, state):
-            _mark(path)
+
+    def mark_written() -> None:
+        for path, state in zip(paths, before, strict=True):
+            # An output is a new file that took the old one's place, so it has another identity.
+            if descriptor_of(path) is None and _state(path) not in (None, state):
+                _mark(path)
+
+    try:
+        yield
+    except OSError:
+        mark_written()  # those that were written before a disk filled up, or a pipe closed
+        raise
+    mark_written()
 
 
 def check_outputs(options: Namespace) -> None:

@@ -34,7 +34,8 @@ def test_an_output_is_replaced_until_someone_edits_it(tmp_path, capsys, command,
 
 
 def test_a_sheet_that_cannot_be_parsed_is_kept_too(tmp_path):
-    assert main(["sample", EDGES, "3", "-o", str(file := tmp_path / "sheet.xlsx")]) == 0
+    file = tmp_path / "sheet.xlsx"
+    assert main(["sample", EDGES, "3", "-o", str(file)]) == 0
     book = openpyxl.load_workbook(file)
     book.active["B1"], book.active["B2"], book.create_sheet()["A1"] = "verdict", "red", "Notes"
     book.save(file)

@@ -4,7 +4,8 @@ import shlex
 
 import pytest
 
-from cutbound.cli.inputs import graph_of, labels_of, predictions_of
+from cutbound.cli.inputs import graph_of
+from cutbound.cli.label_inputs import labels_of, predictions_of
 from cutbound.cli.parser import build_parser
 from cutbound.cli.terminal import tell
 
