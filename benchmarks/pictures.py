@@ -8,6 +8,7 @@ from functools import partial
 import numpy as np
 from scipy.ndimage import gaussian_filter
 from skimage import data
+from skimage.transform import downscale_local_mean
 
 import cutbound as cb
 
@@ -86,3 +87,41 @@ def pictures(
                     title = f"{name}, {k} labels, {strength}, {kind.__name__}"
                     if options.only in title:
                         yield picture_of(title, grey, k, smoothing, kind)
+
+
+def stereo(options: Namespace, label_counts: tuple[int, ...]) -> Iterator[Picture]:
+    """Each label is a disparity between two views, and a pixel pays for differing from its match.
+
+    Each pair is shrunk until its disparities fit the labels, and then cropped to `options.largest`.
+    """
+    rng = np.random.default_rng(options.seed)
+    for k in label_counts:
+        for name, load in {"motorcycle": _motorcycle, "cards": partial(_cards, rng)}.items():
+            left, right = load(k)
+            rows = max(options.largest // 2 // left.shape[1], 1)
+            top = max(len(left) - rows, 0) // 2
+            left, right = left[top : top + rows], right[top : top + rows]
+            columns = np.maximum(np.arange(left.shape[1])[:, None] - np.arange(k), 0)
+            costs = np.minimum(abs(left[:, :, None] - right[:, columns]).sum(axis=-1), 60)
+            steps = [abs(np.diff(left, axis=axis)).max(axis=-1) for axis in (0, 1)]
+            weights = [np.where(step < 8, 24, 12) for step in steps]
+            yield Picture(f"{name}, {k} labels", np.ascontiguousarray(costs), weights)
+
+
+def _motorcycle(k: int) -> tuple[np.ndarray, np.ndarray]:
+    """A Middlebury pair, whose disparities reach 60 pixels."""
+    left, right, _ = data.stereo_motorcycle()
+    factors = (64 // k, 64 // k, 1)
+    return tuple(downscale_local_mean(view, factors).astype(np.int64) for view in (left, right))
+
+
+def _cards(rng: np.random.Generator, k: int) -> tuple[np.ndarray, np.ndarray]:
+    """Cards cut from a photograph, at random depths before a slanted wall, under noise."""
+    right = data.astronaut()[::2, :384].astype(np.int64)
+    rows, columns = np.indices(right.shape[:2])
+    disparity = rows * (k // 2) // len(right)
+    for depth in np.sort(rng.integers(k // 2, k, 8)):
+        top, start = rng.integers(right.shape[:2])
+        disparity[top : top + 60, start : start + 80] = depth
+    left = right[rows, np.maximum(columns - disparity, 0)]
+    return left + np.rint(rng.normal(0, 3, left.shape)).astype(np.int64), right
