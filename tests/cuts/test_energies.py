@@ -5,6 +5,7 @@ import math
 import runpy
 from fractions import Fraction
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -18,11 +19,50 @@ from cutbound.cuts.energies import expansion
 
 
 def energy(edges, costs, labels, table=None):
-    own = [costs[v][label] for v, label in enumerate(labels)]
-    cut = [(w, labels[u], labels[v]) for u, v, w in edges if labels[u] != labels[v]]
-    return exact_total(
-        own + [w if table is None or w == math.inf else w * table[a][b] for w, a, b in cut]
-    )
+    """Exact, but for the rounding of each weight times its pair cost."""
+    terms = [costs[v][label] for v, label in enumerate(labels)]
+    for u, v, w in edges:
+        a, b = labels[u], labels[v]
+        if w == math.inf or table is None:
+            terms.append(w if a != b else 0)
+        else:
+            terms.append(w * table[a][b])
+    return exact_total(terms)
+
+
+def least_of(edges, costs, choices, table):
+    """The least energy with each vertex's label among its choices."""
+    return min(energy(edges, costs, labels, table) for labels in itertools.product(*choices))
+
+
+def check_many_labels(graph, costs, table, initial=None):
+    """Hold a result to all that is promised of it."""
+    edges, k = edges_of(graph), len(costs[0])
+    least = least_of(edges, costs, [range(k)] * graph.n, table)
+    try:
+        cut = cb.minimize_energy(graph, costs, pair_costs=table, initial=initial)
+    except cb.InputError as error:
+        is_huge = graph.total_weight > 2**40 and isinstance(graph.total_weight, int)
+        assert "No finite" in str(error) if least == math.inf else is_huge
+        return
+    labels = cut.labels.tolist()
+    found = energy(edges, costs, labels, table)
+    assert is_rounding_of(cut.value, found)
+    assert cut.lower_bound <= type(cut.value)(least)
+    assert initial is None or found <= energy(edges, costs, initial, table)
+
+    pairs = 1 - np.eye(k, dtype=int) if table is None else np.array(table)
+    distances = 2 * pairs - pairs.diagonal() - pairs.diagonal()[:, None]
+    if distances.min() < 0:
+        return
+    above = found - exact_total(map(min, costs))
+    limit = found if isinstance(cut.value, int) else found - above / Fraction(10**9)
+    for a, b in itertools.combinations(range(k), 2):
+        swaps = [{a, b} if own in (a, b) else {own} for own in labels]
+        assert least_of(edges, costs, swaps, table) >= limit
+    if (distances[:, None] <= distances[:, :, None] + distances).all():
+        for new in range(k):
+            assert least_of(edges, costs, [{own, new} for own in labels], table) >= limit
 
 
 @st.composite
@@ -53,26 +93,109 @@ def test_two_labels_against_enumeration(problem):
     assert cut.lower_bound == cut.value
 
 
-TABLES = [None, [[0, 1, 2], [1, 0, 1], [2, 1, 0]], [[0, 0, 1], [0, 0, 1], [1, 1, 0]]]
+TABLES = [
+    None,
+    [[0, 1, 2], [1, 0, 1], [2, 1, 0]],
+    [[0, 0, 1], [0, 0, 1], [1, 1, 0]],
+    [[0, 1, 4], [1, 0, 1], [4, 1, 0]],
+]
 
 
-@given(problems(3, 5), st.sampled_from(TABLES))
-def test_many_labels_against_enumeration(problem, table):
+@given(problems(3, 5), st.sampled_from(TABLES), st.data())
+def test_many_labels_against_enumeration(problem, table, data):
     graph, costs = problem
-    edges = edges_of(graph)
-    least = min(energy(edges, costs, h, table) for h in itertools.product(range(3), repeat=graph.n))
-    if least == math.inf:
-        with pytest.raises(ValueError, match="No finite"):
-            cb.minimize_energy(graph, costs, pair_costs=table)
-        return
+    labelings = st.lists(st.integers(0, 2), min_size=graph.n, max_size=graph.n)
+    check_many_labels(graph, costs, table, data.draw(st.none() | labelings))
+
+
+def random_problem(seed, k, n):
+    """With any symmetric table. Its diagonal is 0 for every other seed."""
+    rng = np.random.default_rng(seed)
+    weights = np.triu(rng.integers(0, 4, (n, n)), 1)
+    table = np.triu(rng.integers(0, 4, (k, k)) ** 2, 1)
+    table += table.T + np.diag(rng.integers(0, 3, k) * (seed % 2))
+    return weights, rng.integers(-15, 15, (n, k)), table, rng.integers(k, size=n).tolist()
+
+
+@pytest.mark.parametrize("most_bytes", [0, 2**31])
+@given(seed=st.integers(0, 10**6), k=st.integers(2, 5), is_started=st.booleans())
+def test_any_symmetric_table(most_bytes, seed, k, is_started):
+    weights, costs, table, initial = random_problem(seed, k, 9 - k)
+    with patch.object(expansion, "MOST_BYTES", most_bytes):
+        check_many_labels(
+            cb.Graph(weights), costs.tolist(), table.tolist(), initial if is_started else None
+        )
+
+
+@pytest.mark.parametrize("seed", range(1, 40, 2))
+def test_two_labels_with_a_diagonal_are_optimal(seed):
+    weights, costs, table, _ = random_problem(seed, 2, 7)
+    table[0, 1] = table[1, 0] = table[0, 1] + 2
+    graph = cb.Graph(weights)
     cut = cb.minimize_energy(graph, costs, pair_costs=table)
-    found = energy(edges, costs, cut.labels.tolist(), table)
-    assert is_rounding_of(cut.value, found)
-    assert cut.lower_bound <= type(cut.value)(least)
-    tolerance = (found - exact_total(map(min, costs))) / Fraction(10**9)
-    for label in range(3):
-        moves = itertools.product(*({own, label} for own in cut.labels.tolist()))
-        assert min(energy(edges, costs, h, table) for h in moves) >= found - tolerance
+    least = least_of(edges_of(graph), costs.tolist(), [(0, 1)] * 7, table.tolist())
+    assert cut.value == cut.lower_bound == least
+
+
+def test_neighbors_that_prefer_to_differ():
+    for initial in None, np.zeros((4, 4)):
+        costs = np.zeros((4, 4, 3), int)
+        cut = cb.minimize_energy(
+            cb.grid_graph((4, 4)), costs, pair_costs=np.eye(3), initial=initial
+        )
+        assert cut.value == cut.lower_bound == 0
+
+
+@pytest.mark.parametrize("seed", range(0, 24, 2))
+@pytest.mark.parametrize(
+    ("offset", "cost_unit", "weight_unit"),
+    [(2**55, 1, 1), (0, 2**52, 1), (2**55, 1, 2**51), (0, 5e-324, 5e-324), (0, 1e-310, 1e300)],
+)
+def test_huge_integers_and_subnormal_floats(seed, offset, cost_unit, weight_unit):
+    weights, costs, table, _ = random_problem(seed, 3, 5)
+    costs = (offset + costs * cost_unit).tolist()
+    check_many_labels(cb.Graph(weights * weight_unit), costs, table.tolist() if seed % 4 else None)
+
+
+def test_integers_too_large_for_exact_moves_are_refused():
+    graph = cb.grid_graph(3, 2**55 + 1)
+    with pytest.raises(cb.InputError, match="pass them as floats"):
+        cb.minimize_energy(graph, 2**56 * (1 - np.eye(3, dtype=int)))
+
+
+def test_a_local_minimum_is_kept_as_initial():
+    costs, graph = [[0, 1, 9], [1, 0, 9]], cb.grid_graph(2, 5)
+    for label in 0, 1:
+        initial = np.array([label, label], np.int32)
+        cut = cb.minimize_energy(graph, costs, initial=initial)
+        assert cut.labels.tolist() == initial.tolist() == [label, label]
+        assert not np.shares_memory(cut.labels, initial)
+
+
+@pytest.mark.parametrize(
+    ("initial", "message"),
+    [
+        ([0, 1], r"each of the 6 vertices, but its shape is \(2,\)"),
+        (np.zeros((3, 2), int), r"The grid has the shape \(2, 3\)"),
+        ([0, 0, 0, 0, 3, 0], "vertex 4 the label 3"),
+        ([-1] * 6, "from 0 to 2"),
+        ([0.5] * 6, "the label 0.5"),
+        ([math.nan] * 6, "the label nan"),
+        (list("aabbcc"), "real numbers"),
+    ],
+)
+def test_bad_initial_labels(initial, message):
+    with pytest.raises(cb.InputError, match=message):
+        cb.minimize_energy(cb.grid_graph((2, 3)), np.zeros((6, 3)), initial=initial)
+
+
+def test_costs_must_have_the_axes_of_their_grid():
+    graph = cb.grid_graph((6, 4))
+    for shape in (24, 2), (6, 4, 2), (1, 6, 4, 2), (24, 1, 2):
+        assert cb.minimize_energy(graph, np.ones(shape)).value == 24
+    for shape in (4, 6, 2), (12, 2, 2), (4, 6, 3):
+        with pytest.raises(cb.InputError, match=r"The grid has the shape \(6, 4\)"):
+            cb.minimize_energy(graph, np.ones(shape))
 
 
 def noisy_picture(rng, shape, k, smoothing):
@@ -107,11 +230,11 @@ def test_two_labels_on_pictures(shape, smoothing, scale):
     assert np.array_equal(cb.minimize_energy(graph, costs.reshape(*shape, 2)).labels, expected)
 
 
-@pytest.mark.parametrize("flow_bytes", [0, 2**30])
+@pytest.mark.parametrize("most_bytes", [300_000, 2**30])
 @pytest.mark.parametrize("smoothing", [4, 15, 60])
 @pytest.mark.parametrize("limit", [1, 3])
-def test_no_move_improves_a_picture(monkeypatch, flow_bytes, smoothing, limit):
-    monkeypatch.setattr(expansion, "_FLOW_BYTES", flow_bytes)
+def test_no_move_improves_a_picture(monkeypatch, most_bytes, smoothing, limit):
+    monkeypatch.setattr(expansion, "MOST_BYTES", most_bytes)
     graph, costs = noisy_picture(np.random.default_rng(smoothing), (50, 60), 6, smoothing)
     table = np.minimum(abs(np.arange(6)[:, None] - np.arange(6)), limit)
     cut = cb.minimize_energy(graph, costs, pair_costs=table)
@@ -130,6 +253,40 @@ def test_no_move_improves_a_picture(monkeypatch, flow_bytes, smoothing, limit):
         np.add.at(gains, u, v_alone)
         np.add.at(gains, v, now - v_alone)
         assert sides_by_min_cut(graph.n, u, v, u_alone + v_alone - now, 0 * w, gains).all()
+
+
+@pytest.mark.parametrize(("k", "limit"), [(6, 9), (11, 200), (70, 5)])
+def test_no_swap_improves_a_picture(k, limit):
+    graph, costs = noisy_picture(np.random.default_rng(k), (20, 30), k, 12)
+    table = np.minimum((np.arange(k)[:, None] - np.arange(k)) ** 2, limit)
+    cut = cb.minimize_energy(graph, costs, pair_costs=table)
+    assert np.array_equal(
+        cut.labels, cb.minimize_energy(graph, costs, pair_costs=table, n_jobs=3).labels
+    )
+    assert 0.9 * cut.value < cut.lower_bound <= cut.value
+    u, v, w, h = graph.tails, graph.heads, graph.weights, cut.labels
+    pairs = [(a, b) for a in range(k) for b in range(a + 1, min(a + 4, k))]
+    for a, b in pairs:
+        # Both choices of every other vertex are its own label, so only the swap is left.
+        choices = np.where(np.isin(h, (a, b))[:, None], [a, b], h[:, None])
+        is_inner = np.isin(h[u], (a, b)) & np.isin(h[v], (a, b))
+        own = np.take_along_axis(costs, choices, 1)
+        for here, there in (u, v), (v, u):
+            terms = w[:, None] * table[choices[here], h[there][:, None]]
+            np.add.at(own, here[~is_inner], terms[~is_inner])
+        inner = graph.with_edges(u[is_inner], v[is_inner], w[is_inner] * table[a, b])
+        now = own[np.arange(graph.n), (h == b).astype(int)].sum() + cb.cut_size(inner, h)
+        assert cb.minimize_energy(inner, own).value == now
+
+
+@given(st.integers(0, 10**6), st.integers(3, 20))
+def test_the_bound_is_the_optimum_on_a_path(seed, k):
+    _, costs, table, _ = random_problem(2 * seed, k, 30)
+    least = costs[0]
+    for row in costs[1:]:
+        least = row + (least[:, None] + table).min(axis=0)
+    cut = cb.minimize_energy(path(30), costs, pair_costs=table)
+    assert cut.value == cut.lower_bound == least.min()
 
 
 def test_a_table_of_rounded_distances_is_a_metric():
@@ -173,13 +330,13 @@ def test_costs_are_matched_by_their_index_and_left_unchanged():
         ([[0, 1e308], [-1e308, 0]], None, "Divide them"),
         (np.zeros((2, 3)), np.eye(2), "3 by 3"),
         (np.zeros((2, 2)), [[0, 1], [2, 0]], "symmetric, but labels 0 and 1"),
-        (np.zeros((2, 2)), [[0, 1], [1, 1]], "labels 1 and 1"),
-        (np.zeros((2, 2)), [[0, -1], [-1, 0]], "at least 0"),
-        (np.zeros((2, 3)), [[0, 1, 4], [1, 0, 1], [4, 1, 0]], "labels 0 and 2 .* through label 1"),
+        (np.zeros((2, 2)), [[0, math.nan], [math.nan, 0]], "finite, but labels 0 and 1"),
+        (np.zeros((2, 3)), -10 * np.eye(3, dtype=int), "Add 10 to every entry"),
+        (np.zeros((2, 3), int), 2**62 * (1 - np.eye(3, dtype=int)), r"2\^62"),
     ],
 )
 def test_bad_energies(costs, table, message):
-    with pytest.raises(ValueError, match=message):
+    with pytest.raises(cb.InputError, match=message):
         cb.minimize_energy(path(2), costs, pair_costs=table)
 
 

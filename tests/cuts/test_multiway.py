@@ -176,3 +176,14 @@ def test_dense_clusters_are_not_left_to_one_class():
     graph, truth = cb.datasets.planted_partition(1000, 4, degree=100, rng=0)
     cut = cb.multiway_cut(graph, cb.datasets.hide_labels(truth, 0.1, rng=0))
     assert cut.value <= cb.cut_size(graph, truth)
+
+
+def test_costs_and_flows_that_do_not_fit_in_memory(monkeypatch):
+    graph, truth = cb.datasets.planted_partition(600, 7, mixing=0.3, rng=0)
+    labels = cb.datasets.hide_labels(truth, 0.2, rng=0)
+    roomy = cb.multiway_cut(graph, labels)
+    for module in "multiway", "expansion", "messages":
+        monkeypatch.setattr(f"cutbound.cuts.energies.{module}.MOST_BYTES", 0)
+    tight = cb.multiway_cut(graph, labels)
+    assert tight.value < cb.multiway_cut(graph, labels, method="isolating").value
+    assert tight.value == pytest.approx(roomy.value, rel=0.02)

@@ -2,12 +2,13 @@
 
 import math
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from ..._kernels.cuts.energy import chosen_costs
-from ..._kernels.graph.edges import crossing, ends_of
+from ..._kernels.cuts.label_costs import chosen_costs, least_costs
+from ..._kernels.graph.edges import ends_of
 from ..._progress import reporting
 from ..._threads import thread_count
 from ..._typing import Array, GraphLike
@@ -15,21 +16,14 @@ from ...errors import InputError
 from ...graph.container import Graph
 from ...graph.values import shown
 from ...graph.weights import Exact, exact
-from ..arguments import (
-    as_numbers,
-    checked_costs,
-    magnitude,
-    signed_total,
-    undirected_graph,
-    within_limit,
-)
+from ..arguments import checked_costs, magnitude, signed_total, undirected_graph, within_limit
 from ..cut import Cut, finite_cut_edges
 from ..flow.pipeline import minimum_cut
 from ..minor import Minor
-from .expansion import expand, potts
-
-# A table of floats may break the rules of a metric by this share, as rounding makes it do.
-_METRIC_TOLERANCE = 1e-6
+from .checks import cost_rows, initial_labels, pair_table
+from .expansion import expand
+from .messages import pass_messages
+from .problem import Energy, potts
 
 
 def minimize_energy(
@@ -37,6 +31,7 @@ def minimize_energy(
     costs: Any,
     *,
     pair_costs: Any = None,
+    initial: Any = None,
     n_jobs: int | None = None,
     progress: bool | None = None,
 ) -> Cut:
@@ -44,7 +39,10 @@ def minimize_energy(
 
     The energy is ``sum_v costs[v, h(v)] + sum_uv weight(u, v) * pair_costs[h(u), h(v)]``.
     For two labels the result is exactly optimal, and a tie goes to label 1. For more, it is a
-    labeling that no expansion move improves (Boykov, Veksler and Zabih, 2001).
+    labeling that no swap move improves, nor any expansion move if `pair_costs` is a metric (Boykov,
+    Veksler and Zabih, 2001). All this needs neighbours to prefer equal labels: for every a and b,
+    ``pair_costs[a, a] + pair_costs[b, b] <= 2 * pair_costs[a, b]``. Otherwise only the lower bound
+    tells how good the result is.
 
     Parameters
     ----------
@@ -54,8 +52,11 @@ def minimize_energy(
         A row for each vertex, in the order of `graph.ids`, and a column for each label. A picture
         may keep its own axes before the labels' axis. Costs may be negative, or inf to forbid.
     pair_costs
-        A metric on the labels: symmetric, 0 on its diagonal, and with no entry above the sum of a
-        detour. By default every change of label costs 1, which is the Potts model.
+        A symmetric table of numbers from 0, with a row and a column for each label. By default
+        every change of label costs 1, which is the Potts model.
+    initial
+        A label for each vertex to start from, such as the result for the last frame of a video.
+        The result's energy is no higher. It plays no part where the result is exactly optimal.
     n_jobs
         The most threads to use, by default one for each core. They serve two labels on a large
         grid, and the result is the same for any number.
@@ -73,126 +74,145 @@ def minimize_energy(
     >>> cut = minimize_energy(path, [[0, 9], [3, 2], [0, 1]])
     >>> cut.value, cut.labels.tolist()
     (3, [0, 0, 0])
+    >>> squares = [[0, 1, 4], [1, 0, 1], [4, 1, 0]]
+    >>> minimize_energy(path, [[0, 9, 9], [0, 1, 0], [9, 9, 0]], pair_costs=squares).labels.tolist()
+    [0, 1, 2]
     """
     graph, n_threads = undirected_graph(graph), thread_count(n_jobs)
-    costs = _cost_rows(graph, costs)
-    k, total = costs.shape[1], checked_costs(costs, graph)
-    table = potts(k) if pair_costs is None else _metric(pair_costs, k)
-    farthest = 1 if pair_costs is None else table.max().item()
-    weight = magnitude(graph.weights) if graph.total_weight == math.inf else graph.total_weight
-    is_whole = costs.dtype.kind != "f" and isinstance(weight * farthest, int)
-    is_whole &= graph.weights.dtype.kind != "f"
-    within_limit(total + weight * farthest if is_whole else float(total + weight * farthest))
-    dtype = np.int64 if is_whole else np.float64
-    costs, weights = costs.astype(dtype, copy=False), graph.weights.astype(dtype, copy=False)
+    costs = cost_rows(graph, costs)
+    k = costs.shape[1]
+    table = None if pair_costs is None else pair_table(pair_costs, k)
+    start = None if initial is None else initial_labels(graph, initial, k)
+    costs = _of_common_type(graph, costs, table)
 
     floor = None
     if k == 1 or not graph.n:
         labels = np.zeros(graph.n, np.int32)
-    elif k == 2:
-        scaled = _scaled(weights, farthest)
-        both = graph.tails, graph.heads, scaled, scaled
-        labels = minimum_cut(both, costs=costs, n_threads=n_threads)
+    elif k == 2 and (table is None or table.trace() <= 2 * table[0, 1]):
+        labels = _two_labels(graph, costs, table, n_threads)
     else:
         with reporting("Expanding", progress):
-            labels, floor = _many_labels(graph, costs, table)
+            labels, floor = _many_labels(graph, costs, potts(k) if table is None else table, start)
 
-    edges, paid = finite_cut_edges(graph, labels), chosen_costs(costs, labels)
-    ends, cut_weights = ends_of(graph.tails, graph.heads, edges), weights.take(edges)
-    if pair_costs is not None:
-        cut_weights = cut_weights * table[labels[ends[:, 0]], labels[ends[:, 1]]]
-    if not is_whole and paid.max(initial=0) == math.inf:
-        raise _no_finite_energy(graph, paid.argmax())
-    energy = signed_total(paid) + exact(cut_weights)
-    value = int(energy) if is_whole else float(energy)
+    edges = finite_cut_edges(graph, labels)
+    energy = _energy_of(graph, costs, table, labels, edges)
+    value = float(energy) if costs.dtype.kind == "f" else int(energy)
     lower_bound = value
     if floor is not None:
-        lower_bound = min(value, math.ceil(floor) if is_whole else float(floor))
-    return Cut(
-        value, labels.astype(np.int32, copy=False), graph.ids_at(ends), lower_bound, graph.ids
-    )
+        lower_bound = min(value, float(floor) if costs.dtype.kind == "f" else math.ceil(floor))
+    return Cut(value, labels, graph.ids_at(ends_of(graph.tails, graph.heads, edges)), lower_bound)
 
 
-def _cost_rows(graph: Graph, given: Any) -> Array:
-    if hasattr(given, "columns") and hasattr(given, "loc"):
-        positions = graph.positions(given.index)
-        if len(np.unique(positions)) == len(positions):
-            given = given.to_numpy()[np.argsort(positions)]
-        else:
-            raise InputError("The index of costs names a vertex twice.")
-    costs = as_numbers(given, "costs")
-    if costs.ndim < 2 or math.prod(costs.shape[:-1]) != graph.n or not costs.shape[-1]:
-        raise InputError(
-            f"costs needs a row for each of the {graph.n:,} vertices, with the labels along its "
-            f"last axis, but its shape is {costs.shape}."
-        )
-    return costs.reshape(graph.n, costs.shape[-1])
-
-
-def _metric(given: Any, k: int) -> Array:
-    table = as_numbers(given, "pair_costs")
-    if table.shape != (k, k):
-        raise InputError(
-            f"costs has {k:,} labels, so pair_costs must be {k:,} by {k:,}, not {table.shape}."
-        )
-    faults = {
-        "be finite and at least 0": ~((table >= 0) & (table < math.inf)),
-        "be 0 between a label and itself": np.diag(table.diagonal() != 0),
-        "be symmetric": table != table.T,
-    }
-    for rule, is_bad in faults.items():
-        if is_bad.any():
-            a, b = np.argwhere(is_bad)[0]
+def _of_common_type(graph: Graph, costs: Array, table: Array | None) -> Array:
+    """The costs, as floats if any number is one. Refuses what could overflow."""
+    total, factor = checked_costs(costs, graph), 1 if table is None else table.max().item()
+    has_infinite = graph.total_weight == math.inf
+    total += factor * (magnitude(graph.weights) if has_infinite else graph.total_weight)
+    is_whole = isinstance(total, int) and "f" not in (costs.dtype.kind, graph.weights.dtype.kind)
+    within_limit(total if is_whole else float(total))
+    if table is not None:
+        within_limit(2 * factor)
+    if table is not None and table.diagonal().any():
+        within_limit(4 * total)  # for `_without_diagonal`
+        if has_infinite:
             raise InputError(
-                f"pair_costs is no metric: it must {rule}, but labels {a} and {b} have "
-                f"{table[a, b]}."
+                "must be 0 on its diagonal, as the graph has infinite edges.", argument="pair_costs"
             )
-    within_limit(2 * table.max().item())
-    direct = table * (1 - _METRIC_TOLERANCE) if table.dtype.kind == "f" else table
-    for via in range(k):
-        if (is_bad := direct > table[:, via, None] + table[via]).any():
-            a, b = np.argwhere(is_bad)[0]
-            raise InputError(
-                f"pair_costs is no metric: labels {a} and {b} have {table[a, b]}, but the way "
-                f"through label {via} costs only {table[a, via]} + {table[via, b]}. Use a "
-                "distance, such as min(abs(a - b), limit), and not its square."
-            )
-    return table
+    return costs if is_whole else costs.astype(np.float64, copy=False)
 
 
-def _scaled(weights: Array, factor: int | float) -> Array:
-    """An infinite edge stays so, even if labels are no distance apart."""
-    if factor == 1:
-        return weights
+def _without_diagonal(graph: Minor, costs: Array, table: Array) -> tuple[Array, Array]:
+    """Costs and a table with the same best labels, in which equal labels have no pair cost.
+
+    Each end of an edge takes over half of what its label costs beside itself. Everything is then
+    doubled, so that integers stay whole.
+    """
+    diagonal = table.diagonal()
+    if (diagonal == diagonal[0]).all():
+        return costs, table - diagonal[0] if diagonal[0] else table
+    strengths = np.zeros(graph.n, costs.dtype)
+    for ends in graph.tails, graph.heads:
+        np.add.at(strengths, ends, graph.weights)
     with np.errstate(under="ignore"):
-        return np.multiply(weights, factor, out=weights.copy(), where=weights < math.inf)
+        costs = 2 * costs + strengths[:, None] * diagonal
+    return costs, 2 * table - (diagonal[:, None] + diagonal)
 
 
-def _many_labels(graph: Graph, costs: Array, table: Array) -> tuple[Array, Exact]:
+def _two_labels(graph: Graph, costs: Array, table: Array | None, n_threads: int) -> Array:
+    weights = graph.weights.astype(costs.dtype, copy=False)
+    whole = Minor(graph.n, graph.tails, graph.heads, weights)
+    if table is not None:
+        costs, table = _without_diagonal(whole, costs, table)
+        # An infinite edge stays so, even if the labels are no distance apart.
+        with np.errstate(under="ignore"):
+            weights = np.multiply(
+                weights, table[0, 1], out=weights.copy(), where=weights < math.inf
+            )
+    return two_label_sides(whole._replace(weights=weights), costs, n_threads).astype(np.int32)
+
+
+def _many_labels(
+    graph: Graph, costs: Array, table: Array, initial: Array | None
+) -> tuple[Array, Exact]:
     """A local minimum, and a lower bound on the least energy."""
-    labels = costs.argmin(axis=1).astype(np.int32)
-    least = chosen_costs(costs, labels)
-    surplus = np.subtract(costs, least[:, None], out=np.empty(costs.shape), casting="unsafe")
-    minor, images = Minor.of(graph)
-    if not isinstance(images, slice):
-        merged = np.zeros((minor.n, costs.shape[1]))
-        np.add.at(merged, images, surplus)
-        if (is_stuck := merged.min(axis=1) == math.inf).any():
-            raise _no_finite_energy(graph, is_stuck[images].argmax())
-        surplus, labels = merged, merged.argmin(axis=1).astype(np.int32)
-    table = table.astype(np.float64, copy=False)
-    unit = expand(minor, surplus, table, labels, minor.n)
-    labels = labels[images]
+    if graph.total_weight == math.inf:
+        return _with_infinite_edges(graph, costs, table, initial)
+    whole = Minor(graph.n, graph.tails, graph.heads, graph.weights)
+    energy = Energy(whole, costs, table.astype(np.float64, copy=False))
+    labels, above_least = pass_messages(energy)
+    floor = signed_total(energy.least) + above_least
+    if initial is not None:
+        is_forbidden = energy.paid(initial) == math.inf
+        initial[is_forbidden] = costs[is_forbidden].argmin(axis=1)
+        labels = initial.copy()
+    if table.diagonal().any():
+        shifted, distances = _without_diagonal(whole, costs, table)
+        energy = Energy(whole, shifted, distances.astype(np.float64))
+    if labels is None or not energy.swing:
+        labels = energy.costs.argmin(axis=1).astype(np.int32)
+    if expand(energy, labels) > 1 and costs.dtype.kind != "f":
+        raise InputError(
+            "With more than two labels, the integer weights at one vertex, times the largest pair "
+            f"cost, may add up to 2^46, but these reach {energy.swing:.3g}. Divide all costs and "
+            "weights by one number, or pass them as floats."
+        )
+    if initial is not None:
+        # Floats are rounded for the moves, which could leave them a hair above their start.
+        labels = min(initial, labels, key=partial(_energy_of, graph, costs, table))
+    return labels, floor
 
-    # Above the vertices' least costs, a local minimum is within 2c of the optimum, where c is the
-    # ratio of the farthest two labels to the nearest (Boykov, Veksler and Zabih, Theorem 6.1).
-    cut = crossing(graph.tails, graph.heads, labels)
-    above = (chosen_costs(costs, labels) - least).sum(dtype=np.float64)
-    above += graph.weights[cut] @ table[labels[graph.tails[cut]], labels[graph.heads[cut]]]
-    nearest = min(np.partition(row, 1)[1] for row in table)
-    share = nearest / table.max() / 2 if nearest else 0
-    rounding = 4 * (graph.n + 2 * graph.n_edges) * unit + 10 * _METRIC_TOLERANCE * above
-    return labels, signed_total(least) + Fraction(max(above * share - rounding, 0))
+
+def _with_infinite_edges(
+    graph: Graph, costs: Array, table: Array, initial: Array | None
+) -> tuple[Array, Exact]:
+    """Solve with the vertices merged that infinite edges join."""
+    (n, tails, heads, weights), images = Minor.of(graph)
+    least, merged = least_costs(costs), np.zeros((n, costs.shape[1]))
+    np.add.at(merged, images, costs - least[:, None])
+    if (is_stuck := merged.min(axis=1) == math.inf).any():
+        raise _no_finite_energy(graph, is_stuck[images].argmax())
+    if initial is not None:
+        initial = initial[np.unique(images, return_index=True)[1]]
+    smaller = Graph.from_edges(tails, heads, weights, n=n, symmetrize="sum")
+    labels, above_least = _many_labels(smaller, merged, table, initial)
+    # The sums above were rounded, each by less than this share.
+    return labels[images], signed_total(least) + above_least * (1 - Fraction(1, 2**22))
+
+
+def _energy_of(
+    graph: Graph, costs: Array, table: Array | None, labels: Array, edges: Any = slice(None)
+) -> Exact:
+    """The exact sum of the terms. If `edges` are given, they include all between two labels."""
+    paid = chosen_costs(costs, labels)
+    if costs.dtype.kind == "f" and paid.max(initial=0) == math.inf:
+        raise _no_finite_energy(graph, paid.argmax())
+    if table is not None and table.diagonal().any():
+        edges = slice(None)
+    terms = graph.weights[edges].astype(costs.dtype, copy=False)
+    if table is not None:
+        with np.errstate(under="ignore"):
+            terms = terms * table[labels[graph.tails[edges]], labels[graph.heads[edges]]]
+    return signed_total(paid) + exact(terms)
 
 
 def _no_finite_energy(graph: Graph, vertex: Any) -> InputError:

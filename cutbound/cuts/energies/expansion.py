@@ -1,106 +1,129 @@
-"""Expansion moves to a local minimum, for energies with a metric between their labels."""
+"""Expansion moves to a local minimum, and swap moves too where the pair costs are no metric."""
 
 import itertools
 import math
 
 import numpy as np
 
-from ..._kernels.cuts.energy import strengths_of
-from ..._kernels.cuts.expansion import Moves
+from ..._kernels.cuts.expansion import Move
+from ..._kernels.cuts.label_flows import LabelFlows
+from ..._kernels.cuts.network import ResidualNetwork
 from ..._kernels.cuts.units import Units
 from ..._kernels.graph.edges import crossing
 from ..._progress import advance
 from ..._typing import Array
-from ...graph.weights import unit_weights
-from ..flow.pipeline import solved
-from ..minor import Minor
+from ...graph.weights import MAX_FLOAT_TOTAL
+from ..flow.solver import solve
+from .problem import MOST_BYTES, Energy
 
-# The flows that are kept from one sweep to the next take at most this much memory.
-_FLOW_BYTES = 2**31
-# The first region reaches this many steps from the excesses, and each later one so much farther.
-_FIRST_DEPTH, _GROWTH = 2, 4
+# A region's deficits are first this many times its excesses, and after each leak so much more.
+_FIRST_FACTOR, _GROWTH = 2, 4
+# Excesses are spread while more than this share of the pairs of a vertex and a label have one.
+_FEW_EXCESSES, _MOST_SPREADS = 0.02, 3
 # Up to this many edges to a vertex, as in a picture, the search trees need no forecast.
 _PLANAR_EDGES = 2
 # Units that suit an energy this much larger are too coarse.
-_COARSE = 2**12
-# Stands for a product that overflowed: above any cap, and far from overflowing again.
-_HUGE = 1e250
+_COARSE = 16
 
 
-def potts(k: int) -> Array:
-    """The table with 1 off its diagonal, in memory that grows only as k does."""
-    row = np.ones(2 * k - 1)
-    row[k - 1] = 0
-    return np.lib.stride_tricks.sliding_window_view(row, k)[::-1]
-
-
-def expand(
-    graph: Minor, costs: Array | None, pair_costs: Array, labels: Array, n_free: int
-) -> float:
+def expand(energy: Energy, labels: Array) -> float:
     """Let each label in turn take the vertices that lower the energy most, until none can.
 
-    `labels` has a finite energy, and is changed in place up to `n_free`. `costs` are floats from
-    0, which are overwritten. Returns the unit to which each term was rounded down.
+    `labels` has a finite energy, and is changed in place. Equal labels have no pair cost. Returns
+    the unit to which each term was rounded.
     """
-    n, tails, heads, weights = graph
-    k, m = len(pair_costs), len(tails)
-    weights = weights.astype(np.float64)
-    most_terms = 1 + strengths_of(n, tails, heads, unit_weights(m)).max()
-
-    def energy() -> float:
-        cut = crossing(tails, heads, labels)
-        paid = weights[cut] @ pair_costs[labels[tails[cut]], labels[heads[cut]]]
-        return float(paid if costs is None else paid + costs[np.arange(n), labels].sum())
-
-    exponent, ceiling = 0, math.inf
-    while 0 < (present := energy()) < ceiling / _COARSE:
-        # No move pays more for one term than the whole energy.
-        step = Units(present, 8 * most_terms).exponent
-        exponent, ceiling = exponent + step, math.ldexp(present, -step)
-        _rescale(weights, -step)
-        if costs is not None:
-            _rescale(costs, -step)
-        moves = Moves(
-            tails,
-            heads,
-            weights,
-            strengths_of(n, tails, heads, weights),
-            np.broadcast_to(0.0, (n, k)) if costs is None else costs,
-            pair_costs,
-            2 * ceiling,
-            labels,
-            n_free,
-            min(k, 1 + _FLOW_BYTES // (8 * m + 8)),
-        )
-        # Where labels are levels, the two extremes first stake out what the others then divide.
-        # Those follow from the commonest, as each move then leaves less for the next to undo.
-        inner = 1 + np.argsort(-np.bincount(labels, minlength=k)[1:-1], kind="stable")
-        turns, idle_labels = itertools.cycle([0, k - 1, *inner.tolist()]), 0
-        while idle_labels < k:
-            idle_labels = 1 if _move(moves, next(turns)) else idle_labels + 1
-            advance()
-    return math.ldexp(1, exponent) if present else 0.0
+    k, unit, ceiling = len(energy.pair_costs), 0.0, math.inf
+    width = max(MOST_BYTES // (8 * (len(labels) + len(energy.weights))), 1)
+    groups = [range(first, min(first + width, k)) for first in range(0, k, width)]
+    most_edges = int(np.diff(energy.edges_at.starts).max())
+    while 0 < (stake := _stake(energy, labels)) < ceiling / _COARSE:
+        ceiling, cap = stake, 2 * stake
+        # An excess is a capped cost, and at most three terms of each edge.
+        units = Units(cap, 2**11 * (1 + 3 * min(energy.swing / cap, most_edges)))
+        unit, turns, idle_groups = math.ldexp(1, units.exponent), itertools.cycle(groups), 0
+        while idle_groups < len(groups):
+            moves = _Moves(energy, labels, next(turns), units, cap)
+            idle_groups = 1 if moves.run() else idle_groups + 1
+            del moves  # before the next group takes its memory
+    return unit if stake else 0.0
 
 
-def _rescale(values: Array, exponent: int) -> None:
-    """Multiply by a power of two that may itself be no float."""
-    with np.errstate(over="ignore", under="ignore"):
-        while exponent:
-            step = max(-1000, min(exponent, 1000))
-            values *= math.ldexp(1, step)
-            exponent -= step
-    if values.ndim == 1:
-        np.minimum(values, _HUGE, out=values)
+def _stake(energy: Energy, labels: Array) -> float:
+    """No move that lowers the energy pays more than this for one term."""
+    if energy.pair_costs.min() < 0:
+        return energy.swing
+    return min(energy.swing, energy.surplus(labels), MAX_FLOAT_TOTAL)
 
 
-def _move(moves: Moves, expanding: int) -> int:
-    """How many vertices take the label. The smallest source side moves only for a strict gain."""
-    depth, leaks = _FIRST_DEPTH, bool(moves.begin(expanding))
-    while leaks:
-        excess, (tails, heads, forward, backward) = moves.region_problem(depth)
-        # The flow so far hides from the search trees' forecast how much more has to move.
-        budget = None if len(tails) <= _PLANAR_EDGES * len(excess) else 0
-        network = solved((tails, heads, forward, backward), costs=excess, tree_budget=budget)
-        leaks = moves.take_flow(network.sides, network.excess, forward - network.flows())
-        depth = min(_GROWTH * depth, 2**31)
-    return moves.finish()
+class _Moves:
+    """The moves of as many labels as there is memory for."""
+
+    def __init__(self, energy: Energy, labels: Array, group: range, units: Units, cap: float):
+        self.energy, self.labels, self.group = energy, labels, group
+        n, tails, heads, _ = energy.graph
+        self.flows = LabelFlows(tails, heads, energy.weights, energy.pair_costs, labels, units, cap)
+        self.flows.load(group.start, energy.columns(group), energy.paid(labels), energy.least)
+        for count in range(_MOST_SPREADS + 1):
+            if self.flows.mark() <= _FEW_EXCESSES * n * len(group) or count == _MOST_SPREADS:
+                break
+            self.flows.spread(count % 2 == 1)
+        self.move = Move(self.flows, *energy.edges_at)
+
+    def run(self) -> bool:
+        """Move until nothing gains. Returns whether any label changed."""
+        n_moved = self._expand_all()
+        while n_swapped := self._swap_all():
+            n_moved += n_swapped + self._expand_all()
+        return n_moved > 0
+
+    def _expand_all(self) -> int:
+        # The commonest labels go first, as each move then leaves less for the next to undo.
+        counts = np.bincount(self.labels, minlength=self.group.stop)
+        turns = itertools.cycle(sorted(self.group, key=lambda label: -counts[label]))
+        total = idle_labels = 0
+        while idle_labels < len(self.group):
+            n_moved = self._expand(next(turns))
+            total, idle_labels = total + n_moved, 1 if n_moved else idle_labels + 1
+        return total
+
+    def _swap_all(self) -> int:
+        _, tails, heads, _ = self.energy.graph
+        is_repulsive = self.energy.pair_costs.min() < 0
+        edges = np.arange(len(tails)) if is_repulsive else crossing(tails, heads, self.labels)
+        return sum(self._swap_to(new, self.flows.strained(edges, new)) for new in self.group)
+
+    def _swap_to(self, new: int, edges: Array) -> int:
+        """Expand a label again for each old label, with the gains of that one's vertices exact.
+
+        Only the strained `edges` understate gains. A swap of two labels can gain only if one of its
+        two directions gains alone. So once these moves change nothing, no swap does.
+        """
+        _, tails, heads, _ = self.energy.graph
+        if not len(edges):
+            return 0
+        at_tail, at_head = self.labels[tails[edges]], self.labels[heads[edges]]
+        turns = [(at_tail == old, at_head == old) for old in np.union1d(at_tail, at_head)]
+        # A negative pair cost strains edges within a label, whose tails need a turn of their own.
+        if (at_tail == at_head).any():
+            turns.append((np.ones(len(edges), bool), np.zeros(len(edges), bool)))
+        n_moved = 0
+        for favors_tail, favors_head in turns:
+            self.flows.favor(edges[favors_tail], True, new)
+            self.flows.favor(edges[favors_head], False, new)
+            n_moved += self._expand(new)
+        return n_moved
+
+    def _expand(self, new: int) -> int:
+        """How many vertices take the label. The smallest source side moves only for a gain."""
+        factor, leaks = float(_FIRST_FACTOR), bool(self.move.begin(new))
+        while leaks:
+            self.move.widen(factor)
+            excess, (tails, heads, forward, backward) = self.move.region_problem()
+            residual = ResidualNetwork(len(excess), tails, heads)
+            residual.load_excess(excess, forward, backward)
+            # The flow so far hides from the search trees' forecast how much more has to move.
+            sides = solve(residual, tries_trees=len(tails) <= _PLANAR_EDGES * len(excess))
+            leaks = self.move.take_flow(sides, residual.excess, forward - residual.residuals())
+            factor *= _GROWTH
+        advance()
+        return self.move.finish()

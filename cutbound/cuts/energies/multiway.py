@@ -2,17 +2,20 @@
 
 import math
 from fractions import Fraction
+from typing import Any
 
 import numpy as np
 
 from ..._checks import one_of, seconds
 from ..._kernels.cuts.multiway import region_edges
+from ..._kernels.graph.edges import touching
 from ..._progress import reporting
 from ..._random import Streams
 from ..._threads import each_result, thread_count
 from ..._typing import Array, GraphLike, LabelsLike, Seed
 from ...graph.container import Graph
-from ...graph.weights import exact
+from ...graph.edges import Pairs
+from ...graph.weights import Exact, exact
 from ...labels.forms import some_labels
 from ...labels.labels import Labels
 from ..arguments import undirected_graph
@@ -20,7 +23,9 @@ from ..cut import Cut, cut_of, finite_cut_edges
 from ..flow.pipeline import minimum_cut
 from ..flow.solver import FREE, SINK, SOURCE
 from ..minor import Minor, as_weight
-from .expansion import expand, potts
+from .expansion import expand
+from .messages import pass_messages
+from .problem import MOST_BYTES, Energy, potts
 from .programs import MOST_VARIABLES, best_of_program
 
 METHODS = ("auto", "isolating", "expansion", "lp", "exact")
@@ -100,24 +105,56 @@ def multiway_codes(
     if method == "isolating" or not is_free.any():
         return codes, as_weight(floor, graph.weights)
 
-    # Some optimum keeps every isolating region whole, so each is merged into one vertex.
-    n_free = int(np.count_nonzero(is_free))
-    merged = np.where(is_free, np.cumsum(is_free) - 1, n_free + codes).astype(np.int32)
+    # Some optimum keeps every isolating region whole, so only the other vertices are left.
     whole = Minor(graph.n, graph.tails, graph.heads, graph.weights)
-    n, tails, heads, weights = whole.merged(merged)
-    is_open = np.minimum(tails, heads) < n_free
-    reduced = Minor(n, tails[is_open], heads[is_open], weights[is_open])
-    current = np.append(codes[is_free], np.arange(k, dtype=np.int32))
+    reduced = _with_regions_merged(whole, isolated, k)
+    n_free, classes = reduced.n - k, np.arange(k, dtype=np.int32)
+    energy = _as_energy(reduced, k)
     # In a dense graph, no single move leads away from one class for all the free vertices.
-    other = np.append(np.where(by_bits < k, by_bits, codes)[is_free], current[n_free:])
-    current = min(current, other, key=reduced.cut)
+    starts = [codes[is_free], np.where(by_bits < k, by_bits, codes)[is_free]]
+    # Where the regions are small, one class takes nearly all, and messages travel too slowly.
+    if 2 * n_free < graph.n and (guess := pass_messages(energy)[0]) is not None:
+        starts.append(guess)
+
+    def weight(free_codes: Array) -> Exact:
+        return reduced.cut(np.append(free_codes, classes))
+
+    start = min(starts, key=weight)
     if method in MOST_VARIABLES:
-        settled = exact(weights[~is_open])
+        current = np.append(start, classes)
         current, bound = best_of_program(reduced, current, k, method, time_limit, streams)
-        floor = max(floor, settled + bound)
-    expand(reduced, None, potts(k), current, n_free)
-    codes[is_free] = current[:n_free]
+        start, floor = current[:n_free], max(floor, whole.cut(codes) - weight(starts[0]) + bound)
+    expanded = start.copy()
+    expand(energy, expanded)
+    # Floats are rounded for the moves, which must not cost the start its guarantee.
+    codes[is_free] = min(expanded, start, key=weight)
     return codes, as_weight(floor, graph.weights)
+
+
+def _with_regions_merged(whole: Minor, isolated: Array, k: int) -> Minor:
+    """The edges at the free vertices. Those come first, and then one vertex for each region."""
+    is_free = isolated < 0
+    n_free = int(np.count_nonzero(is_free))
+    merged = np.where(is_free, np.cumsum(is_free, dtype=np.int32) - 1, n_free + isolated)
+    _, tails, heads, weights = whole.with_only(touching(whole.tails, whole.heads, is_free))
+    tails, heads = merged.take(tails), merged.take(heads)
+    return Minor(n_free + k, np.minimum(tails, heads), np.maximum(tails, heads), weights)
+
+
+def _as_energy(reduced: Minor, k: int) -> Energy:
+    """The Potts energy of the free vertices, where an edge to a region is a gain for its class."""
+    n_free = reduced.n - k
+    is_inner = reduced.heads < n_free
+    _, vertices, regions, weights = reduced.with_only(np.flatnonzero(~is_inner))
+    costs: Any
+    if 8 * n_free * k <= MOST_BYTES // 4:
+        costs = np.zeros((n_free, k), weights.dtype)
+        np.add.at(costs.ravel(), vertices * np.intp(k) + (regions - n_free), -weights)
+    else:
+        from scipy.sparse import csr_array
+
+        costs = csr_array((-weights, (vertices, regions - n_free)), shape=(n_free, k))
+    return Energy(reduced.with_only(np.flatnonzero(is_inner))._replace(n=n_free), costs, potts(k))
 
 
 def _sides_by_bit(graph: Graph, given: Labels, bit: int, n_threads: int = 1) -> Array:

@@ -1,0 +1,50 @@
+"""Labels for the moves to start from, and a lower bound, by a few passes of messages."""
+
+from fractions import Fraction
+
+import numpy as np
+
+from ..._kernels.cuts.messages import Messages
+from ..._kernels.cuts.units import Units
+from ..._progress import advance
+from ..._typing import Array
+from ...graph.weights import MAX_FLOAT_TOTAL
+from .problem import MOST_BYTES, Energy
+
+# The passes go on while the last one raised the bound by this share.
+_LEAST_PROGRESS = 0.02
+_MOST_PASSES = 12
+# The bound gives this share away, for what was rounded to nearest on the way to whole units.
+_MARGIN = Fraction(1, 2**22)
+# Below this, products of weights and pair costs are rounded by more than that share.
+_SMALLEST_SWING = 1e-290
+
+
+def pass_messages(energy: Energy) -> tuple[Array | None, Fraction]:
+    """Good labels, and a lower bound on the energy above the least costs.
+
+    No pair cost is negative. If the messages would not fit, there are no labels and the bound is 0.
+    """
+    (n, k), m = energy.costs.shape, len(energy.weights)
+    if (
+        4 * k * (n + m + 4 * k) > MOST_BYTES
+        or not _SMALLEST_SWING < energy.swing <= MAX_FLOAT_TOTAL
+    ):
+        return None, Fraction(0)
+    # The pair costs get 12 bits at most, and a vertex's edges 28 bits in all.
+    table_units, units = Units(energy.pair_costs.max(), 2**49), Units(energy.swing, 2**33)
+    table = table_units.whole(energy.pair_costs)
+    divisor = np.gcd.reduce(table, axis=None)
+    with np.errstate(under="ignore"):
+        weights = units.whole(energy.weights * table_units.floats(float(divisor)))
+    messages = Messages(*energy.edges_at, weights.astype(np.int32), table // divisor)
+    messages.load(energy.columns(range(k)), energy.least, units)
+
+    bound, is_forward = 0, True
+    for _ in range(_MOST_PASSES):
+        before, bound = bound, max(bound, messages.sweep(is_forward))
+        is_forward = not is_forward
+        advance()
+        if bound - before < _LEAST_PROGRESS * bound:
+            break
+    return messages.labels(is_forward), bound * Fraction(2) ** units.exponent * (1 - _MARGIN)

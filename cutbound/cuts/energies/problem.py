@@ -1,0 +1,78 @@
+"""An energy with many labels, in the form that its solvers share."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ..._kernels.cuts.label_costs import chosen_costs, least_costs
+from ..._kernels.graph.edges import crossing
+from ..._typing import Array
+from ...graph.container import Adjacency, adjacency_of
+from ..minor import Minor
+
+# No solver keeps more than this for the pairs of a label and an edge or a vertex.
+MOST_BYTES = 2**31
+
+
+@dataclass(frozen=True)
+class Energy:
+    """A cost for each vertex and label, and for each edge its weight times a pair cost.
+
+    The edges are sorted by their tails, which are below their heads. `costs` is an array, or a
+    sparse array where that would be too large. `pair_costs` are symmetric floats.
+    """
+
+    graph: Minor
+    costs: Any
+    pair_costs: Array
+
+    @cached_property
+    def edges_at(self) -> Adjacency:
+        """The edges at each vertex, with their numbers in place of their weights."""
+        n, tails, heads, _ = self.graph
+        return adjacency_of(n, tails, heads, np.arange(len(tails), dtype=np.int64))
+
+    @cached_property
+    def weights(self) -> Array:
+        """As finite floats, which a pair cost of 0 makes 0."""
+        return np.minimum(self.graph.weights, np.finfo(np.float64).max, dtype=np.float64)
+
+    @cached_property
+    def least(self) -> Array:
+        """The least cost of each vertex."""
+        if isinstance(self.costs, np.ndarray):
+            return least_costs(self.costs)
+        return np.ravel(self.costs.min(axis=1).toarray())
+
+    @cached_property
+    def swing(self) -> float:
+        """The most by which one vertex's label can change what its edges cost."""
+        strongest = self.graph._replace(weights=self.weights).strengths().max()
+        return float(strongest) * float(self.pair_costs.max() - min(self.pair_costs.min(), 0))
+
+    def columns(self, labels: range) -> Array:
+        """The costs of some consecutive labels."""
+        block = self.costs[:, labels.start : labels.stop]
+        return np.ascontiguousarray(block if isinstance(block, np.ndarray) else block.toarray())
+
+    def paid(self, labels: Array) -> Array:
+        """What each vertex pays for its label."""
+        if isinstance(self.costs, np.ndarray):
+            return chosen_costs(self.costs, labels)
+        return np.ravel(self.costs[np.arange(len(labels)), labels])
+
+    def surplus(self, labels: Array) -> float:
+        """The energy above the least costs, up to rounding, if equal labels have no pair cost."""
+        _, tails, heads, _ = self.graph
+        cut = crossing(tails, heads, labels)
+        on_edges = self.weights[cut] @ self.pair_costs[labels[tails[cut]], labels[heads[cut]]]
+        return float(on_edges + (self.paid(labels) - self.least).sum(dtype=np.float64))
+
+
+def potts(k: int) -> Array:
+    """The table with 1 off its diagonal, in memory that grows only as k does."""
+    row = np.ones(2 * k - 1)
+    row[k - 1] = 0
+    return np.lib.stride_tricks.sliding_window_view(row, k)[::-1]
