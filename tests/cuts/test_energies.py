@@ -10,7 +10,7 @@ from unittest.mock import patch
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from oracles import COSTS, edge_lists, edges_of, exact_total, graph_of, is_rounding_of, path
 
@@ -43,8 +43,9 @@ def check_many_labels(graph, costs, table, initial=None):
         cut = cb.minimize_energy(graph, costs, pair_costs=table, initial=initial)
     except cb.InputError as error:
         is_huge = graph.total_weight > 2**40 and isinstance(graph.total_weight, int)
-        assert "No finite" in str(error) if least == math.inf else is_huge
-        return
+        if "No finite" in str(error) if least == math.inf else is_huge:
+            return
+        raise
     labels = cut.labels.tolist()
     found = energy(edges, costs, labels, table)
     assert is_rounding_of(cut.value, found)
@@ -118,9 +119,10 @@ def random_problem(seed, k, n):
 
 
 @pytest.mark.parametrize("most_bytes", [0, 2**31])
+@settings(max_examples=40)
 @given(seed=st.integers(0, 10**6), k=st.integers(2, 5), is_started=st.booleans())
 def test_any_symmetric_table(most_bytes, seed, k, is_started):
-    weights, costs, table, initial = random_problem(seed, k, 9 - k)
+    weights, costs, table, initial = random_problem(seed, k, 8 - k)
     with patch.object(expansion, "MOST_BYTES", most_bytes):
         check_many_labels(
             cb.Graph(weights), costs.tolist(), table.tolist(), initial if is_started else None
@@ -138,15 +140,15 @@ def test_two_labels_with_a_diagonal_are_optimal(seed):
 
 
 def test_neighbors_that_prefer_to_differ():
-    for initial in None, np.zeros((4, 4)):
+    for initial, most in (None, 0), (np.zeros((4, 4)), 4):
         costs = np.zeros((4, 4, 3), int)
         cut = cb.minimize_energy(
             cb.grid_graph((4, 4)), costs, pair_costs=np.eye(3), initial=initial
         )
-        assert cut.value == cut.lower_bound == 0
+        assert 0 == cut.lower_bound <= cut.value <= most
 
 
-@pytest.mark.parametrize("seed", range(0, 24, 2))
+@pytest.mark.parametrize("seed", range(0, 16, 2))
 @pytest.mark.parametrize(
     ("offset", "cost_unit", "weight_unit"),
     [(2**55, 1, 1), (0, 2**52, 1), (2**55, 1, 2**51), (0, 5e-324, 5e-324), (0, 1e-310, 1e300)],

@@ -179,7 +179,7 @@ def test_dense_clusters_are_not_left_to_one_class():
 
 
 def test_costs_and_flows_that_do_not_fit_in_memory(monkeypatch):
-    graph, truth = cb.datasets.planted_partition(600, 7, mixing=0.3, rng=0)
+    graph, truth = cb.datasets.point_clouds(2000, 6, rng=0)
     labels = cb.datasets.hide_labels(truth, 0.2, rng=0)
     roomy = cb.multiway_cut(graph, labels)
     for module in "multiway", "expansion", "messages":

@@ -1,5 +1,5 @@
 from ..._typing import Array
 
 def grid_edges(
-    shape: Array, offset: Array, weights: list[Array], weight: Array
+    lengths: Array, offsets: Array, weights: list[Array], ordered: Array
 ) -> tuple[Array, Array]: ...

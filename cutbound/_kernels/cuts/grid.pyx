@@ -3,49 +3,60 @@
 The borders of the grid are bits: two for each axis, one for its first pixel and one for its last.
 """
 
-import numpy as np
-
+cimport numpy as cnp
 from libc.stdint cimport int8_t, int64_t, uint64_t
 
 from ..interrupt cimport tick
 from ..memory cimport allocate
-from ..typedefs cimport vertex_t, weight_t
+from ..typedefs cimport vertex_t
+from .terms cimport data_of, new_array
+
+cnp.import_array()
+
+ctypedef uint64_t Bits  # an int64 or a float64, which is only copied
 
 cdef enum:
     FIRST = 1
     LAST = 2
+    MOST_AXES = 32  # more would make too many vertices
 
 cdef struct Direction:
     uint64_t stopped_by  # the borders at which a pixel has no neighbour this way
     vertex_t stride      # between the numbers of two neighbours
-    const char* weight   # of its next edge
-    Py_ssize_t step      # from there to the one after, in bytes
+    const Bits* weight   # of its next edge
+    Py_ssize_t step      # from there to the one after: 0 if all weigh the same
 
 
-def grid_edges(
-    const int64_t[::1] shape, const int8_t[:, ::1] offset, list weights, weight_t[::1] weight
-):
-    """Tails and heads, with their weights left in `weight`. Each axis is at least 2 long.
+def grid_edges(lengths, offsets, list weights, ordered):
+    """Tails and heads, with their weights left in `ordered`. Each axis is at least 2 long.
 
-    `offset` has a row for each direction, in rising order. `weights` has a flat array for each,
-    of the same type as `weight`.
+    `offsets` has a row for each direction, in rising order. `weights` has a contiguous array or a
+    scalar array for each, of the same type as `ordered`.
     """
-    cdef Py_ssize_t a, d, n_axes = shape.shape[0], n_directions = offset.shape[0]
-    cdef Py_ssize_t n_open, e = 0, m = weight.shape[0]
+    cdef Py_ssize_t a, d, n_open, e = 0
+    cdef Py_ssize_t m = len(ordered), n_axes = len(lengths), n_directions = len(weights)
+    cdef int typenum = cnp.PyArray_TYPE(ordered)
+    cdef const int64_t* shape = <int64_t*>data_of(lengths, cnp.NPY_INT64)
+    cdef const int8_t* step = <int8_t*>data_of(offsets, cnp.NPY_INT8)
     cdef list memory = []
     cdef Direction* direction = <Direction*>allocate(memory, n_directions * sizeof(Direction))
     cdef Direction** leading = <Direction**>allocate(memory, n_directions * sizeof(Direction*))
-    cdef const weight_t[:] given
     for d in range(n_directions):
-        given = weights[d]
-        direction[d] = Direction(0, 0, <const char*>&given[0], given.strides[0])
+        direction[d] = Direction(
+            0, 0, <Bits*>data_of(weights[d], typenum), cnp.PyArray_NDIM(weights[d]) > 0
+        )
         for a in range(n_axes):
             direction[d].stopped_by <<= 2
-            direction[d].stopped_by |= FIRST * (offset[d, a] < 0) | LAST * (offset[d, a] > 0)
-            direction[d].stride = <vertex_t>(direction[d].stride * shape[a] + offset[d, a])
-    tails, heads = np.empty(m, np.int32), np.empty(m, np.int32)
-    cdef vertex_t[::1] tail = tails, head = heads
-    cdef int64_t[::1] place = np.zeros(n_axes, np.int64)
+            direction[d].stopped_by |= FIRST * (step[a] < 0) | LAST * (step[a] > 0)
+            direction[d].stride = <vertex_t>(direction[d].stride * shape[a] + step[a])
+        step += n_axes
+    tails, heads = new_array(m, cnp.NPY_INT32), new_array(m, cnp.NPY_INT32)
+    cdef vertex_t* tail = <vertex_t*>data_of(tails, cnp.NPY_INT32)
+    cdef vertex_t* head = <vertex_t*>data_of(heads, cnp.NPY_INT32)
+    cdef Bits* weight = <Bits*>data_of(ordered, typenum)
+    cdef int64_t[MOST_AXES] place
+    for a in range(n_axes):
+        place[a] = 0
     cdef vertex_t run, v = 0
     cdef uint64_t borders
     cdef int64_t work = 0
@@ -74,13 +85,13 @@ def grid_edges(
 
 cdef inline void fill_run(
     Direction* direction, vertex_t first, vertex_t count, Py_ssize_t spacing,
-    vertex_t* tail, vertex_t* head, weight_t* weight,
+    vertex_t* tail, vertex_t* head, Bits* weight,
 ) noexcept nogil:
     """Write the edges in one direction from `count` pixels in a row, `spacing` places apart."""
     cdef Direction at = direction[0]
     cdef Py_ssize_t e = 0
     cdef vertex_t v
     for v in range(first, first + count):
-        tail[e], head[e], weight[e] = v, v + at.stride, (<const weight_t*>at.weight)[0]
+        tail[e], head[e], weight[e] = v, v + at.stride, at.weight[0]
         e, at.weight = e + spacing, at.weight + at.step
     direction.weight = at.weight

@@ -17,8 +17,8 @@ from ...graph.container import Graph
 from ...graph.values import shown
 from ...graph.weights import Exact, exact
 from ..arguments import checked_costs, magnitude, signed_total, undirected_graph, within_limit
-from ..cut import Cut, finite_cut_edges
-from ..flow.pipeline import minimum_cut
+from ..cut import Cut, DeferredCut, finite_cut_edges
+from ..flow.pipeline import minimum_cut, priced
 from ..minor import Minor
 from .checks import cost_rows, initial_labels, pair_table
 from .expansion import expand
@@ -85,22 +85,18 @@ def minimize_energy(
     start = None if initial is None else initial_labels(graph, initial, k)
     costs = _of_common_type(graph, costs, table)
 
-    floor = None
     if k == 1 or not graph.n:
-        labels = np.zeros(graph.n, np.int32)
-    elif k == 2 and (table is None or table.trace() <= 2 * table[0, 1]):
-        labels = _two_labels(graph, costs, table, n_threads)
-    else:
-        with reporting("Expanding", progress):
-            labels, floor = _many_labels(graph, costs, potts(k) if table is None else table, start)
-
-    edges = finite_cut_edges(graph, labels)
-    energy = _energy_of(graph, costs, table, labels, edges)
-    value = float(energy) if costs.dtype.kind == "f" else int(energy)
-    lower_bound = value
-    if floor is not None:
-        lower_bound = min(value, float(floor) if costs.dtype.kind == "f" else math.ceil(floor))
-    return Cut(value, labels, graph.ids_at(ends_of(graph.tails, graph.heads, edges)), lower_bound)
+        return _priced_cut(graph, costs, table, np.zeros(graph.n, np.int32))
+    if k == 2 and table is None:
+        return _two_labels(graph, costs, graph.weights, n_threads)
+    if k == 2 and table is not None and table.trace() <= 2 * table[0, 1]:
+        shifted, distances = _without_diagonal(graph, costs, table)
+        weights = _scaled(graph.weights.astype(costs.dtype), distances[0, 1])
+        labels = _two_labels(graph, shifted, weights, n_threads).labels
+        return _priced_cut(graph, costs, table, labels)
+    with reporting("Expanding", progress):
+        labels, floor = _many_labels(graph, costs, potts(k) if table is None else table, start)
+    return _priced_cut(graph, costs, table, labels, floor)
 
 
 def _of_common_type(graph: Graph, costs: Array, table: Array | None) -> Array:
@@ -121,7 +117,7 @@ def _of_common_type(graph: Graph, costs: Array, table: Array | None) -> Array:
     return costs if is_whole else costs.astype(np.float64, copy=False)
 
 
-def _without_diagonal(graph: Minor, costs: Array, table: Array) -> tuple[Array, Array]:
+def _without_diagonal(graph: Graph, costs: Array, table: Array) -> tuple[Array, Array]:
     """Costs and a table with the same best labels, in which equal labels have no pair cost.
 
     Each end of an edge takes over half of what its label costs beside itself. Everything is then
@@ -138,17 +134,21 @@ def _without_diagonal(graph: Minor, costs: Array, table: Array) -> tuple[Array, 
     return costs, 2 * table - (diagonal[:, None] + diagonal)
 
 
-def _two_labels(graph: Graph, costs: Array, table: Array | None, n_threads: int) -> Array:
-    weights = graph.weights.astype(costs.dtype, copy=False)
-    whole = Minor(graph.n, graph.tails, graph.heads, weights)
-    if table is not None:
-        costs, table = _without_diagonal(whole, costs, table)
-        # An infinite edge stays so, even if the labels are no distance apart.
-        with np.errstate(under="ignore"):
-            weights = np.multiply(
-                weights, table[0, 1], out=weights.copy(), where=weights < math.inf
-            )
-    return two_label_sides(whole._replace(weights=weights), costs, n_threads).astype(np.int32)
+def _scaled(weights: Array, factor: float) -> Array:
+    """Multiply in place. An infinite edge stays so, even if the labels are no distance apart."""
+    with np.errstate(under="ignore"):
+        return np.multiply(weights, factor, out=weights, where=weights < math.inf)
+
+
+def _two_labels(graph: Graph, costs: Array, weights: Array, n_threads: int) -> Cut:
+    weights = weights.astype(costs.dtype, copy=False)
+    edges = graph.tails, graph.heads, weights, weights
+    sides = minimum_cut(edges, costs=costs, n_threads=n_threads)
+    value, cut_edges = priced(edges, sides, costs)
+    labels = sides.astype(np.int32)
+    if value == math.inf:
+        return _priced_cut(graph, costs, None, labels)  # which says why there is none
+    return DeferredCut(value, labels, _listing(graph, cut_edges), value, graph.ids)
 
 
 def _many_labels(
@@ -166,7 +166,7 @@ def _many_labels(
         initial[is_forbidden] = costs[is_forbidden].argmin(axis=1)
         labels = initial.copy()
     if table.diagonal().any():
-        shifted, distances = _without_diagonal(whole, costs, table)
+        shifted, distances = _without_diagonal(graph, costs, table)
         energy = Energy(whole, shifted, distances.astype(np.float64))
     if labels is None or not energy.swing:
         labels = energy.costs.argmin(axis=1).astype(np.int32)
@@ -197,6 +197,27 @@ def _with_infinite_edges(
     labels, above_least = _many_labels(smaller, merged, table, initial)
     # The sums above were rounded, each by less than this share.
     return labels[images], signed_total(least) + above_least * (1 - Fraction(1, 2**22))
+
+
+def _priced_cut(
+    graph: Graph, costs: Array, table: Array | None, labels: Array, floor: Exact | None = None
+) -> Cut:
+    """The result for these labels, which are optimal unless there is a `floor`."""
+    cut_edges, is_float = finite_cut_edges(graph, labels), costs.dtype.kind == "f"
+    energy = _energy_of(graph, costs, table, labels, cut_edges)
+    value = lower_bound = float(energy) if is_float else int(energy)
+    if floor is not None:
+        lower_bound = min(value, float(floor) if is_float else math.ceil(floor))
+    return DeferredCut(value, labels, _listing(graph, cut_edges), lower_bound, graph.ids)
+
+
+def _listing(graph: Graph, edges: Array) -> Any:
+    """A function for the ids at the ends of some edges, which few callers read."""
+    return partial(_ids_at_ends, graph, edges)
+
+
+def _ids_at_ends(graph: Graph, edges: Array) -> Array:
+    return graph.ids_at(ends_of(graph.tails, graph.heads, edges))
 
 
 def _energy_of(

@@ -7,21 +7,19 @@ import numpy as np
 
 from ..._kernels.cuts.expansion import Move
 from ..._kernels.cuts.label_flows import LabelFlows
-from ..._kernels.cuts.network import ResidualNetwork
 from ..._kernels.cuts.units import Units
 from ..._kernels.graph.edges import crossing
 from ..._progress import advance
 from ..._typing import Array
 from ...graph.weights import MAX_FLOAT_TOTAL
-from ..flow.solver import solve
+from ..flow.pipeline import solved
 from .problem import MOST_BYTES, Energy
 
 # A region's deficits are first this many times its excesses, and after each leak so much more.
 _FIRST_FACTOR, _GROWTH = 2, 4
 # Excesses are spread while more than this share of the pairs of a vertex and a label have one.
 _FEW_EXCESSES, _MOST_SPREADS = 0.02, 3
-# Up to this many edges to a vertex, as in a picture, the search trees need no forecast.
-_PLANAR_EDGES = 2
+_BUDGET = None
 # Units that suit an energy this much larger are too coarse.
 _COARSE = 16
 
@@ -118,12 +116,9 @@ class _Moves:
         factor, leaks = float(_FIRST_FACTOR), bool(self.move.begin(new))
         while leaks:
             self.move.widen(factor)
-            excess, (tails, heads, forward, backward) = self.move.region_problem()
-            residual = ResidualNetwork(len(excess), tails, heads)
-            residual.load_excess(excess, forward, backward)
-            # The flow so far hides from the search trees' forecast how much more has to move.
-            sides = solve(residual, tries_trees=len(tails) <= _PLANAR_EDGES * len(excess))
-            leaks = self.move.take_flow(sides, residual.excess, forward - residual.residuals())
+            excess, edges = self.move.region_problem()
+            network = solved(edges, costs=excess, tree_budget=_BUDGET)
+            leaks = self.move.take_flow(network.sides, network.excess, network.flows())
             factor *= _GROWTH
         advance()
         return self.move.finish()

@@ -3,8 +3,8 @@
 import itertools
 import math
 from collections.abc import Iterator
-from functools import partial
-from typing import Any
+from functools import lru_cache, partial
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from ..._checks import whole_number
 from ..._kernels.cuts.grid import grid_edges
 from ..._typing import Array
 from ...errors import InputError
-from ...graph.container import Graph
+from ...graph.container import Graph, Parts
 from ...graph.edges import MAX_EDGES, MAX_VERTICES, Edges
 from ...graph.weights import checked_total, unit_weights
 from ..arguments import as_numbers
@@ -54,40 +54,60 @@ def grid_graph(shape: Any, weights: Any = 1, *, connectivity: int = 1) -> Graph:
     >>> grid_graph(3, lambda here, there: 9 - abs(picture[here] - picture[there])).weights.tolist()
     [8, 3]
     """
-    lengths = shape if np.iterable(shape) else [shape]
-    shape = tuple(whole_number("Each length in shape", length, least=1) for length in lengths)
+    lengths = shape if isinstance(shape, tuple) or np.iterable(shape) else [shape]
+    shape = tuple([whole_number("Each length in shape", length, least=1) for length in lengths])
+    layout = _layout(shape, whole_number("connectivity", connectivity, least=1))
+    by_offset = _by_offset(shape, layout, weights)
+    if len({given.dtype for given in by_offset}) > 1:
+        by_offset = [given.astype(np.float64) for given in by_offset]
+    used = [by_offset[way] for way in layout.used]
+    dtype = by_offset[0].dtype if by_offset else np.dtype(np.int64)
+    ordered = np.empty(layout.n_edges, dtype)
+    tails, heads = grid_edges(layout.lengths, layout.steps, used, ordered)
+    if dtype.kind == "i" and all(given.ndim == 0 and given.item() == 1 for given in by_offset):
+        ordered = unit_weights(layout.n_edges)
+    total, has_zeros = checked_total(ordered, partial(_edge_name, shape, tails, heads))
+    if has_zeros:
+        kept = ordered != 0
+        tails, heads, ordered = tails[kept], heads[kept], ordered[kept]
+    edges = Edges(tails, heads, ordered, total, "sum")
+    return Graph(Parts(math.prod(shape), edges, shape=shape))
+
+
+class _Layout(NamedTuple):
+    """What a grid's shape and connectivity decide."""
+
+    offsets: list[Offset]
+    edge_shapes: list[tuple[int, ...]]  # of the weights in each of those directions
+    n_edges: int
+    # The kernel takes the axes that are longer than a pixel, and the directions that have edges.
+    lengths: Array
+    used: list[int]
+    steps: Array
+
+
+@lru_cache(maxsize=16)  # as it takes longer than cutting a tiny grid
+def _layout(shape: tuple[int, ...], connectivity: int) -> _Layout:
     offsets = _checked_offsets(len(shape), connectivity)
-    counts = [math.prod(_edge_shape(shape, offset)) for offset in offsets]
+    edge_shapes = [
+        tuple(length - abs(step) for length, step in zip(shape, offset, strict=True))
+        for offset in offsets
+    ]
+    counts = [math.prod(edge_shape) for edge_shape in edge_shapes]
     n, m = math.prod(shape), sum(counts)
     if n > MAX_VERTICES or m > MAX_EDGES:
         raise InputError(
             f"A graph may have {MAX_VERTICES:,} vertices and {MAX_EDGES:,} edges, "
             f"but a grid of shape {shape} has {n:,} and {m:,}."
         )
-    by_offset = _by_offset(shape, offsets, weights)
-    ordered = np.empty(m, np.result_type(np.int64, *{given.dtype for given in by_offset}))
-    # The kernel takes the directions that have edges, and the axes that are longer than a pixel.
-    used = sorted(np.flatnonzero(counts), key=offsets.__getitem__)
-    flat = [
-        np.broadcast_to(by_offset[way].astype(ordered.dtype, copy=False).ravel(), counts[way])
-        for way in used
-    ]
-    is_long = np.array(shape, np.int64) > 1
-    steps = np.array(offsets, np.int8).reshape(len(offsets), len(shape))[used][:, is_long]
-    tails, heads = grid_edges(np.array(shape, np.int64)[is_long], steps.copy(), flat, ordered)
-    if all(given.ndim == 0 and given.dtype.kind == "i" and given == 1 for given in by_offset):
-        ordered = unit_weights(m)
-    total, has_zeros = checked_total(ordered, partial(_edge_name, shape, tails, heads))
-    if has_zeros:
-        kept = ordered != 0
-        tails, heads, ordered = tails[kept], heads[kept], ordered[kept]
-    graph = Graph.__new__(Graph)
-    graph._adopt(n, Edges(tails, heads, ordered, total, "sum"), None)
-    return graph
+    lengths = np.array(shape, np.int64)
+    used = sorted(np.flatnonzero(counts).tolist(), key=offsets.__getitem__)
+    steps = np.array(offsets, np.int8).reshape(len(offsets), len(shape))[used][:, lengths > 1]
+    return _Layout(offsets, edge_shapes, m, lengths[lengths > 1], used, steps.copy())
 
 
 def _checked_offsets(n_axes: int, connectivity: int) -> list[Offset]:
-    if whole_number("connectivity", connectivity, least=1) > max(n_axes, 1):
+    if connectivity > max(n_axes, 1):
         raise InputError(
             f"counts axes, not neighbours, and this grid has {n_axes}.",
             argument="connectivity",
@@ -114,18 +134,15 @@ def _offsets(n_axes: int, connectivity: int) -> Iterator[Offset]:
                 yield tuple(steps.get(axis, 0) for axis in range(n_axes))
 
 
-def _edge_shape(shape: tuple[int, ...], offset: Offset) -> tuple[int, ...]:
-    return tuple(length - abs(step) for length, step in zip(shape, offset, strict=True))
-
-
 def _ends(offset: Offset) -> tuple[tuple[slice, ...], tuple[slice, ...]]:
     """The pixels that have a neighbour at this offset, and those neighbours."""
     leaving = {0: slice(None), 1: slice(None, -1), -1: slice(1, None)}
     return tuple(leaving[step] for step in offset), tuple(leaving[-step] for step in offset)
 
 
-def _by_offset(shape: tuple[int, ...], offsets: list[Offset], weights: Any) -> list[Array]:
+def _by_offset(shape: tuple[int, ...], layout: _Layout, weights: Any) -> list[Array]:
     """For each direction, a scalar or an array of the right shape."""
+    offsets = layout.offsets
     if callable(weights):
         weights = [weights(*_ends(offset)) for offset in offsets]
     elif not isinstance(weights, list | tuple):
@@ -142,8 +159,8 @@ def _by_offset(shape: tuple[int, ...], offsets: list[Offset], weights: Any) -> l
             argument="weights",
         )
     by_offset = [as_numbers(given, "weights") for given in weights]
-    for offset, given in zip(offsets, by_offset, strict=True):
-        if given.ndim and given.shape != (wanted := _edge_shape(shape, offset)):
+    for offset, wanted, given in zip(offsets, layout.edge_shapes, by_offset, strict=True):
+        if given.ndim and given.shape != wanted:
             way = f"axis {offset.index(1)}" if np.count_nonzero(offset) == 1 else offset
             raise InputError(
                 f"along {way} of a grid of shape {shape} must have the shape {wanted}, "

@@ -14,7 +14,6 @@ from ..._random import Streams
 from ..._threads import each_result, thread_count
 from ..._typing import Array, GraphLike, LabelsLike, Seed
 from ...graph.container import Graph
-from ...graph.edges import Pairs
 from ...graph.weights import Exact, exact
 from ...labels.forms import some_labels
 from ...labels.labels import Labels
