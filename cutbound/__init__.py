@@ -13,4 +13,4 @@ __version__ = "0.3.0"
 # only for what it runs.
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
 # A star import must work without the extras.
-__all__ = [name for name in __all__ if name not in ("estimators", "plot")]
+__all__ = [name for name in __all__ if name not in ("estimators", "plot", "report")]

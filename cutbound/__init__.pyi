@@ -3,10 +3,12 @@ from . import datasets as datasets
 from . import estimators as estimators
 from . import online as online
 from . import plot as plot
+from . import report as report
 from .campaigns.campaign import Campaign as Campaign
 from .certificates.audit import audit as audit
 from .certificates.certificate import Certificate as Certificate
 from .certificates.certify import certify as certify
+from .certificates.goals import Goal as Goal
 from .certificates.label_sets import LabelSets as LabelSets
 from .certificates.per_class import ClassFigures as ClassFigures
 from .certificates.planning import LabelsNeeded as LabelsNeeded

@@ -6,6 +6,8 @@ from typing import Any, Self
 
 import numpy as np
 
+import cutbound
+
 from .._checks import probability
 from .._shares import at_most
 from .._typing import Array, PathLike
@@ -257,9 +259,7 @@ class Certificate(Prediction):
         `inputs` adds lines, such as the names of files, to what the report says of the run.
         `max_error` marks that rate on its curve of trusted labels.
         """
-        from ..report import write_report
-
-        write_report(self, path, inputs=inputs, max_error=max_error)
+        cutbound.report.write_report(self, path, inputs=inputs, max_error=max_error)
 
     def to_columns(self, **extra: Array) -> dict[str, Array]:
         """The columns of a `Prediction`; `skipped` if any row was; `review` after `with_goal`."""

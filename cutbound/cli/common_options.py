@@ -2,6 +2,7 @@
 
 import argparse
 import csv
+import textwrap
 from typing import Any
 
 from .table_options import add_table_options
@@ -27,11 +28,14 @@ def rate(text: str) -> float:
 
 
 def new_command(commands: Any, name: str, summary: str, *examples: str) -> argparse.ArgumentParser:
+    """A command whose help opens with its job and an example."""
+    job = textwrap.fill(f"{summary[0].upper()}{summary[1:]}.", 79)
+    lines = [job, "", "example:", *(f"  cutbound {name} {example}" for example in examples)]
     command: argparse.ArgumentParser = commands.add_parser(
         name,
         help=summary,
-        description=summary[0].upper() + summary[1:] + ".",
-        epilog="\n".join(["example:", *(f"  cutbound {name} {example}" for example in examples)]),
+        usage=argparse.SUPPRESS,
+        description="\n".join(lines),
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     command.add_argument("--json", action="store_true", help="print the result as JSON")

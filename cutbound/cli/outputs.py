@@ -1,12 +1,9 @@
 """The files that a command writes, and the one rule for where it may.
 
-An output replaces only a file that a command wrote and that nobody has touched since. A table has
-no room for a mark that would show this, so the mark is in its time of modification: the digits
-below a tenth of a second are a checksum of the file. Any program that saves it sets another time.
+An output replaces only a file that cutbound wrote and that nobody has touched since.
 """
 
 import os
-import zlib
 from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -16,14 +13,13 @@ from typing import Any
 import cutbound as cb
 
 from .._disk import descriptor_of, identity
+from .._marks import is_untouched, mark
 from ..errors import InputError
 from .common_options import Extended, Output
 
 _STREAMS = {1: "standard output", 2: "standard error"}
 # The options whose words are never the names of files.
 _NO_FILES = ("missing", "missing_id", "source", "sink", "focus", "classes")
-_TICK_NS, _TICKS = 100, 10**6  # Windows keeps no finer time
-_CHECKED_BYTES = 1 << 24
 _SAVED_GRAPH = b"\x89CBG"
 
 
@@ -39,7 +35,7 @@ def guarding_outputs(options: Namespace) -> Iterator[None]:
         for path, state in zip(paths, before, strict=True):
             # An output is a new file that took the old one's place, so it has another identity.
             if descriptor_of(path) is None and _state(path) not in (None, state):
-                _mark(path)
+                mark(path)
 
     try:
         yield
@@ -104,9 +100,7 @@ def _check_ending(option: str, name: str) -> None:
     if option == "plot":
         cb.plot.file_format(name)
     elif option == "report":
-        from ..report import check_name
-
-        check_name(name)
+        cb.report.check_name(name)
     elif option == "output":
         from ..files.writers import table_format
 
@@ -130,24 +124,8 @@ def _is_replaceable(path: Path) -> bool:
     with path.open("rb") as file:
         if file.read(len(_SAVED_GRAPH)) in (b"", _SAVED_GRAPH):
             return True
-    return path.stat().st_mtime_ns // _TICK_NS % _TICKS == _checksum(path)
+    return is_untouched(path)
 
 
 def _state(path: Path) -> Any:
     return identity(path) if path.is_file() else None
-
-
-def _mark(path: Path) -> None:
-    """Set the time back, by less than a tenth of a second, to the next that holds the checksum."""
-    with suppress(OSError):
-        status = path.stat()
-        ticks = status.st_mtime_ns // _TICK_NS
-        ticks -= (ticks - _checksum(path)) % _TICKS
-        os.utime(path, ns=(status.st_atime_ns, ticks * _TICK_NS))
-
-
-def _checksum(path: Path) -> int:
-    """It is never 0, which is what a file system that keeps only seconds would give."""
-    with path.open("rb") as file:
-        start = file.read(_CHECKED_BYTES)
-    return zlib.crc32(start, path.stat().st_size % 2**32) % (_TICKS - 1) + 1

@@ -4,10 +4,12 @@ import errno
 import os
 from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
+from .._disk import descriptor_of
+from .._marks import is_untouched, mark
 from .._typing import Array, GraphLike, PathLike
 from ..errors import InputError, blaming
 from ..files.missing import Missing
@@ -18,7 +20,7 @@ from ..graph.values import as_column
 from .classes import CANT_TELL, Classes, as_classes, loose_form
 from .predictions import as_machine_labels
 from .reading import read_sheet
-from .sheet import DRAW_COLUMNS, Sheet
+from .sheet import Sheet
 from .tables import LABELS, matched_columns
 
 
@@ -34,7 +36,8 @@ def write_sheet(
     """Write the rows for reviewers, with the columns of the graph's node table.
 
     If the file holds a text sheet already, the rows that it lacks are added at its end. Nothing
-    that a file holds is ever written again, so any other file that exists raises.
+    that a person has edited is ever written again, so a label that would change in such a file
+    raises, and so does any other file that exists.
 
     Parameters
     ----------
@@ -56,11 +59,17 @@ def write_sheet(
     """
     graph, classes = as_graph(graph), as_classes(classes)
     hidden = () if machine_labels is None else as_machine_labels(graph, machine_labels).columns
-    if Path(path).is_file() and Path(path).stat().st_size:
+    file = Path(path)
+    is_plain_file = descriptor_of(file) is None and (file.is_file() or not file.exists())
+    if is_plain_file and file.exists() and file.stat().st_size:
         with blaming(path):
-            _add_rows(path, sheet, graph, hidden, encoding)
-    else:
-        _write_new(path, sheet.to_columns(graph, hidden), classes)
+            old = _Existing.at(path, graph, encoding)
+            if not (is_untouched(file) and old.labels.keys() <= set(_keys(sheet, graph))):
+                _add_rows(path, old, sheet, graph, hidden, encoding)
+                return
+    _write_new(path, sheet.to_columns(graph, hidden), classes)
+    if is_plain_file and sheet.is_blank.all():
+        mark(file)
 
 
 def write_batch(
@@ -102,8 +111,30 @@ def _write_new(path: PathLike, columns: dict[str, Array], classes: list[Any] | N
     write_columns(path, columns, {"label": [*map(str, classes), CANT_TELL]} if classes else {})
 
 
+class _Existing(NamedTuple):
+    """What a file holds already."""
+
+    names: list[str]
+    sep: str
+    labels: dict[tuple[int, int, int], Any]  # as typed, by the key of their row
+
+    @classmethod
+    def at(cls, path: PathLike, graph: Graph, encoding: str | None) -> Self:
+        with open_table(path, LABELS, Reading(encoding=encoding)) as table:
+            if not {"node", "label", "draw"} <= set(map(plain, table.names)):
+                raise InputError("This is no drawn sheet, and would be spoilt. Name a new file.")
+            rows = Sheet.of(matched_columns(table, graph)[0], graph.n)
+            labels = dict(zip(_keys(rows, graph), rows.labels.tolist(), strict=True))
+            return cls(list(table.names), table.sep, labels)
+
+
 def _add_rows(
-    path: PathLike, sheet: Sheet, graph: Graph, hidden: Collection[str], encoding: str | None
+    path: PathLike,
+    old: _Existing,
+    sheet: Sheet,
+    graph: Graph,
+    hidden: Collection[str],
+    encoding: str | None,
 ) -> None:
     if not is_text_table(path):
         raise InputError(
@@ -112,30 +143,20 @@ def _add_rows(
             option="exclude",
             candidates=[(os.fspath(path), "to leave out the rows of this one")],
         )
-    with open_table(path, LABELS, Reading(encoding=encoding)) as table:
-        if not {"node", "label", "draw"} <= set(map(plain, table.names)):
-            raise InputError("This table is no drawn sheet, and would be spoilt. Name a new file.")
-        old, names, sep = (
-            Sheet.of(matched_columns(table, graph)[0], graph.n),
-            table.names,
-            table.sep or ",",
-        )
-    typed, is_new = dict(zip(_keys(old, graph), old.labels.tolist(), strict=True)), []
-    for key, node, label in zip(_keys(sheet, graph), sheet.nodes, sheet.labels, strict=True):
-        is_new.append(key not in typed)
-        if key in typed and label is not None and loose_form(label) != loose_form(typed[key] or ""):
+    keys = list(_keys(sheet, graph))
+    for key, node, label in zip(keys, sheet.nodes, sheet.labels, strict=True):
+        if label is not None and loose_form(old.labels.get(key, label) or "") != loose_form(label):
             raise InputError(f"The label of {node} in this file would change. Name a new file.")
-    new = sheet.rows(np.array(is_new, bool))
-    columns = new.to_columns(graph, hidden)
+    new = sheet.rows(np.array([key not in old.labels for key in keys], bool))
     needed = ["batch", "pool"] if new.pool(graph.n) < graph.n else ["batch"]
-    if lacking := [name for name in needed if name not in map(plain, names)]:
+    if lacking := [name for name in needed if name not in map(plain, old.names)]:
         raise InputError(f"The new rows need a column {lacking[0]}. Write them to a new file.")
-    ours = {plain(name): name for name in ("node", "label", *DRAW_COLUMNS)}
-    blank = np.full(len(new), None)
-    cells = [
-        columns.pop(name if name in columns else ours.get(plain(name), ""), blank) for name in names
-    ]
-    append_rows(Path(path), cells, sep, encoding)
+    # Reviewers may have changed the letter case of a heading, and added columns of their own.
+    columns = {
+        plain(name): cells for name, cells in reversed(new.to_columns(graph, hidden).items())
+    }
+    cells = [columns.pop(plain(name), np.full(len(new), None)) for name in old.names]
+    append_rows(Path(path), cells, old.sep, encoding)
 
 
 def _keys(sheet: Sheet, graph: Graph) -> Iterator[tuple[int, int, int]]:

@@ -25,6 +25,7 @@ from .classes import (
     in_a_row,
     is_cant_tell,
     is_doubt,
+    loose_form,
     nearest_class,
     rival_spellings,
 )
@@ -270,10 +271,13 @@ def _in_one_spelling(parts: list[_Part]) -> list[_Part]:
             option="classes",
             candidates=[(likeliest, "if those are the classes")] if len(likeliest) <= 20 else [],
         )
-    if len({isinstance(answer, str) for answer in answers}) > 1:
-        # Parquet may hold as numbers the classes that another file holds as text.
-        return [_relabelled(part, {answer: str(answer) for answer in answers}) for part in parts]
-    return parts
+    if not any(isinstance(answer, str) for answer in answers):
+        return parts
+    # Parquet may hold as numbers the classes that another file holds as text, and Unicode has two
+    # codings of an accent. Each class takes the text of its commonest form.
+    text_of: dict[str, str] = {}
+    meaning = {answer: text_of.setdefault(loose_form(answer), str(answer)) for answer in answers}
+    return [_relabelled(part, meaning) for part in parts]
 
 
 def frame_sheet(frame: Any, graph: Graph, name: str) -> Sheet:

@@ -91,6 +91,15 @@ def test_no_cell_of_a_file_is_ever_changed(tmp_path, content):
     assert file.read_bytes() == content
 
 
+@pytest.mark.parametrize("ending", [".csv", ".xlsx"])
+def test_a_program_may_fill_in_a_sheet_that_nobody_has_touched(tmp_path, ending):
+    cb.write_sheet(file := tmp_path / f"sheet{ending}", batch(IDS[:2]), GRAPH)
+    cb.write_sheet(file, batch(IDS[:2], labels=["a", "b"]), GRAPH)
+    with pytest.raises(cb.InputError):
+        cb.write_sheet(file, batch(IDS[:2], labels=["b", "b"]), GRAPH)
+    assert cb.read_labels(file, GRAPH) == {"007": "a", "7": "b"}
+
+
 def test_several_sheets_each_in_its_own_layout(tmp_path):
     (first := tmp_path / "a.txt").write_text("label;draw;batch;node;id;class\n1;2;1;7;;z\n")
     cb.write_sheet(second := tmp_path / "b.parquet", batch(["007"], labels=[1]), GRAPH)
@@ -159,6 +168,11 @@ def test_without_classes_rival_spellings_stop_the_run(tmp_path):
         cb.read_sheet(files, GRAPH)
     assert (caught.value.option, caught.value.candidates[0][0]) == ("classes", ["a", "b"])
     assert set(cb.read_labels(files, GRAPH, classes=["a", "A", "b"]).values()) == {"a", "A", "b"}
+
+
+def test_two_codings_of_an_accent_are_one_class_and_cant_tell_is_a_skip(tmp_path):
+    file = table(tmp_path, ["Zo\u00eb", "Zoe\u0308", "Zo\u00eb", "Cannot tell."])
+    assert list(cb.read_labels(file, GRAPH).values()) == ["Zo\u00eb"] * 3 + [None]
 
 
 def test_all_disagreements_are_listed_at_once(tmp_path):
