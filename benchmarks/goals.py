@@ -6,6 +6,7 @@
 import argparse
 import json
 import statistics
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -40,3 +41,28 @@ def jobs_of(data: Data, trials: int) -> list[dict]:
     goal = {"focus": focus, "min_recall": MIN_RECALL}
     jobs.append({"goal": goal, "rival": "by hand", "share": share})
     return [job for job in jobs if LEAST_SHARE <= job["share"] <= MOST_SHARE]
+
+
+def campaign_of(data: Data, goal: dict, seed: int) -> cb.Campaign:
+    n, features, machine_labels = len(data.truth), data.features, None
+    graph = cb.Graph.from_edges([], [], n=n) if data.adjacency is None else cb.Graph(data.adjacency)
+    if data.text is not None:
+        graph, features = graph.with_columns({"text": data.text}), ["text"]
+    if data.guess is not None:
+        graph = graph.with_columns({"guess": data.guess, "sureness": data.sureness})
+        machine_labels = "guess", "sureness"
+    inputs = {"features": features, "machine_labels": machine_labels}
+    return cb.Campaign(graph, **goal, **inputs, rng=seed, n_jobs=1, progress=False)
+
+
+def finished(campaign: cb.Campaign, truth: np.ndarray) -> tuple[cb.Certificate, bool]:
+    """The certificate, and whether its goal is missed in truth."""
+    with warnings.catch_warnings(action="ignore", category=cb.InputWarning):
+        while len(batch := campaign.next_batch()):
+            campaign.record(dict(zip(batch.tolist(), truth[batch].tolist(), strict=True)))
+    result = campaign.certify()
+    goal = result.goal
+    assert goal.met
+    if goal.min_recall is None:
+        return result, np.mean(result.labels != truth) > goal.max_error
+    return result, result.given[truth == goal.focus].mean() < goal.min_recall

@@ -1,25 +1,39 @@
 """cutbound demo"""
 
 from argparse import Namespace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from ... import Certificate, Graph, certify, datasets
-from ..._shares import at_most
-from ..._typing import Array
-from ...campaigns.plan import LEAST_BUDGET
-from ..common_options import add_delta, add_method, add_plot, add_report, new_command, rate
+import cutbound as cb
+
+from ..common_options import (
+    add_delta,
+    add_max_error,
+    add_method,
+    add_plot,
+    add_report,
+    new_command,
+    rate,
+)
 from ..outputs import draw
 from ..settings import certificate_options
 from ..terminal import report
 
+if TYPE_CHECKING:
+    from ... import Certificate, Graph
+
 
 def add_to(commands: Any) -> None:
-    summary = "certify a generated graph, and show the true error beside the bound"
-    command = new_command(commands, "demo", summary, "--vertices 100000 --labeled 0.02")
+    summary = "reach a goal on a generated graph, and show the true error beside each bound"
+    command = new_command(commands, "demo", summary, "--vertices 100000 --max-error 2%")
     command.add_argument("--vertices", type=int, default=20_000, help="default: %(default)s")
     command.add_argument("--classes", type=int, default=4, help="default: %(default)s")
+    add_max_error(command)
+    command.set_defaults(max_error=0.03)
     command.add_argument(
-        "--labeled", type=rate, default=0.05, help="the share to reveal (default: %(default)s)"
+        "--labeled",
+        type=rate,
+        default=0.05,
+        help="the share in the random sample that follows the goal (default: %(default)s)",
     )
     add_method(command)
     add_delta(command)
@@ -29,40 +43,45 @@ def add_to(commands: Any) -> None:
 
 def run(options: Namespace) -> None:
     settings = certificate_options(options)
-    graph, truth = datasets.power_law(
+    graph, truth = cb.datasets.power_law(
         options.vertices, options.classes, mixing=0.2, rng=options.seed
     )
-    labels = datasets.hide_labels(truth, options.labeled, rng=options.seed)
-    result = certify(graph, labels, n_classes=options.classes, **settings)
-    figures = result.to_dict() | {"true_error": _true_error(result, truth)}
-    text = (
+    labels = cb.datasets.hide_labels(truth, options.labeled, rng=options.seed)
+    sampled = cb.certify(graph, labels, n_classes=options.classes, **settings)
+    sampled_error = float((sampled.labels != truth)[~sampled.given].mean())
+    reached = _campaign(options, graph, truth)
+    error = float((reached.labels != truth).mean())
+    lines = [
         f"A generated graph: {graph.n:,} vertices, {graph.n_edges:,} edges, {options.classes} "
-        f"classes, {len(labels):,} random labels.\n{result}\n"
-        f"True error, from the hidden labels: {figures['true_error']:.1%}."
-    )
-    if options.method == "holdout" and len(labels) >= LEAST_BUDGET:
-        guided = _guided(options, graph, truth, len(labels))
-        figures["campaign"] = {"bound": guided.bound, "true_error": _true_error(guided, truth)}
-        text += (
-            f"\nA guided campaign with as many labels: at most {at_most(guided.bound)} wrong; "
-            f"true error {_true_error(guided, truth):.1%}."
-        )
+        "classes.",
+        "",
+        "A campaign, in which the generator stands in for reviewers:",
+        str(reached.goal),
+        f"True error, from the hidden labels: {error:.1%}.",
+        "",
+        f"Without a goal, from {len(labels):,} random labels:",
+        str(sampled),
+        f"True error, from the hidden labels: {sampled_error:.1%}.",
+    ]
     if options.report:
-        result.report(options.report)
-    report(options, text, figures)
-    draw(options, "trusted", result)
+        (reached if options.method == "holdout" else sampled).report(options.report)
+    figures = {}
+    if options.json:
+        campaign = reached.to_dict() | {"true_error": error}
+        figures = sampled.to_dict() | {"true_error": sampled_error, "campaign": campaign}
+    report(options, "\n".join(lines), figures)
+    draw(options, "trusted", sampled)
 
 
-def _guided(options: Namespace, graph: Graph, truth: Array, budget: int) -> Certificate:
-    from ... import Campaign
-
-    campaign = Campaign(
-        graph, budget, learner=options.learner, rng=options.seed, n_jobs=options.jobs
+def _campaign(options: Namespace, graph: "Graph", truth: Any) -> "Certificate":
+    campaign = cb.Campaign(
+        graph,
+        max_error=options.max_error,
+        delta=options.delta,
+        learner=options.learner,
+        rng=options.seed,
+        n_jobs=options.jobs,
     )
     while len(batch := campaign.next_batch()):
         campaign.record(dict(zip(batch.tolist(), truth[batch].tolist(), strict=True)))
-    return campaign.certify(delta=options.delta)
-
-
-def _true_error(result: Certificate, truth: Array) -> float:
-    return float((result.labels != truth)[~result.given].mean())
+    return campaign.certify()
