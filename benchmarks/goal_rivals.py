@@ -88,7 +88,9 @@ def hidden_bounds(n_open: int, n_checked: int, most: int) -> np.ndarray:
     low, high = misses, misses + n_open - n_checked + 1
     while (high - low > 1).any():
         middle = (low + high) // 2
-        is_likely = stats.hypergeom.cdf(misses, n_open, np.minimum(middle, n_open), n_checked) >= DELTA
+        is_likely = (
+            stats.hypergeom.cdf(misses, n_open, np.minimum(middle, n_open), n_checked) >= DELTA
+        )
         low, high = np.where(is_likely, middle, low), np.where(is_likely, high, middle)
     return low - misses
 

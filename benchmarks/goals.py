@@ -1,6 +1,6 @@
 """The labels that a campaign needs for a goal, beside those of an analyst and of PAC labels.
 
-    python benchmarks/goals.py GRAPHS FEATURED TABLES --cache rivals.json
+python benchmarks/goals.py GRAPHS FEATURED TABLES --cache rivals.json
 """
 
 import argparse

@@ -68,6 +68,7 @@ class Campaign:
     True
     """
 
+    _ledger: Ledger
     _folder: Folder | None
 
     def __init__(
@@ -229,7 +230,7 @@ class Campaign:
         return self.graph.ids_at(self._ledger.pending)
 
     def skipped(self) -> Array:
-        """The ids that reviewers could not tell. Each counts against a goal until it is answered."""
+        """The ids that reviewers skipped. Each counts against the result until it is answered."""
         return self.graph.ids_at(self._ledger.all_rows.skipped)
 
     def next_batch(self) -> Array:

@@ -23,7 +23,7 @@ from ..learners.prediction import Labeling
 from ..learners.training import Trainer
 from . import budget as budgeting
 from . import pacing
-from .guidance import guided_picks
+from .guidance import best_apart, closeness, guided_picks
 from .ledger import Ledger
 from .outcome import Outcome
 from .record import CHECK, GUIDED, RANDOM, REVIEW, Batch, Freeze, Record
@@ -112,11 +112,12 @@ class Learning:
         if not size or not flawless.n_checked:
             reserve = self._reserve(target, forecast.n_labels)
             return self._frozen(forecast.n_checked, n_to_come, reserve=reserve)
-        if not target.is_recall:
-            return self._with(GUIDED, self._order[:size], n_to_come)
-        if ledger.focus_code(self.final) is None:
+        if target.is_recall and ledger.focus_code(self.final) is None:
             return self._with_random(size, n_to_come)
-        return self._with(GUIDED, self._order[:size], n_to_come)
+        # Among the rows that would be reviewed anyway, the close calls teach the most.
+        due = self._order[: max(forecast.n_reviewed, size)]
+        worth = self._risks[due] if target.is_recall else closeness(self.final, due)
+        return self._with(GUIDED, best_apart(ledger.graph, due, worth, size), n_to_come)
 
     def _cheapest_proof(self, target: Target, risks: Array, n_found: int) -> pacing.Forecast:
         n_rows = self.ledger.graph.n
@@ -138,7 +139,7 @@ class Learning:
         n_members = round(n * len(self.ledger.members(rows.answered)) / max(len(rows), 1))
         if len(rows.skipped) * n > target.allowed(n, max(n_members, self._n_found)) * len(rows):
             fault = (
-                f"Reviewers skipped {len(rows.skipped):,} of {len(rows):,} random rows. Skipped rows "
+                f"Reviewers skipped {len(rows.skipped):,} of {len(rows):,} random rows. Skips "
                 "count against the goal, which at that rate cannot be met. Have them answered."
             )
             warnings.warn(InputWarning(fault), stacklevel=5)

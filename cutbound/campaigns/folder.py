@@ -101,7 +101,11 @@ class Folder:
         path = self.path / f"batch-{len(batches):02}.{plan.format}"
         if not len(ledger.pending) or path.exists() or self._listed.intersection(batches[-1].nodes):
             return None
-        options = {"batch": len(batches), "classes": plan.classes, "hidden": plan.hidden}
+        options: dict[str, Any] = {
+            "batch": len(batches),
+            "classes": plan.classes,
+            "hidden": plan.hidden,
+        }
         write_batch(path, ledger.graph, ledger.pending, **options)
         self._listed |= {*batches[-1].nodes}
         return path

@@ -19,6 +19,7 @@ _REACH_STEPS, _REACH_SURVIVAL = 6, 0.9
 # Picks are drawn in proportion to a power of their gain: at most this, and less while the classes
 # have so few labels that the gains mostly point to hubs.
 _GREED = 10
+_NONE = np.zeros(0, np.intp)
 _LEAST_STRENGTH = 1e-12  # relative to the largest, so that quotients fit 32 bits
 
 
@@ -31,9 +32,10 @@ def guided_picks(
     n_threads: int = 1,
 ) -> Array:
     """`count` of the positions under the mask."""
-    doubt, is_open = _doubt(labeling) * is_open, is_open.copy()
+    doubt = (closeness(labeling, np.arange(graph.n)) * is_open).astype(np.float32)
+    is_open = is_open.copy()
     greed = min(_GREED, (np.count_nonzero(~is_open) / len(labeling.classes)) ** 1.5)
-    picks, ones = np.zeros(0, np.intp), np.ones(graph.n, np.float32)
+    picks, ones = _NONE, np.ones(graph.n, np.float32)
     strengths = graph.strengths / (graph.strengths.max() or 1)
     strengths = np.maximum(strengths, _LEAST_STRENGTH).astype(np.float32)
     with Team(n_threads, graph.n_edges + graph.n) as team:
@@ -44,20 +46,20 @@ def guided_picks(
             gains = np.maximum(_drained(walk, strengths, doubt)[candidates], 1e-30)
             # The largest of these keys are a draw without replacement, by Gumbel's trick.
             keys = greed * np.log(gains) + rng.gumbel(size=len(gains))
-            new = _best_apart(graph, candidates, keys, count * step // _STEPS - len(picks), picks)
+            new = best_apart(graph, candidates, keys, count * step // _STEPS - len(picks), picks)
             picks, is_open[new] = np.concatenate([picks, new]), False
             if step < _STEPS and len(new):
                 doubt *= 1 - np.minimum(2 * _chance_to_meet(walk, new), 1)
     return picks
 
 
-def _doubt(labeling: Labeling) -> Array:
-    """1 less the gap between each vertex's two best scores."""
+def closeness(labeling: Labeling, positions: Array) -> Array:
+    """1 less the gap between the two best scores, at each of the positions."""
     if labeling.table is None or len(labeling.classes) < 2:
-        return (2 - 2 * labeling.confidence).astype(np.float32) + np.float32(1e-3)
-    table = labeling.table
-    second, best = np.partition(table, -2, axis=1)[:, -2:].T
-    return (1 - (best - second) / table.sum(axis=1)).astype(np.float32)
+        return 2 - 2 * labeling.confidence[positions] + 1e-3
+    table = labeling.table[positions]
+    table.partition(-2, axis=1)
+    return 1 - (table[:, -1] - table[:, -2]) / table.sum(axis=1, dtype=float)
 
 
 def _stepped(walk: Walk, values: Array) -> Array:
@@ -83,7 +85,9 @@ def _chance_to_meet(walk: Walk, picks: Array) -> Array:
     return chance
 
 
-def _best_apart(graph: Graph, candidates: Array, keys: Array, count: int, picks: Array) -> Array:
+def best_apart(
+    graph: Graph, candidates: Array, keys: Array, count: int, picks: Array = _NONE
+) -> Array:
     """The candidates with the largest keys. One beside a pick or a better one comes last."""
     size = min(3 * count, len(candidates))
     best = np.argpartition(-keys, size - 1)[:size]

@@ -24,7 +24,7 @@ class Plan:
 
     seed: int
     budget: int | None = None
-    batches: int = 0
+    batches: int = _BATCHES_FOR_A_BUDGET
     max_error: float | None = None
     focus: Any = None
     min_recall: float | None = None
@@ -49,7 +49,7 @@ class Plan:
         elif "max_error" in settings or "min_recall" in settings:
             usual_batches = self.batches if self.target else _BATCHES_FOR_A_GOAL
             settings = {"max_error": None, "min_recall": None, "batches": usual_batches} | settings
-        plan = replace(self, **({"batches": self.batches or _BATCHES_FOR_A_BUDGET} | settings))
+        plan = replace(self, **settings)
         plan._check()
         return plan
 

@@ -20,7 +20,12 @@ from ..learners.prediction import Labeling
 from .plan import Plan
 
 FORMAT = 2
-RANDOM, GUIDED, CHECK, REVIEW, KNOWN = "random", "guided", "check", "review", "known"
+# The kinds of batch.
+RANDOM = "random"
+GUIDED = "guided"
+CHECK = "check"
+REVIEW = "review"
+KNOWN = "known"
 
 
 @dataclass(frozen=True)

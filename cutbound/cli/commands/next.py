@@ -102,7 +102,7 @@ def run(options: Namespace) -> int:
 
 
 def _campaign(options: Namespace, graph: "Graph") -> tuple["Campaign", Path]:
-    arguments = {name: getattr(options, name) for name in _SETTINGS} | {
+    arguments: dict[str, Any] = {name: getattr(options, name) for name in _SETTINGS} | {
         "features": features_of(options, graph),
         "machine_labels": machine_labels_of(options, graph),
         "known": sheet_of(options, "known", graph),
@@ -113,7 +113,7 @@ def _campaign(options: Namespace, graph: "Graph") -> tuple["Campaign", Path]:
     }
     arguments = {name: value for name, value in arguments.items() if value is not None}
     path = Path(options.folder)
-    reading = {"missing": options.missing or None, "encoding": options.encoding}
+    reading: dict[str, Any] = {"missing": options.missing or None, "encoding": options.encoding}
     if not path.is_file():
         if cb.Campaign.is_saved_in(path):
             return cb.Campaign.load(graph, path, **reading, **arguments), path
