@@ -6,6 +6,7 @@ python benchmarks/goals.py GRAPHS FEATURED TABLES --cache rivals.json
 import argparse
 import json
 import statistics
+import time
 import warnings
 from pathlib import Path
 
@@ -66,3 +67,116 @@ def finished(campaign: cb.Campaign, truth: np.ndarray) -> tuple[cb.Certificate, 
     if goal.min_recall is None:
         return result, np.mean(result.labels != truth) > goal.max_error
     return result, result.given[truth == goal.focus].mean() < goal.min_recall
+
+
+def measured(data: Data, job: dict, trials: int) -> dict:
+    runs = [finished(campaign_of(data, job["goal"], seed), data.truth) for seed in range(trials)]
+    ours = np.mean([result.goal.n_labels for result, _ in runs]) / len(data.truth)
+    return job | {
+        "data": data.name,
+        "wanted": runs[0][0].goal.wanted,
+        "ours": ours,
+        "ratio": ours / job["share"],
+        "batches": max(len(result.goal.history) for result, _ in runs),
+        "failures": [is_missed for _, is_missed in runs],
+    }
+
+
+def summary(lines: list[dict]) -> tuple[str, str]:
+    """The manual's figures, and the README's line."""
+    groups = {
+        "An error rate, beside the analyst": ("by hand", "max_error"),
+        "A recall of 80%, beside the analyst": ("by hand", "min_recall"),
+        "An error rate from machine labels, beside PAC labels": ("PAC labels", "max_error"),
+    }
+    table = [header("Goal and rival", "Data sets", "Rows labelled", "Over the rival", "At worst")]
+    means = []
+    for name, (rival, kind) in groups.items():
+        own = [line for line in lines if line["rival"] == rival and kind in line["goal"]]
+        if own:
+            ours, ratio = (
+                statistics.geometric_mean(o[key] for o in own) for key in ("ours", "ratio")
+            )
+            worst = max(own, key=lambda line: line["ratio"])
+            at_worst = f"{worst['ratio']:.2f} ({worst['data']})"
+            table.append(row(name, len(own), f"{ours:.0%}", f"{ratio:.2f}", at_worst))
+            means.append(ratio)
+    failures = [is_missed for line in lines for is_missed in line["failures"]]
+    figures = (
+        "\n".join(table) + f"\n\nNo run took over {max(line['batches'] for line in lines)} "
+        f"batches. The goal was missed in truth in {sum(failures)} of the {len(failures)} runs."
+    )
+    savings = [f"{1 - mean:.0%}" for mean in means] + ["?"] * 2
+    headline = (
+        f"- A campaign proves an error rate with [{savings[0]} fewer labels]"
+        f"(docs/campaigns.md#what-a-goal-costs), and a recall with {savings[1]} fewer, than\n  an "
+        "analyst's active learning that is stopped at its best round in hindsight."
+    )
+    return figures, headline
+
+
+def print_scale(n: int) -> None:
+    """A whole job on a generated table of 50 features, and the cost of its dearest batch."""
+    import resource
+
+    rng = np.random.default_rng(0)
+    truth = rng.integers(8, size=n)
+    features = (
+        rng.standard_normal((n, 50), np.float32)
+        + 0.45 * rng.standard_normal((8, 50), np.float32)[truth]
+    )
+    table = cb.Graph.from_edges([], [], n=n)
+    campaign, costs = cb.Campaign(table, max_error=0.01, features=features, rng=0, n_jobs=1), []
+    while not campaign.is_frozen:
+        labels, start = campaign.sheet, time.process_time()
+        batch = campaign.next_batch()
+        costs.append(time.process_time() - start)
+        campaign.record(dict(zip(batch.tolist(), truth[batch].tolist(), strict=True)))
+    print(finished(campaign, truth)[0].goal)
+    gigabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20  # on Linux
+    start = time.process_time()
+    cb.predict(table, labels.answers(), features=features, n_jobs=1)
+    print(
+        f"{campaign.batch} batches in {gigabytes:.1f} GB. The dearest cost {max(costs):.1f} s, "
+        f"or {max(costs) / (time.process_time() - start):.2f} predictions."
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folders", type=Path, nargs="*", help="of .npz graphs and .csv.gz tables")
+    parser.add_argument("--only", default="", help="run the data whose path holds this text")
+    parser.add_argument("--trials", type=int, default=3)
+    parser.add_argument("--cache", type=Path, help="a JSON file that keeps the rivals' results")
+    parser.add_argument("--publish", action="store_true", help="write the figures into the docs")
+    parser.add_argument("--rows", type=int, help="also run a generated table of this size")
+    options = parser.parse_args()
+    if options.rows:
+        print_scale(options.rows)
+    is_cached = options.cache is not None and options.cache.exists()
+    jobs, lines = json.loads(options.cache.read_text()) if is_cached else {}, []
+    paths = (path for folder in options.folders for path in sorted(folder.iterdir()))
+    paths = [path for path in paths if path.suffix in (".npz", ".gz") and options.only in str(path)]
+    if not paths:
+        return
+    print(header("Data", "Goal", "Rival", "Its share", "Ours", "Ratio", "Batches"))
+    for data in map(Data.read, paths):
+        if data.name not in jobs:
+            jobs[data.name] = jobs_of(data, options.trials)
+            if options.cache is not None:
+                options.cache.write_text(json.dumps(jobs))
+        for job in jobs[data.name]:
+            lines.append(line := measured(data, job, options.trials))
+            shares = (f"{line[key]:.2f}" for key in ("share", "ours", "ratio"))
+            print(
+                row(data.name, line["wanted"], job["rival"], *shares, line["batches"]), flush=True
+            )
+    figures, headline = summary(lines)
+    print(f"\n{figures}")
+    if options.publish:
+        publish("docs/campaigns.md", "goals", figures)
+        publish("README.md", "goals", headline)
+
+
+if __name__ == "__main__":
+    main()
