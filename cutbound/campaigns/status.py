@@ -21,18 +21,19 @@ def status_lines(ledger: Ledger) -> list[str]:
     if not batches:
         return [*lines, "No batch has been drawn yet."]
     rows, latest, n_pending = ledger.all_rows, batches[-1], len(ledger.pending)
+    progress = "" if n_pending == len(latest.nodes) else f" Still waiting: {n_pending:,}."
     lines.append(
         f"Batch {len(batches)}{'' if plan.target else f' of {plan.batches}'} has "
-        f"{len(latest.nodes):,} rows, {_PURPOSES[latest.kind]}. "
-        f"{f'{n_pending:,} are waiting' if n_pending else 'All are back'}."
+        f"{len(latest.nodes):,} rows, {_PURPOSES[latest.kind]}.{progress}"
     )
     if n_back := ledger.n_spent - n_pending:
-        outcome = f"corrected {sum(map(ledger.n_corrected, batches)):,} predictions"
+        n_corrected = sum(map(ledger.n_corrected, batches))
+        outcome = f", and corrected {n_corrected:,} predictions" if n_corrected else ""
         if plan.min_recall is not None:
-            outcome = f"{len(ledger.members(rows.answered)):,} members are confirmed"
-        lines.append(f"Reviewers have looked at {n_back:,} rows, and {outcome}.")
+            outcome = f", and {len(ledger.members(rows.answered)):,} members are confirmed"
+        lines.append(f"Reviewers have looked at {n_back:,} rows{outcome}.")
     if len(rows.skipped):
-        lines.append(f"{len(rows.skipped):,} skipped rows count against the result until answered.")
+        lines.append(f"Skipped rows count against the result: there are {len(rows.skipped):,}.")
     if plan.target is not None and n_pending and (n_to_come := ledger.n_to_come) is not None:
         rounded = max(int(float(f"{n_to_come:.2g}")), n_pending)
         lines.append(f"Estimate: about {rounded:,} labels are still to come, with this batch.")
