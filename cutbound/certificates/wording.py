@@ -44,14 +44,12 @@ def as_html(certificate: "Certificate", class_rows: dict[Any, dict[str, Any]]) -
 
 
 def _opening(certificate: "Certificate") -> list[str]:
-    lines = [] if certificate.goal is None else str(certificate.goal).split("\n")
+    """The lines above the table of classes: the goal, if there is one, and then the bound."""
+    if certificate.goal is None:
+        return [claim(certificate), basis(certificate), *certificate.caveats]
+    lines, separate = str(certificate.goal).split("\n"), claim(certificate)
     if not certificate.is_reviewed:
-        lead = (
-            "Before that review: "
-            if lines and certificate.goal and not certificate.goal.met
-            else ""
-        )
-        lines += [lead + claim(certificate), basis(certificate)]
+        lines += [f"As the labels stand, {separate[0].lower()}{separate[1:]}", basis(certificate)]
     return [*lines, *certificate.caveats]
 
 

@@ -55,10 +55,13 @@ def check_outputs(options: Namespace) -> None:
         raise InputError("Only one table can come from standard input.")
     paths = ("/dev/stdin" if word == "-" else word for word in words)
     use_of = {identity(Path(path)): "an input" for path in paths if os.path.isfile(path)}
+    # A campaign's first run makes its folder.
+    folder = identity(Path(options.folder)) if hasattr(options, "folder") else None
     for option, name in _outputs(options).items():
         path = Path(name)
         file = identity(path)
-        if name == "-" or path.is_dir() or (isinstance(file, Path) and not file.parent.is_dir()):
+        is_homeless = isinstance(file, Path) and not file.parent.is_dir() and file.parent != folder
+        if name == "-" or path.is_dir() or is_homeless:
             raise InputError(f"{name} cannot be written: name a file in a folder that exists.")
         if not isinstance(name, Extended):
             _check_ending(option, name)
