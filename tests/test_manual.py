@@ -58,7 +58,9 @@ def test_commands(page, tmp_path, monkeypatch):
         for sheet in {*words} & {"sheet.csv", "sheet.xlsx", "more.xlsx", "labels.csv", "check.csv"}:
             if words[0] in ("sample", "next"):
                 rows = cb.read_sheet(sheet, graph)
-                cb.write_sheet(sheet, replace(rows, labels=truth[rows.nodes].astype(object)), graph)
+                names = words[words.index("--classes") + 1] if "--classes" in words else "0,1"
+                labels = np.array(names.split(","), object)[truth[rows.nodes]]
+                cb.write_sheet(sheet, replace(rows, labels=labels), graph)
 
 
 def test_the_readme_shows_what_the_demo_prints(capsys):
