@@ -43,9 +43,21 @@ def labels_of(options: Namespace, name: str, graph: "Graph") -> dict[Any, Any] |
     return None if sheet is None else sheet.rows(sheet.is_answered).answers()
 
 
+def labeling_of(options: Namespace, graph: "Graph") -> dict[Any, Any] | None:
+    """The labels to certify. In an output of cutbound, other columns may sound like labels too."""
+    try:
+        return labels_of(options, "predictions", graph)
+    except cb.InputError as error:
+        if error.option != "predictions_columns" or len(options.predictions) > 1:
+            raise
+    table = predictions_of(options)
+    return dict(zip(table["node"].tolist(), table["label"].tolist(), strict=True))
+
+
 def predictions_of(options: Namespace) -> "PredictionTable":
     with reading(options, "predictions") as keywords:
-        return cb.read_predictions(options.predictions, **keywords)
+        (path,) = _paths(options, "predictions")
+        return cb.read_predictions(path, classes=options.classes, **keywords)
 
 
 def machine_labels_of(options: Namespace, graph: "Graph") -> Any:

@@ -7,7 +7,7 @@ from ..errors import InputError
 
 
 def certificate_options(options: Namespace) -> dict[str, Any]:
-    for name in "max_error", "trusted", "sets", "target", "plot":
+    for name in "trusted", "sets", "target", "plot":
         if options.method != "holdout" and getattr(options, name, None) is not None:
             raise InputError("is for --method holdout.", argument=name)
     if options.method != "cut" and options.as_published:

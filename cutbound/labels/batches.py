@@ -136,6 +136,13 @@ def _add_rows(
     hidden: Collection[str],
     encoding: str | None,
 ) -> None:
+    keys = list(_keys(sheet, graph))
+    for key, node, label in zip(keys, sheet.nodes, sheet.labels, strict=True):
+        if label is not None and loose_form(old.labels.get(key, label) or "") != loose_form(label):
+            raise InputError(f"The label of {node} in this file would change. Name a new file.")
+    new = sheet.rows(np.array([key not in old.labels for key in keys], bool))
+    if not len(new):
+        return
     if not is_text_table(path):
         raise InputError(
             "Only a text sheet can take more rows, as any other would have to be written again. "
@@ -143,11 +150,6 @@ def _add_rows(
             option="exclude",
             candidates=[(os.fspath(path), "to leave out the rows of this one")],
         )
-    keys = list(_keys(sheet, graph))
-    for key, node, label in zip(keys, sheet.nodes, sheet.labels, strict=True):
-        if label is not None and loose_form(old.labels.get(key, label) or "") != loose_form(label):
-            raise InputError(f"The label of {node} in this file would change. Name a new file.")
-    new = sheet.rows(np.array([key not in old.labels for key in keys], bool))
     needed = ["batch", "pool"] if new.pool(graph.n) < graph.n else ["batch"]
     if lacking := [name for name in needed if name not in map(plain, old.names)]:
         raise InputError(f"The new rows need a column {lacking[0]}. Write them to a new file.")

@@ -16,7 +16,7 @@ from ..files.tables import NODE, Columns, Reading, Role, Schema, Table, open_tab
 from ..files.writers import as_text
 from ..graph.container import Graph
 from ..graph.values import as_column, factorize, shown
-from .classes import are_blank, are_cant_tell, class_finder
+from .classes import Classes, are_blank, are_cant_tell, as_classes, class_finder
 from .forms import is_mapping, mapping_columns
 from .labels import Labels
 from .tables import LABEL, as_typed, positions_by_text
@@ -71,6 +71,7 @@ class PredictionTable:
 def read_predictions(
     path: PathLike,
     *,
+    classes: Classes = None,
     sep: str | None = None,
     header: bool | int | None = None,
     columns: Columns = (),
@@ -83,13 +84,15 @@ def read_predictions(
     ----------
     path
         A table of node and label, and perhaps given, confidence and skipped.
+    classes
+        As in `read_sheet`, except that a prediction which fits none of them stays as it is.
     sep, header, columns, encoding, worksheet
         As in `read_graph`.
 
     Returns
     -------
     PredictionTable
-        Its nodes and labels are text.
+        Its nodes are text, and so are its labels unless `classes` has others.
 
     Examples
     --------
@@ -107,6 +110,10 @@ def read_predictions(
                 raise InputError(f"{place.capitalize()} has no {role}.")
             cells[role] = np.fromiter(map(str, cells[role].tolist()), object)
         labels = cells["label"].tolist()
+        if classes is not None:
+            class_of = class_finder(as_classes(classes) or [])
+            matched = {text: name for text in set(labels) if (name := class_of(text)) is not None}
+            cells["label"] = np.fromiter(map(matched.get, labels, labels), object, len(labels))
         if not table.is_sure and labels.count(labels[0]) == 1:
             raise table.header_or_row(PREDICTIONS.row)
         table.say_roles()

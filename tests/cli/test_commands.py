@@ -219,6 +219,13 @@ def test_careless_spelling_stops_the_run_until_the_classes_are_named(run):
     assert run("certify e.csv b.csv c.csv --classes spam,ham --json") == clean
 
 
+def test_with_classes_an_audit_matches_the_spelling_of_the_predictions_too(run):
+    cb.write_table("p.csv", {"node": IDS, "label": ["Ham."] * 2000})
+    run("sample e.csv 300 --nodes n.csv -o a.csv")
+    n_misses = sum(row["label"] != "ham" for row in review("a.csv"))
+    assert run("audit p.csv a.csv --classes spam,ham --json")["errors"] == n_misses
+
+
 def test_a_workbook_is_never_added_to(run):
     run("sample e.csv 20 -o a.xlsx --classes spam,ham")
     before = Path("a.xlsx").read_bytes()

@@ -9,6 +9,7 @@ import pytest
 import scipy.io
 
 import cutbound as cb
+from cutbound._marks import mark
 from cutbound.cli import main
 from cutbound.files.writers import write_table
 
@@ -62,6 +63,7 @@ def last_words(command, stdout=subprocess.DEVNULL):
 )
 def test_a_full_disk_leaves_the_earlier_output(tmp_path, command):
     (output := tmp_path / command.split()[-1]).write_text("old")
+    mark(output)
     before = set(tmp_path.iterdir())
     assert last_words(command) == f"cutbound: {output.name}: File too large."
     assert (set(tmp_path.iterdir()), output.read_text()) == (before, "old")

@@ -1,11 +1,13 @@
 """Each file of a command has its own reading, and advice names that file's own option."""
 
+import re
 import shlex
 
 import pytest
 
-from cutbound.cli.inputs import graph_of
-from cutbound.cli.label_inputs import labels_of, predictions_of
+from cutbound.cli import main
+from cutbound.cli.inputs import graph_of, telling_how_files_are_read
+from cutbound.cli.label_inputs import labeling_of, labels_of, predictions_of
 from cutbound.cli.parser import build_parser
 from cutbound.cli.terminal import tell
 
@@ -28,31 +30,34 @@ def test_each_file_has_its_own_reading(parsed, capsys):
     graph = graph_of(options)
     assert graph.n == 4
     assert labels_of(options, "labels", graph) == {"0": "b"}
-    assert labels_of(options, "known", graph) == {"é": "c"}
+    with telling_how_files_are_read():
+        assert labels_of(options, "known", graph) == {"é": "c"}
     assert "Read from k.csv: who as node, class as label." in capsys.readouterr().err
 
 
 @pytest.mark.parametrize(
-    ("command", "name", "advice"),
+    ("command", "advice"),
     [
-        ("certify e.csv l.csv", "labels", "--labels-columns node,true_label"),
-        ("certify e.csv k.csv --known l.csv", "known", "--known-columns node,true_label"),
-        ("certify e.csv k.csv", "labels", "--labels-encoding cp1252"),
-        ("certify e.csv l.csv --labels-columns 1,2", "labels", r"--missing '\?'.*--missing ''"),
-        ("certify e.csv l.csv --nodes k.csv --encoding cp1252", "labels", "--nodes-columns"),
-        ("certify n.csv l.csv", "labels", "--missing-id NULL"),
+        ("certify e.csv l.csv", "--labels-columns node,true_label"),
+        (
+            "certify e.csv l.csv --labels-columns 1,3 --known l.csv",
+            "--known-columns node,true_label",
+        ),
+        ("certify e.csv k.csv", "--labels-encoding cp1252"),
+        ("certify e.csv l.csv --labels-columns 1,2", r"--missing '\?'.*--missing ''"),
+        ("certify e.csv l.csv --nodes k.csv --encoding cp1252", "--nodes-columns"),
+        ("certify n.csv l.csv", "--missing-id NULL"),
     ],
 )
-def test_advice_names_the_files_own_option(parsed, command, name, advice):
-    options = parsed(command)
-    with pytest.raises(ValueError, match=advice):
-        labels_of(options, name, graph_of(options))
+def test_advice_names_the_files_own_option(parsed, capsys, command, advice):
+    assert main(shlex.split(command)) == 2
+    assert re.search(advice, capsys.readouterr().err)
 
 
 def test_our_predictions_read_back_beside_any_node_table(parsed, tmp_path):
     (tmp_path / "p.csv").write_text("node,label,confidence,given,class\n0,unknown,1,false,x\n")
     options = parsed("certify e.csv l.csv --predictions p.csv")
-    assert labels_of(options, "predictions", graph_of(options)) == {"0": "unknown"}
+    assert labeling_of(options, graph_of(options)) == {"0": "unknown"}
 
 
 def test_a_plain_stand_in_serves_the_edges_too(parsed):

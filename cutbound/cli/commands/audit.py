@@ -42,6 +42,6 @@ def run(options: Namespace) -> int:
     if strangers := set(result.labels[result.checked].tolist()) - set(table["label"].tolist()):
         tell(
             f"The class {min(strangers)!r} is never predicted, so it always counts as an error. "
-            "If the predictions spell it otherwise, pass their spelling as --classes."
+            "If the predictions spell it otherwise, name the classes with --classes."
         )
     return deliver(options, result, {})

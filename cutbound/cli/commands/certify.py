@@ -17,7 +17,7 @@ from ..common_options import (
     rate,
 )
 from ..inputs import features_of, graph_of
-from ..label_inputs import labels_of, machine_labels_of, sheet_of
+from ..label_inputs import labeling_of, machine_labels_of, sheet_of
 from ..results import check_rates, deliver
 from ..settings import certificate_options, class_weight_of
 from ..table_options import add_edges, add_table_options
@@ -65,6 +65,8 @@ def add_to(commands: Any) -> None:
 def run(options: Namespace) -> int:
     check_rates(options)
     settings = certificate_options(options)
+    if options.method != "holdout" and options.max_error is not None:
+        raise cb.InputError("is for --method holdout.", argument="max_error")
     graph = graph_of(options)
     sheet, figures = sheet_of(options, "labels", graph), {"symmetrize": graph.symmetrize}
     inputs = {"known": sheet_of(options, "known", graph), "features": features_of(options, graph)}
@@ -78,7 +80,7 @@ def run(options: Namespace) -> int:
     result = cb.certify(
         graph,
         sheet,
-        predictions=labels_of(options, "predictions", graph),
+        predictions=labeling_of(options, graph),
         refit=options.refit,
         n_classes=options.n_classes,
         assume_random=options.assume_random,
