@@ -23,11 +23,11 @@ tables that are no metric.
 import numpy as np
 
 cimport cython
-from libc.stdint cimport UINT64_MAX, int32_t, int64_t, uint64_t
+from libc.stdint cimport UINT64_MAX, int64_t, uint64_t
 
 from ..interrupt cimport tick
 from ..memory cimport allocate
-from ..typedefs cimport vertex_t, weight_t
+from ..typedefs cimport weight_t
 from ..vectors cimport cloned
 from .units cimport Units
 

@@ -187,12 +187,15 @@ def _with_infinite_edges(
 ) -> tuple[Array, Exact]:
     """Solve with the vertices merged that infinite edges join."""
     (n, tails, heads, weights), images = Minor.of(graph)
+    assert not isinstance(images, slice)
     least, merged = least_costs(costs), np.zeros((n, costs.shape[1]))
     np.add.at(merged, images, costs - least[:, None])
     if (is_stuck := merged.min(axis=1) == math.inf).any():
         raise _no_finite_energy(graph, is_stuck[images].argmax())
     if initial is not None:
-        initial = initial[np.unique(images, return_index=True)[1]]
+        members = np.empty(n, np.intp)
+        members[images] = np.arange(graph.n)
+        initial = initial[members]
     smaller = Graph.from_edges(tails, heads, weights, n=n, symmetrize="sum")
     labels, above_least = _many_labels(smaller, merged, table, initial)
     # The sums above were rounded, each by less than this share.

@@ -19,7 +19,6 @@ from .problem import MOST_BYTES, Energy
 _FIRST_FACTOR, _GROWTH = 2, 4
 # Excesses are spread while more than this share of the pairs of a vertex and a label have one.
 _FEW_EXCESSES, _MOST_SPREADS = 0.02, 3
-_BUDGET = None
 # Units that suit an energy this much larger are too coarse.
 _COARSE = 16
 
@@ -61,16 +60,17 @@ class _Moves:
         n, tails, heads, _ = energy.graph
         self.flows = LabelFlows(tails, heads, energy.weights, energy.pair_costs, labels, units, cap)
         self.flows.load(group.start, energy.columns(group), energy.paid(labels), energy.least)
-        for count in range(_MOST_SPREADS + 1):
-            if self.flows.mark() <= _FEW_EXCESSES * n * len(group) or count == _MOST_SPREADS:
-                break
-            self.flows.spread(count % 2 == 1)
+        n_excesses = self.flows.mark()
+        for turn in range(_MOST_SPREADS):
+            if n_excesses > _FEW_EXCESSES * n * len(group):
+                self.flows.spread(turn % 2 == 1)
+                n_excesses = self.flows.mark()
         self.move = Move(self.flows, *energy.edges_at)
 
     def run(self) -> bool:
         """Move until nothing gains. Returns whether any label changed."""
         n_moved = self._expand_all()
-        while n_swapped := self._swap_all():
+        while not self.energy.is_metric and (n_swapped := self._swap_all()):
             n_moved += n_swapped + self._expand_all()
         return n_moved > 0
 
@@ -117,7 +117,8 @@ class _Moves:
         while leaks:
             self.move.widen(factor)
             excess, edges = self.move.region_problem()
-            network = solved(edges, costs=excess, tree_budget=_BUDGET)
+            # The short paths, at which search trees excel, are full already.
+            network = solved(edges, costs=excess, tree_budget=0)
             leaks = self.move.take_flow(network.sides, network.excess, network.flows())
             factor *= _GROWTH
         advance()

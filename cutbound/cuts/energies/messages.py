@@ -12,7 +12,7 @@ from ...graph.weights import MAX_FLOAT_TOTAL
 from .problem import MOST_BYTES, Energy
 
 # The passes go on while the last one raised the bound by this share.
-_LEAST_PROGRESS = 0.02
+_LEAST_PROGRESS = 0.03
 _MOST_PASSES = 12
 # The bound gives this share away, for what was rounded to nearest on the way to whole units.
 _MARGIN = Fraction(1, 2**22)
@@ -36,7 +36,7 @@ def pass_messages(energy: Energy) -> tuple[Array | None, Fraction]:
     table = table_units.whole(energy.pair_costs)
     divisor = np.gcd.reduce(table, axis=None)
     with np.errstate(under="ignore"):
-        weights = units.whole(energy.weights * table_units.floats(float(divisor)))
+        weights = units.whole(energy.weights * table_units.floats(divisor))
     messages = Messages(*energy.edges_at, weights.astype(np.int32), table // divisor)
     messages.load(energy.columns(range(k)), energy.least, units)
 

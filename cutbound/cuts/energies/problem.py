@@ -52,6 +52,15 @@ class Energy:
         strongest = self.graph._replace(weights=self.weights).strengths().max()
         return float(strongest) * float(self.pair_costs.max() - min(self.pair_costs.min(), 0))
 
+    @cached_property
+    def is_metric(self) -> bool:
+        """Whether no detour through a third label costs less than going straight."""
+        table = self.pair_costs
+        # This settles Potts at once, which may have thousands of labels.
+        if table.max() <= 2 * table.min(where=~np.eye(len(table), dtype=bool), initial=np.inf):
+            return True
+        return all((table <= row[:, None] + row).all() for row in table)
+
     def columns(self, labels: range) -> Array:
         """The costs of some consecutive labels."""
         block = self.costs[:, labels.start : labels.stop]
