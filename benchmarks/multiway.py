@@ -8,7 +8,7 @@ from functools import partial
 import gco
 import numpy as np
 from harness import Result, race
-from inputs import Input, everything
+from inputs import Input, everything, stored
 
 import cutbound as cb
 
@@ -27,14 +27,24 @@ def expansion(graph: Input, labels: np.ndarray) -> np.ndarray:
     return gco.cut_general_graph(edges, weights, costs, potts, down_weight_factor=1)
 
 
+def raced(graph: Input, share: float, seed: int) -> Result:
+    graph = graph if graph.weights is None else replace(graph, weights=graph.whole_weights())
+    labels, contenders = graph.labels(share, seed), {"cutbound": ours, "gco": expansion}
+    times, found = race({name: partial(run, graph, labels) for name, run in contenders.items()})
+    assert all((codes == labels)[labels >= 0].all() for codes in found.values())
+    own, peer = (cb.cut_size(graph.graph(), codes) for codes in found.values())
+    note = f"cut {own:,} against {peer:,}: {own / peer - 1:+.3%}"
+    return Result(f"{graph.name} at {share:.0%}", len(graph.sources), times, note)
+
+
 def results(options: Namespace) -> Iterator[Result]:
     for graph in everything(options):
-        if graph.truth.max() < 2 or graph.n > 10**5:
-            continue
-        graph = graph if graph.weights is None else replace(graph, weights=graph.whole_weights())
-        labels = graph.labels(0.1, options.seed)
-        contenders = {"cutbound": ours, "gco": expansion}
-        times, found = race({name: partial(run, graph, labels) for name, run in contenders.items()})
-        assert all((codes == labels)[labels >= 0].all() for codes in found.values())
-        own, peer = (cb.cut_size(graph.graph(), codes) for codes in found.values())
-        yield Result(graph.name, len(graph.sources), times, f"cut {own / peer - 1:+.3%}")
+        if graph.truth.max() >= 2 and graph.n <= 10**5:
+            yield raced(graph, 0.1, options.seed)
+
+
+def on_real_graphs(options: Namespace) -> Iterator[Result]:
+    """Those of 30,000 edges or more, at two shares of labelled vertices."""
+    for graph in stored(options.graphs, options.only):
+        if graph.truth.max() >= 2 and len(graph.sources) >= 30_000:
+            yield from (raced(graph, share, options.seed) for share in (0.03, 0.1))

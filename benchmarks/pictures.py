@@ -89,23 +89,25 @@ def pictures(
                         yield picture_of(title, grey, k, smoothing, kind)
 
 
-def stereo(options: Namespace, label_counts: tuple[int, ...]) -> Iterator[Picture]:
+def stereo_pairs(options: Namespace, label_counts: tuple[int, ...]) -> Iterator[Picture]:
     """Each label is a disparity between two views, and a pixel pays for differing from its match.
 
-    Each pair is shrunk until its disparities fit the labels, and then cropped to `options.largest`.
+    Each pair is shrunk until its disparities fit the labels, and then cropped to fewer rows.
     """
     rng = np.random.default_rng(options.seed)
     for k in label_counts:
         for name, load in {"motorcycle": _motorcycle, "cards": partial(_cards, rng)}.items():
             left, right = load(k)
-            rows = max(options.largest // 2 // left.shape[1], 1)
+            if options.only not in (title := f"{name}, {k} labels"):
+                continue
+            rows = max(options.largest * 3 // 5 // left.shape[1], 1)
             top = max(len(left) - rows, 0) // 2
             left, right = left[top : top + rows], right[top : top + rows]
             columns = np.maximum(np.arange(left.shape[1])[:, None] - np.arange(k), 0)
             costs = np.minimum(abs(left[:, :, None] - right[:, columns]).sum(axis=-1), 60)
             steps = [abs(np.diff(left, axis=axis)).max(axis=-1) for axis in (0, 1)]
             weights = [np.where(step < 8, 24, 12) for step in steps]
-            yield Picture(f"{name}, {k} labels", np.ascontiguousarray(costs), weights)
+            yield Picture(title, np.ascontiguousarray(costs), weights)
 
 
 def _motorcycle(k: int) -> tuple[np.ndarray, np.ndarray]:

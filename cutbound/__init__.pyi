@@ -25,6 +25,7 @@ from .cuts.flow.max_flow import max_flow as max_flow
 from .cuts.flow.min_cut import min_cut as min_cut
 from .cuts.flow.network import Network as Network
 from .cuts.flow.network_files import read_network as read_network
+from .cuts.flow.networkx_flow import networkx_flow as networkx_flow
 from .cuts.partitions.contraction import contract as contract
 from .cuts.partitions.contraction import sample_labelings as sample_labelings
 from .cuts.partitions.global_cut import global_min_cut as global_min_cut

@@ -10,9 +10,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from oracles import edge_lists
 
-from cutbound.cuts.flow.networkx_flow import networkx_flow
+import cutbound as cb
 
-OURS = {"flow_func": networkx_flow}
+OURS = {"flow_func": cb.networkx_flow}
 CAPACITIES = [
     st.integers(0, 4),
     st.sampled_from([1, 3, None, math.inf]),
@@ -80,7 +80,7 @@ def test_a_cutoff_and_a_residual_network_used_again(cutoff, value):
     graph = nx.path_graph(3)
     nx.set_edge_attributes(graph, 5, "capacity")
     residual = nx.flow.edmonds_karp(graph, 2, 0)
-    assert networkx_flow(graph, 0, 2, residual=residual, cutoff=cutoff) is residual
+    assert cb.networkx_flow(graph, 0, 2, residual=residual, cutoff=cutoff) is residual
     assert residual.graph["flow_value"] == value
     assert isinstance(residual.graph["flow_value"], int)
     for u, v in itertools.pairwise(range(3)):
