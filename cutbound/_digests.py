@@ -14,7 +14,7 @@ def digest(*arrays: Array, heading: str = "") -> str:
 
 
 def streamed_digest(arrays: Iterable[Array], heading: str) -> str:
-    """The same whether an array comes whole or in pieces."""
+    """The `digest` of arrays that come one by one. Splitting an array does not change it."""
     state = hashlib.sha256(heading.encode())
     for array in arrays:
         for start in range(0, len(array), _BLOCK):

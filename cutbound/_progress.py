@@ -25,13 +25,17 @@ class _Meter:
     drawing: threading.Lock = field(default_factory=threading.Lock)
 
 
+# Stands in where no bar is shown, so that inner calls show none either.
 _UNSEEN = _Meter("")
 _meter: ContextVar[_Meter | None] = ContextVar("meter", default=None)
 
 
 @contextmanager
 def reporting(name: str, progress: bool | None) -> Iterator[None]:
-    """None shows the bar on a terminal only. Inside another call, the outer one decides."""
+    """Show a bar for the work inside; with None, only on a terminal.
+
+    Inside another such block, this only names the stage, and the outer one decides.
+    """
     if _meter.get() is not None:
         stage(name)
         yield
@@ -52,6 +56,7 @@ def reporting(name: str, progress: bool | None) -> Iterator[None]:
 
 
 def stage(name: str, total: int | None = None) -> None:
+    """Begin a part of the work, which has `total` steps if that is known."""
     if (meter := _meter.get()) is not None:
         meter.name, meter.total, meter.done = name, total, 0
 

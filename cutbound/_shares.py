@@ -28,6 +28,7 @@ def at_least(share: float) -> str:
 
 
 def confidence_level(delta: float) -> str:
+    """1 - `delta` as an exact percentage."""
     with localcontext(prec=400):  # so that no delta rounds to 100%
         return f"{(100 - 100 * _decimal(delta)).normalize():f}%"
 

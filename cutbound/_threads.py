@@ -28,7 +28,7 @@ def thread_count(n_jobs: int | None) -> int:
     """The threads to use: None and -1 mean every usable core, -2 all but one, and so on."""
     wanted = -1 if n_jobs is None else whole_number("n_jobs", n_jobs, least=-sys.maxsize)
     if not wanted:
-        raise InputError("n_jobs must not be 0. Pass 1 for one core, or -1 for all.")
+        raise InputError("must not be 0. Pass 1 for one core, or -1 for all.", argument="n_jobs")
     return wanted if wanted > 0 else max(_usable_cores() + 1 + wanted, 1)
 
 
@@ -61,7 +61,7 @@ class Team:
     def results(
         self, function: Callable[[Task], Result], tasks: Iterable[Task]
     ) -> Iterator[Result]:
-        """In task order."""
+        """The function's result for each task, in the order of the tasks."""
         if self._pool is None:
             return map(function, tasks)
         try:
@@ -85,9 +85,10 @@ def each_result(
 
 @contextmanager
 def one_blas_thread() -> Iterator[None]:
-    """BLAS rounds differently on more threads. Its setting belongs to the whole process.
+    """Limit BLAS to one thread, as it rounds differently on more.
 
-    So calls that overlap share one limit, and the last to leave restores the host's setting.
+    The setting belongs to the whole process. So calls that overlap share one limit, and the last
+    to leave restores the host's setting.
     """
     with _blas_lock:
         libraries = _blas("scipy.linalg" in sys.modules)
@@ -104,7 +105,7 @@ def one_blas_thread() -> Iterator[None]:
 
 @cache
 def _blas(has_scipys_copy: bool) -> Any:
-    """The search takes milliseconds, so it is repeated only once SciPy has loaded its own BLAS."""
+    """The loaded BLAS libraries. Finding them is slow, so it is redone only once SciPy has one."""
     from threadpoolctl import ThreadpoolController
 
     return ThreadpoolController().select(user_api="blas")

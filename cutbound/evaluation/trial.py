@@ -70,7 +70,9 @@ def _certified(plan: Plan, setting: Setting, share: float, number: int) -> Row:
             delta=plan.delta,
             method=setting.method,
             n_classes=len(case.truth.classes),
-            assume_random=True,  # as we drew it
+            # We drew the sample ourselves, after the features and machine labels were fixed.
+            assume_random=True,
+            predates_draw=True,
             **options,
         )
     seconds = time.perf_counter() - start
