@@ -9,22 +9,23 @@ from .errors import InputError, WrongType
 try:
     import distributed as _distributed
 except ImportError:
-    raise ImportError('A scheduler needs Dask: install the extra "cutbound[dask]".') from None
+    raise ImportError('A cluster needs Dask: install the extra "cutbound[dask]".') from None
 
 # Dask is only partly annotated.
 distributed: Any = _distributed
 
 
 @contextmanager
-def connected(scheduler: Any, option: str) -> Iterator[Any]:
-    """A client for the argument of that name. One that this opens, it also closes."""
-    if isinstance(scheduler, distributed.Client):
-        yield scheduler
-    elif isinstance(scheduler, str) and scheduler:
-        with distributed.Client(scheduler, set_as_default=False) as client:
-            yield client
+def connected(client: Any, argument: str) -> Iterator[Any]:
+    """The user's Dask client, or one for a scheduler's address, which is closed afterwards."""
+    if isinstance(client, distributed.Client):
+        yield client
+    elif isinstance(client, str) and client:
+        with distributed.Client(client, set_as_default=False) as opened:
+            yield opened
     else:
-        raise WrongType(f"{option} must be an address or a distributed.Client, not {scheduler!r}.")
+        fault = f"must be an address or a distributed.Client, not {client!r}."
+        raise WrongType(fault, argument=argument)
 
 
 def check_release(release: str) -> Callable[[], None]:

@@ -76,9 +76,10 @@ def power_law(
     1000
     """
     if not exponent > 2:
-        raise InputError(f"exponent must be above 2 for the mean degree to exist, not {exponent}.")
-    appeal = np.arange(1, _vertex_count(n, degree) + 1) ** (-1 / (exponent - 1))
-    return _planted(appeal, n_classes, degree, mixing, rng)
+        fault = f"must be above 2 for the mean degree to exist, not {exponent}."
+        raise InputError(fault, argument="exponent")
+    propensities = np.arange(1, _vertex_count(n, degree) + 1) ** (-1 / (exponent - 1))
+    return _planted(propensities, n_classes, degree, mixing, rng)
 
 
 def point_clouds(
@@ -129,9 +130,8 @@ def point_clouds(
     lengths, neighbors = map(np.asarray, KDTree(points).query(points, k=ranks))
     weights = np.exp(-((lengths / lengths[:, -1:]) ** 2))
     sources = np.repeat(np.arange(n), n_neighbors)
-    return Graph.from_edges(
-        sources, neighbors.ravel(), weights.ravel(), n=n, symmetrize="max"
-    ), truth
+    graph = Graph.from_edges(sources, neighbors.ravel(), weights.ravel(), n=n, symmetrize="max")
+    return graph, truth
 
 
 def pixel_grid(
@@ -203,6 +203,7 @@ def hide_labels(truth: Array, labeled_share: float, *, rng: Seed = None) -> dict
 
 
 def _vertex_count(n: int, degree: int) -> int:
+    """`n`, if a graph of that size and mean degree can be held."""
     most = 2 * MAX_EDGES // whole_number("degree", degree, least=1)
     return whole_number("n", n, least=1, most=min(most, MAX_VERTICES))
 
@@ -212,23 +213,24 @@ def _balanced_classes(n: int, n_classes: int, rng: np.random.Generator) -> Array
 
 
 def _planted(
-    appeal: Array, n_classes: int, degree: int, mixing: float, rng: Seed
+    propensities: Array, n_classes: int, degree: int, mixing: float, rng: Seed
 ) -> tuple[Graph, Array]:
-    """Chung and Lu's model: both ends of each edge are drawn in proportion to their appeal."""
+    """Chung and Lu's model: both ends of each edge are drawn in proportion to their propensity."""
     rng = generator(rng)
-    n = len(appeal)
-    count = n * degree // 2
+    n = len(propensities)
+    n_edges = n * degree // 2
     truth = _balanced_classes(n, n_classes, rng)
     by_class = np.argsort(truth, kind="stable")
-    reach = np.concatenate([[0], np.cumsum(rng.permutation(appeal))])
-    class_edge = reach[np.concatenate([[0], np.cumsum(np.bincount(truth))])]
+    # The vertices lie along a line, class by class, each on a stretch as long as its propensity.
+    starts = np.concatenate([[0], np.cumsum(rng.permutation(propensities))])
+    class_starts = starts[np.concatenate([[0], np.cumsum(np.bincount(truth))])]
 
     def vertices_at(points: Array) -> Array:
-        return by_class[np.searchsorted(reach[1:-1], points, side="right")]
+        return by_class[np.searchsorted(starts[1:-1], points, side="right")]
 
-    sources = vertices_at(np.sort(rng.uniform(0, reach[-1], count)))
-    strays = rng.random(count) < probability("mixing", mixing, closed=True)
-    classes = (truth[sources] + strays * rng.integers(1, max(n_classes, 2), count)) % n_classes
-    targets = vertices_at(rng.uniform(class_edge[classes], class_edge[classes + 1]))
+    sources = vertices_at(np.sort(rng.uniform(0, starts[-1], n_edges)))
+    is_across = rng.random(n_edges) < probability("mixing", mixing, closed=True)
+    classes = (truth[sources] + is_across * rng.integers(1, max(n_classes, 2), n_edges)) % n_classes
+    targets = vertices_at(rng.uniform(class_starts[classes], class_starts[classes + 1]))
     multigraph = Graph.from_edges(sources, targets, n=n)
     return Graph.from_edges(multigraph.tails, multigraph.heads, n=n), truth

@@ -150,7 +150,7 @@ def _generate(spec: str) -> tuple[Graph, Array]:
 
 
 def _named(sources: list[Any]) -> dict[str, Any]:
-    """Each by its short name, unless another has the same."""
+    """The sources by their short names. Those that share one go by their long names."""
     names = [_names(source, place) for place, source in enumerate(sources, 1)]
     uses = Counter(short for short, _ in names)
     named = {}
@@ -163,6 +163,7 @@ def _named(sources: list[Any]) -> dict[str, Any]:
 
 
 def _names(source: Any, place: int) -> tuple[str, str]:
+    """A short name, such as a file's stem, and a long one, such as its path."""
     if _is_generator(source):
         return source, source
     if _is_archive(source):

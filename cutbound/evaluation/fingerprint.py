@@ -1,7 +1,8 @@
 """Tell whether a learner or a table is the one that an earlier run had, in any process.
 
-A pickle would not serve. It names an importable function without its code, and its bytes vary
-with line numbers, hash seeds and which equal strings happen to be one object.
+A hash of a pickle, such as joblib's or Dask's, would not serve. A pickle names an importable
+function without its code, and its bytes vary with line numbers, hash seeds and which equal strings
+happen to be one object.
 """
 
 import copyreg
@@ -39,7 +40,7 @@ def fingerprint(value: Any) -> str:
 
 @contextmanager
 def keeping_fingerprint(value: Any, digest: str) -> Iterator[None]:
-    """A learner that counts its calls, or fills a cache, is still the same learner afterwards."""
+    """Keep a value's fingerprint, though the block changes it: a learner may fill a cache."""
     try:
         yield
     finally:

@@ -41,7 +41,7 @@ class Journal:
                 data = data[self._file.write(data) :]
 
     def _resume(self, file: io.FileIO) -> None:
-        """Nothing is changed until the whole file is known to be this suite's."""
+        """Take up the file's rows. It is not changed until all are known to be this suite's."""
         rows, size = read_rows(file)
         release = next((row["release"] for row in rows.values()), self._plan.release)
         digests = self._plan.digest, self._plan.digest_in(release)
@@ -101,7 +101,7 @@ def open_journal(plan: Plan, output: PathLike | None) -> Iterator[Journal]:
 
 
 def _lock(file: io.FileIO) -> None:
-    """The system drops this lock when the process ends, however it ends."""
+    """Lock the file against other runs, until this process closes it or ends in any way."""
     if sys.platform == "win32":
         import msvcrt
 

@@ -34,5 +34,5 @@ def rows_from_this_machine(
 
 
 def _unwatched(plan: Plan, index: int) -> Row:
-    """In a context of its own, a trial's stages do not take over the suite's progress bar."""
+    """Run a trial in a context of its own, so that it does not take over the progress bar."""
     return Context().run(run_trial, plan, index)

@@ -26,7 +26,6 @@ MAX_TRIALS = 1_000_000
 # None for a method that finds a labeling by itself. A campaign ends in a holdout check.
 _DEFAULT_LEARNERS = {name: method.default_learner for name, method in METHODS.items()}
 _DEFAULT_LEARNERS |= dict.fromkeys(["campaign", *GOALS], _DEFAULT_LEARNERS["holdout"])
-_EXTRAS = ("features", "machine_labels")
 _SHARE_METHODS = [name for name in _DEFAULT_LEARNERS if name not in GOALS]
 
 
@@ -173,14 +172,16 @@ class Plan:
         return replace(plan, own_digest=fingerprint(plan.own_parts) if any(plan.own_parts) else "")
 
     def learning(self, setting: Setting) -> dict[str, Any]:
-        """The setting's `learner`, and what it learns from. One may use the edges alone."""
+        """The setting's `learner`, with the features and machine labels that it can use."""
         if _DEFAULT_LEARNERS.get(setting.method) is None:
             return {}
         learner = self.learners.get(setting.learner, setting.learner)
         options: dict[str, Any] = {"learner": learner}
-        for name in _EXTRAS if uses_features(learner) else ():
-            if setting.graph in getattr(self, name):
-                options[name] = getattr(self, name)[setting.graph]
+        if setting.graph in self.features and uses_features(learner):
+            options["features"] = self.features[setting.graph]
+        candidates = learner if isinstance(learner, list | tuple) else [learner]
+        if setting.graph in self.machine_labels and "diffusion" in candidates:
+            options["machine_labels"] = self.machine_labels[setting.graph]
         return options
 
     def _check_learners(self) -> None:
@@ -191,8 +192,8 @@ class Plan:
                 graph = self.cases[setting.graph].graph
                 Trainer.of(graph, streams=Streams(0), n_threads=1, **options)
                 used.update(options)
-        for name in _EXTRAS:
-            if getattr(self, name) and name not in used:
+        for name, given in ("features", self.features), ("machine_labels", self.machine_labels):
+            if given and name not in used:
                 fault = "would be ignored, as none of these learners and methods uses them."
                 raise InputError(fault, argument=name)
 
@@ -217,7 +218,7 @@ class Plan:
 
     @property
     def own_parts(self) -> tuple[dict[Any, Any], ...]:
-        """What the rows depend on, but the names in a setting do not tell."""
+        """The user's learners and data, on which rows depend beyond the names in their setting."""
         learners = sorted(self.learners.items())
         features = {name: (table.numbers, table.counts) for name, table in self.features.items()}
         machine = {(name, "machine"): labels.digest for name, labels in self.machine_labels.items()}
@@ -228,7 +229,7 @@ class Plan:
         return self.digest_in(self.release)
 
     def digest_in(self, release: str) -> str:
-        """Covers all that the rows depend on, in any order, but not how many trials there are."""
+        """A digest of all that the rows depend on, but not of their order or their number."""
         settings = []
         for graph, method, learner, share, goal, focus in self.settings:
             # Without a goal, this is the text that the files of format 1 were made with.
@@ -266,6 +267,6 @@ def _name(learner: Learner) -> str:
 
 
 def _check_name(kind: str, name: Any) -> None:
-    """A row of the results file must stay one line."""
+    """Refuse a name that would not keep a row of the results file on one line."""
     if not isinstance(name, str) or not name or not name.isprintable():
         raise InputError(f"A {kind}'s name must be one line of printable text, not {name!r}.")

@@ -44,7 +44,7 @@ def crashed_row(plan: Plan, index: int, message: str) -> Row:
 
 
 def _is_from_a_signal(error: BaseException) -> bool:
-    """A handler that exits on SIGTERM interrupts a trial, but means to end the whole run."""
+    """Whether a signal's handler raised it. Such an exit means to end the whole run."""
     handlers = [
         getattr(signal.getsignal(each), "__code__", None) for each in signal.valid_signals()
     ]
@@ -81,7 +81,7 @@ def _certified(plan: Plan, setting: Setting, share: float, number: int) -> Row:
 
 
 def _to_the_goal(plan: Plan, setting: Setting, goal: float, number: int) -> Row:
-    """Under a recall goal, the error and its bound are the share of the members that is missed."""
+    """Run a campaign to its goal. For recall, the error is the share of the members missed."""
     case = plan.cases[setting.graph]
     options = plan.learning(setting)
     options[setting.method] = goal

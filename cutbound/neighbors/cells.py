@@ -31,6 +31,7 @@ _RECALL = 0.985
 _RECALL_BEFORE_THE_ROUND = 0.9
 # The round follows this many arcs out of a point. It then costs as much as meeting so many points.
 _ROUND_DEGREE, _ROUND_COST = 12, 4000
+_CHEAP_COST = 1000  # points met, on average
 
 # A sketch has twice the axes that hold this share of the squared distances between neighbours.
 _SKETCH_SHARE = 0.85
@@ -93,14 +94,15 @@ class Cells:
         sketch = self._sketch(drawn, wanted)
         search = _Search(self, self.points, self.homes, k, team, sketch)
         short, long = _quantile(needed, _RECALL_BEFORE_THE_ROUND), _quantile(needed, _RECALL)
-        points_between = ((short < detours) & (detours <= long)) @ np.bincount(self.homes)
+        sizes = np.bincount(self.homes)
+        points_between = ((short < detours) & (detours <= long)) @ sizes
         if points_between.mean() > _ROUND_COST:
             search.make_detours(short)
             search.try_second_neighbors()
             row_keys = n * np.arange(_SAMPLE_SIZE, dtype=np.int64)[:, None]
             is_found = np.isin(row_keys + wanted, row_keys + search.lists.neighbors[drawn])
             long = _quantile(np.where(is_found, 0, needed), _RECALL)
-        search.make_detours(long)
+        search.make_detours(max(long, _cheap_detour(detours[::4], sizes)))
         return search.found(self.order)
 
     def _sketch(self, drawn: Array, neighbors: Array) -> Sketch | None:
@@ -231,6 +233,18 @@ class _Search:
 
 def _quantile(detours: Array, share: float) -> float:
     return max(float(np.quantile(detours, share, method="higher")), 0)
+
+
+def _cheap_detour(detours: Array, sizes: Array) -> float:
+    """A detour that costs the sample little, and so is made whether or not the sample needs it.
+
+    It serves a few scattered points among tight clusters, which a sample may well miss.
+    """
+    is_finite = np.isfinite(detours)
+    order = np.argsort(detours[is_finite])
+    points_met = np.broadcast_to(sizes, detours.shape)[is_finite][order].cumsum()
+    n_cheap = np.searchsorted(points_met, _CHEAP_COST * len(detours))
+    return float(detours[is_finite][order[:n_cheap]].max(initial=0))
 
 
 def _runs(homes: Array) -> list[tuple[int, slice]]:

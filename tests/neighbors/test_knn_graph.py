@@ -23,6 +23,7 @@ N = 2000
 def approximate(monkeypatch, request):
     monkeypatch.setattr(indexes, "_MOST_EXACT_ROWS", 1000)
     monkeypatch.setattr(cells, "_ROUND_COST", request.param)
+    monkeypatch.setattr(cells, "_CHEAP_COST", 100)
 
 
 def clouds(width=16):
@@ -137,6 +138,18 @@ def test_repeated_rows_weigh_1(approximate, metric, copies):
     graph = cb.knn_graph(X, 4, metric=metric)
     assert (graph.tails // copies == graph.heads // copies).all()
     assert set(graph.weights.tolist()) == {1}
+
+
+def test_a_few_odd_rows_among_many_get_their_neighbours():
+    rng = np.random.default_rng(0)
+    clusters = rng.normal(size=(1000, 16)).repeat(21, axis=0) + 0.01 * rng.normal(size=(21_000, 16))
+    scattered, outliers = clusters.copy(), rng.normal(size=(21_000, 16))
+    scattered[::140], outliers[::140, 0] = rng.normal(size=(150, 16)), 99999
+    for X in scattered, outliers:
+        distances = cdist(X[::140], X)
+        reach = np.sort(distances)[:, [10]]
+        is_joined = cb.knn_graph(X).to_scipy()[::140].toarray() > 0
+        assert (is_joined & (distances <= reach)).sum() >= 0.98 * 1500
 
 
 def test_the_error_does_not_rise(approximate):
