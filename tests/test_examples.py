@@ -3,9 +3,7 @@ from pathlib import Path
 
 import pytest
 
-# The segmentation gives no bound, and is tested with the energies.
 EXAMPLES = sorted((Path(__file__).parents[1] / "examples").glob("*.py"))
-EXAMPLES = [example for example in EXAMPLES if example.stem != "segment_picture"]
 
 
 @pytest.mark.parametrize("example", EXAMPLES, ids=lambda example: example.name)

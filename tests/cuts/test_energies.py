@@ -2,9 +2,7 @@
 
 import itertools
 import math
-import runpy
 from fractions import Fraction
-from pathlib import Path
 from unittest.mock import patch
 
 import numpy as np
@@ -342,7 +340,3 @@ def test_bad_energies(costs, table, message):
         cb.minimize_energy(path(2), costs, pair_costs=table)
 
 
-def test_the_example_finds_its_shape_and_the_stroke_helps():
-    names = runpy.run_path(str(Path(__file__).parents[2] / "examples" / "segment_picture.py"))
-    first, second = ((names[cut].labels != names["truth"].ravel()) for cut in ("cut", "corrected"))
-    assert second.mean() < 0.01 < first.mean() < 0.05
