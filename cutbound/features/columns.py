@@ -10,7 +10,7 @@ import numpy as np
 from .._typing import Array
 from .cells import Column
 
-_WORD = re.compile(r"\w+")
+WORD = re.compile(r"\w+")
 
 
 class Encoded(NamedTuple):
@@ -24,17 +24,17 @@ def encoded(column: Column) -> Encoded:
     if column.codes is None:
         return Encoded(column.numbers)
     if column.numbers is None:
-        return Encoded(None, *_indicators(list(map(_terms, column.texts)), column.codes))
+        return Encoded(None, *indicators(list(map(_terms, column.texts)), column.codes))
     terms = [[text] if text else [] for text in column.texts]
-    return Encoded(column.numbers, *_indicators(terms, column.codes))
+    return Encoded(column.numbers, *indicators(terms, column.codes))
 
 
 def _terms(text: str) -> list[str]:
     """The whole of a short text, which may be a category, and each of its words."""
-    return list(dict.fromkeys([text, *_WORD.findall(text)]))
+    return list(dict.fromkeys([text, *WORD.findall(text)]))
 
 
-def _indicators(terms: list[list[str]], codes: Array) -> tuple[Any, tuple[str, ...]]:
+def indicators(terms: list[list[str]], codes: Array) -> tuple[Any, tuple[str, ...]]:
     """Row i has `terms[codes[i]]`. A term that one row alone has can teach nothing, and goes."""
     import scipy.sparse as sp
 

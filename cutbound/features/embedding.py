@@ -13,8 +13,9 @@ import numpy as np
 from .._typing import Array
 from ..graph.container import Graph
 from .products import times, transposed_times
-from .scaling import decorrelated, row_length, standardized, tf_idf
+from .scaling import decorrelated, row_length, standardized, tf_idf, unit_rows
 from .table import MOST_NARROW, Features, filled
+from .text import is_prose, n_grams
 
 # Large graphs get half as many columns and hops, to save time and memory.
 _COLUMNS, _MOST_CELLS = 128, 2**25
@@ -108,7 +109,15 @@ def _scaled(features: Features) -> tuple[Array, list[Any]]:
         numbers, wides = numbers[:, :0], [decorrelated(numbers)]
     if numbers.shape[1] + counts.shape[1] <= MOST_NARROW:
         return np.hstack([numbers, standardized(counts.toarray().astype(np.float32))]), wides
-    return numbers, [*wides, tf_idf(counts)] if counts.nnz else wides
+    return numbers, [*wides, _words(features)] if counts.nnz else wides
+
+
+def _words(features: Features) -> Any:
+    from scipy.sparse import hstack
+
+    words = tf_idf(features.counts)
+    grams = [block for column in filter(is_prose, features.texts) for block in n_grams(column)]
+    return unit_rows(hstack([words, *grams], "csr", np.float32)) if grams else words
 
 
 class _Sample:

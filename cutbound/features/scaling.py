@@ -53,9 +53,17 @@ def tf_idf(counts: Any) -> Any:
     data = counts.data if counts.data.dtype.kind == "f" else counts.data.astype(np.float32)
     values = np.copysign(np.log1p(np.abs(data)), data).astype(np.float32, copy=False)
     values *= rarity[columns]
-    squares = csr_array((values**2, columns, counts.indptr), (n, d)) @ np.ones(d, np.float32)
-    values /= np.repeat(np.sqrt(squares + 1e-30), np.diff(counts.indptr))
-    return csr_array((values, columns, counts.indptr), (n, d))
+    return unit_rows(csr_array((values, columns, counts.indptr), (n, d)))
+
+
+def unit_rows(matrix: Any) -> Any:
+    """Scale the rows of a CSR matrix to length 1, in place."""
+    from scipy.sparse import csr_array
+
+    squares = csr_array((matrix.data**2, matrix.indices, matrix.indptr), matrix.shape)
+    lengths = np.sqrt(squares @ np.ones(matrix.shape[1], np.float32) + 1e-30)
+    matrix.data /= np.repeat(lengths, np.diff(matrix.indptr))
+    return matrix
 
 
 def decorrelated(table: Array) -> Array:
@@ -73,4 +81,5 @@ def decorrelated(table: Array) -> Array:
 
 def row_length(table: Array) -> np.float32:
     """The root of the mean square; never 0."""
-    return np.float32(np.sqrt(np.einsum("ij,ij->i", table, table).mean(dtype=float)) + 1e-12)
+    squares = np.einsum("ij,ij->i", table, table).sum(dtype=float)
+    return np.float32(np.sqrt(squares / max(len(table), 1)) + 1e-12)

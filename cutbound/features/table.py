@@ -12,7 +12,7 @@ from .._typing import Array
 from ..errors import InputError, WrongType
 from ..graph.container import Graph
 from ..graph.values import shown
-from .cells import read_columns
+from .cells import Column, read_columns
 from .columns import encoded
 from .rows import aligned, is_sparse
 
@@ -30,6 +30,7 @@ class Features:
     counts: Any  # CSR without repeats: categories, words, or a wide and sparse matrix
     names: Sequence[Any]  # the user's name for each column of `numbers`, then of `counts`
     terms: Sequence[str]  # the category or word of each of the last columns of `counts`
+    texts: Sequence[Column] = ()  # the columns that hold text
 
     @classmethod
     def of(cls, graph: Graph, features: Any) -> Self:
@@ -53,14 +54,16 @@ class Features:
     def _of_columns(cls, n: int, given: Any, columns: dict[Any, Any]) -> Self:
         import scipy.sparse as sp
 
-        parts = {name: encoded(column) for name, column in read_columns(columns).items()}
+        read = read_columns(columns)
+        parts = {name: encoded(column) for name, column in read.items()}
         numeric = {name: part.numbers for name, part in parts.items() if part.numbers is not None}
         numbers, counts = _split(np.column_stack([np.zeros((n, 0), bool), *numeric.values()]))
         indicators = [part.indicators for part in parts.values() if part.terms]
         names = [name for name, own in numeric.items() for _ in range(own[:1].size)]
         names += [name for name, part in parts.items() for _ in part.terms]
         terms = [term for part in parts.values() for term in part.terms]
-        return cls(given, numbers, sp.hstack([counts, *indicators], "csr"), names, terms)
+        texts = [column for column in read.values() if column.numbers is None]
+        return cls(given, numbers, sp.hstack([counts, *indicators], "csr"), names, terms, texts)
 
     def _check(self, graph: Graph) -> None:
         if not len(self.names):

@@ -1,61 +1,101 @@
-"""The labels that the default learner judges its parts on, each while it is left out."""
+"""The one cross-validation, which weighs base models, calibrates, and chooses among learners."""
 
-from typing import NamedTuple, Self
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
 
 import numpy as np
 
 from .._typing import Array
-from ..labels.labels import Labels
+from ..labels.labels import Labels, merged_classes
 
-# Each fold costs a walk, so a large problem, in edges times classes, gets fewer.
-_MOST_FOLDS, _FEWEST_FOLDS, _FOLD_BUDGET = 6, 4, 2_000_000
-_ENOUGH_EXAMPLES = 1500
+N_FOLDS = 5
+# Many labels are split into more folds, of which only the first few are ever held out.
+_LARGEST_FOLD = 1500
 
 
-class Folds(NamedTuple):
-    """Every fold has the classes in proportion. Of many labels, only some are examples."""
+@dataclass(frozen=True, eq=False)
+class Folds:
+    """Training labels in stratified folds. The labels of the folds that are used are *examples*.
 
-    training: Labels
-    examples: Array  # places in `training`
-    numbers: Array  # of each example's fold
+    Run r, for r below `count`, trains on all labels but those of fold r. Run `count` trains on all.
+    """
+
+    labels: Labels
+    classes: Array  # those of the labels, and any others that a model may predict
+    codes: Array  # of each label, into `classes`
+    is_random: Array  # whether each label was drawn uniformly
+    numbers: Array  # the fold of each label, or -1 if it is never held out
+    n_random_singletons: int  # random labels that are the only sign of their class
 
     @classmethod
-    def of(cls, training: Labels, cost: int, rng: np.random.Generator) -> Self:
-        codes = training.codes
-        order = rng.permutation(len(codes))
+    def of(
+        cls,
+        random: Labels,
+        chosen: Labels,
+        rng: np.random.Generator,
+        enough: int,
+        other_classes: Array | None = None,
+    ) -> Self:
+        """Use folds until they hold `enough` random labels."""
+        labels = random.joined(chosen)
+        others = labels.classes[:0] if other_classes is None else other_classes
+        classes, own, other = merged_classes(labels.classes, others)
+        codes, is_random = own[labels.codes], np.isin(labels.vertices, random.vertices)
+        # Held out, the only sign of a class would teach that the class never occurs.
+        signs = np.bincount(np.concatenate([codes, other]), minlength=len(classes))
+        order = rng.permutation(np.flatnonzero(signs[codes] > 1))
         order = order[np.argsort(codes[order], kind="stable")]
-        # Left out, the only label of a class would teach that the class never occurs.
-        order = order[np.bincount(codes)[codes[order]] > 1]
-        affordable = min(_FOLD_BUDGET // cost, _MOST_FOLDS)
-        n_folds = max(affordable, _FEWEST_FOLDS, len(order) // (3 * _ENOUGH_EXAMPLES))
-        numbers = np.arange(len(order)) % n_folds
-        is_used = numbers * len(order) < _ENOUGH_EXAMPLES * n_folds
-        return cls(training, order[is_used], numbers[is_used])
 
-    def among(self, is_eligible: Array) -> Self:
-        """With only those examples that a mask over the vertices keeps."""
-        is_kept = is_eligible[self.vertices]
-        return self._replace(examples=self.examples[is_kept], numbers=self.numbers[is_kept])
-
-    def all_in_one(self) -> Self:
-        """Every label as an example, in a single fold."""
-        everyone = np.arange(len(self.training))
-        return self._replace(examples=everyone, numbers=0 * everyone)
+        numbers = np.full(len(labels), -1)
+        for group in order[is_random[order]], order[~is_random[order]]:
+            numbers[group] = np.arange(len(group)) % max(N_FOLDS, len(group) // _LARGEST_FOLD)
+        held_so_far = np.bincount(numbers[is_random & (numbers >= 0)], minlength=N_FOLDS).cumsum()
+        n_used = min(np.searchsorted(held_so_far, enough) + 1, N_FOLDS)
+        singletons = int(np.count_nonzero(is_random & (numbers < 0)))
+        numbers[numbers >= n_used] = -1
+        return cls(labels, classes, codes, is_random, numbers, singletons)
 
     @property
-    def n_folds(self) -> int:
+    def k(self) -> int:
+        """The number of classes."""
+        return len(self.classes)
+
+    @cached_property
+    def count(self) -> int:
+        """The number of folds that are used."""
         return int(self.numbers.max(initial=-1)) + 1
 
-    @property
+    @cached_property
+    def examples(self) -> Array:
+        """The places of the examples among the labels, fold after fold."""
+        places = np.flatnonzero(self.numbers >= 0)
+        return places[np.argsort(self.numbers[places], kind="stable")]
+
+    @cached_property
     def vertices(self) -> Array:
-        return self.training.vertices[self.examples]
+        """The vertex of each example."""
+        return self.labels.vertices[self.examples]
 
-    @property
+    @cached_property
     def truth(self) -> Array:
-        return self.training.codes[self.examples]
+        """The class of each example."""
+        return self.codes[self.examples]
 
-    def per_label(self) -> Array:
-        """The fold of each training label, or -1."""
-        numbers = np.full(len(self.training), -1)
-        numbers[self.examples] = self.numbers
-        return numbers
+    @cached_property
+    def frequencies(self) -> Array:
+        """Each class's share of the vertices, as the random labels estimate it."""
+        counts = np.bincount(self.codes[self.is_random], minlength=self.k)
+        # Chosen labels may be of any proportions, so together they count as one for each class.
+        everyone = np.bincount(self.codes, minlength=self.k) + 1
+        counts = counts + self.k * everyone / everyone.sum()
+        return (counts / counts.sum()).astype(np.float32)
+
+    def training(self, run: int) -> tuple[Array, Array]:
+        """The vertices and the classes that a run learns from."""
+        is_seen = self.numbers != run
+        return self.labels.vertices[is_seen], self.codes[is_seen]
+
+    def held_out(self, run: int) -> Array:
+        """The vertices of a fold."""
+        return self.labels.vertices[self.numbers == run]

@@ -22,9 +22,9 @@ class Labeling(NamedTuple):
 
     codes: Array  # int32, into `classes`
     classes: Array
-    confidence: Array
+    confidence: Array  # the share of each vertex's class in its scores
     reached: Array
-    table: Array | None = None  # scores in proportion, if the learner has them
+    table: Array | None = None  # scores in proportion, if the learner has them; never weighted
     seen: Array | None = None  # for a `Prediction` from elsewhere, the labels that it was given
     learner: str | None = None
     left_out: Array | None = None  # whether each cross-validated random label was missed
@@ -52,7 +52,8 @@ class Labeling(NamedTuple):
         values = as_column(classes, "classes")
         named = Labels.of(np.arange(len(values)), values)
         if len(named.classes) < len(values) or is_missing(values).any():
-            raise InputError("classes must name each column of the scores, and no class twice.")
+            fault = "must name each column of the scores, and no class twice."
+            raise InputError(fault, argument="classes")
         table = aligned(graph, scores, name)
         if hasattr(table, "columns") and set(values.tolist()) <= set(table.columns):
             table = table[values.tolist()]
@@ -69,10 +70,6 @@ class Labeling(NamedTuple):
         table /= table.max(axis=1, keepdims=True)
         table = table[:, np.argsort(named.codes)] / table.sum(axis=1, keepdims=True)
         return cls.of_scores(table, named.classes, np.ones(graph.n, bool))
-
-    def rescored(self, scores: Array) -> Self:
-        codes, confidence = leaders(scores)
-        return self._replace(codes=codes, confidence=confidence, table=scores)
 
     def mistakes(self, labels: Labels) -> Array:
         """Whether each of `labels` is missed."""
@@ -110,7 +107,8 @@ class Prediction:
     classes
         The classes, sorted.
     confidence
-        The score of each vertex's class. It ranks the labels; only a certificate bounds them.
+        The default learner's estimate of the chance that each label is right. Other learners'
+        scores only rank the labels, and only a certificate bounds the errors.
     reached
         False where no path leads to a training label, and neither features nor scores say more.
     given

@@ -1,6 +1,6 @@
 """Choose a learner, and fit it to any labels on one graph."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self, TypeAlias
@@ -9,6 +9,7 @@ import numpy as np
 
 from .._checks import one_of
 from .._random import Streams
+from .._threads import one_blas_thread
 from .._typing import Array
 from ..cuts.energies.multiway import multiway_codes
 from ..errors import InputError
@@ -16,9 +17,9 @@ from ..features.table import Features
 from ..graph.container import Graph
 from ..graph.edges import check_fits
 from ..labels.labels import Labels, merged_classes
-from .calibration import refitted
-from .decision import check_class_weight, codes_among, log_shares, weighted
-from .default import DefaultLearner
+from ..labels.predictions import MachineLabels, as_machine_labels
+from .decision import check_class_weight, check_weighted_classes, log_shares, stakes, weighted
+from .folds import N_FOLDS, Folds
 from .harmonic import harmonic_scores
 from .outside import (
     check_classifier,
@@ -29,6 +30,8 @@ from .outside import (
 from .prediction import Labeling, reached_by
 from .randomized_mincut import randomized_mincut_scores
 from .spectral import spectral_scores
+from .stacking.learner import DefaultLearner
+from .stacking.stack import Term, fit_stack
 
 # A name in LEARNERS, a function, a scikit-learn classifier, or a list of these.
 Learner: TypeAlias = Any
@@ -44,8 +47,9 @@ MAX_CLASSES = 10_000
 MAX_SCORES = 2_000_000_000
 
 _NO_LABELS = Labels.none()
-_FOLDS, _ENOUGH_CHECKS = 5, 2000
-_FEWEST_TO_REFIT = 20
+_ENOUGH_EXAMPLES = 2000
+_FEWEST_TO_RECALIBRATE = 20
+_LEAST_SHARPNESS = 0.05  # so that a learner's scores still rank the vertices
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,6 +61,7 @@ class Trainer:
     streams: Streams
     n_threads: int
     features: Features | None
+    machine_labels: MachineLabels | None
     class_weight: Any
     client: Any
 
@@ -69,18 +74,21 @@ class Trainer:
         n_threads: int,
         *,
         features: Any = None,
+        machine_labels: Any = None,
         class_weight: Any = None,
         client: Any = None,
     ) -> Self:
         candidates = _candidates(learner)
         check_class_weight(class_weight)
         if features is not None and not uses_features(learner):
-            raise InputError(
-                f"The learner {learner!r} uses the edges alone. Leave out features=, or pass "
-                'learner="diffusion".'
-            )
+            fault = f"The learner {learner!r} uses the edges alone."
+            raise InputError(fault, option="features", candidates=[(None, "")])
+        if machine_labels is not None and "diffusion" not in candidates:
+            fault = "Only the default learner starts from machine labels."
+            raise InputError(fault, option="machine_labels", candidates=[(None, "")])
         if client is not None and "diffusion" not in candidates:
-            raise InputError("Only the default learner runs on Dask. Leave out client=.")
+            fault = "Only the default learner runs on Dask."
+            raise InputError(fault, option="client", candidates=[(None, "")])
         if features is not None or any(
             each in _IN_MEMORY for each in candidates if isinstance(each, str)
         ):
@@ -88,29 +96,35 @@ class Trainer:
         prepared = None if features is None else Features.of(graph, features)
         for candidate in filter(is_classifier, candidates):
             check_classifier(candidate, prepared)
-        return cls(graph, candidates, streams, n_threads, prepared, class_weight, client)
+        machine = None if machine_labels is None else as_machine_labels(graph, machine_labels)
+        return cls(graph, candidates, streams, n_threads, prepared, machine, class_weight, client)
 
     def check_classes(self, given: Labels) -> None:
         """Refuse a weight for a class that no label has. A fit cannot, as it sees only some."""
-        classes = given.classes.tolist()
-        for name in self.class_weight if isinstance(self.class_weight, Mapping) else ():
-            if name not in classes:
-                listed = ", ".join(map(repr, classes[:12]))
-                raise InputError(f"class_weight names {name!r}, but the classes are {listed}.")
+        check_weighted_classes(self.class_weight, self._classes(given))
 
     def fit(self, random: Labels, chosen: Labels = _NO_LABELS) -> Labeling:
         """Learn from uniform labels and from others, which share no vertex with them."""
         learner = self._best(random, chosen)
         labeling = self._run(learner, random, chosen)
         # The default learner corrects for chosen labels by itself, and at less cost.
-        can_refit = labeling.table is not None and learner != "diffusion"
-        if can_refit and len(chosen) and len(random) >= _FEWEST_TO_REFIT:
-            labeling = self._refit(labeling, learner, random, chosen)
+        is_skewed = len(chosen) and labeling.table is not None and learner != "diffusion"
+        if is_skewed and len(random) >= _FEWEST_TO_RECALIBRATE:
+            folds = self._folds(random, chosen, labeling.classes)
+            labeling = self._recalibrated(labeling, learner, folds) if folds.count else labeling
         return self._decided(labeling, random)._replace(learner=name_of(learner))
 
     @cached_property
     def _default(self) -> DefaultLearner:
-        return DefaultLearner(self.graph, self.features, self.streams, self.n_threads, self.client)
+        inputs = self.graph, self.features, self.machine_labels
+        return DefaultLearner(*inputs, self.streams, self.n_threads, self.client)
+
+    def _classes(self, labels: Labels) -> Array:
+        """Those of the labels and of the machine."""
+        if self.machine_labels is None:
+            return labels.classes
+        guesses = self.machine_labels.matched(labels.classes).labels
+        return merged_classes(labels.classes, guesses.classes)[0]
 
     def _decided(self, labeling: Labeling, random: Labels) -> Labeling:
         if self.class_weight is None or len(labeling.classes) == 1:
@@ -121,8 +135,8 @@ class Trainer:
         graph, training, rng = self.graph, random.joined(chosen), self.streams.of("learner")
         if callable(learner) and not is_classifier(learner):
             return function_labeling(graph, learner, self.features, training)
-        classes = training.classes
-        if learner == "diffusion" and len(classes) > 1 and (graph.n_edges or self.features):
+        classes = self._classes(training) if learner == "diffusion" else training.classes
+        if learner == "diffusion" and len(classes) > 1:
             can_shortlist = self._default.can_do_without_table(len(classes))
             has_table = self.class_weight is not None or not can_shortlist
             check_class_count(graph, len(classes), has_table=has_table)
@@ -143,59 +157,56 @@ class Trainer:
         scores[~reached] = np.bincount(training.codes)
         return Labeling.of_scores(scores, classes, reached)
 
-    def _folds(self, labels: Labels) -> Iterator[tuple[Labels, Labels]]:
-        """The rest of the labels and a fold of them, until enough have been in one."""
-        order = self.streams.of("folds").permutation(len(labels))
-        turn = np.empty(len(labels), int)
-        turn[order[np.argsort(labels.codes[order], kind="stable")]] = np.arange(len(labels))
-        for fold in range(min(_FOLDS, len(labels), -(-_FOLDS * _ENOUGH_CHECKS // len(labels)))):
-            yield labels.subset(turn % _FOLDS != fold), labels.subset(turn % _FOLDS == fold)
+    def _folds(self, random: Labels, chosen: Labels, classes: Array | None = None) -> Folds:
+        return Folds.of(random, chosen, self.streams.of("folds"), _ENOUGH_EXAMPLES, classes)
+
+    def _held_out_runs(self, learner: Learner, folds: Folds) -> Iterator[tuple[Labeling, Labels]]:
+        """For each fold, the learner's labeling without it, and the fold."""
+        for run in range(folds.count):
+            is_seen = folds.numbers != run
+            random = folds.labels.subset(is_seen & folds.is_random)
+            chosen = folds.labels.subset(is_seen & ~folds.is_random)
+            labeling = self._decided(self._run(learner, random, chosen), random)
+            yield labeling, folds.labels.subset(~is_seen)
 
     def _best(self, random: Labels, chosen: Labels) -> Learner:
         """The candidate with the fewest mistakes in cross-validation; the first, in a tie."""
-        if len(random) < _FOLDS:
-            random, chosen = random.joined(chosen), _NO_LABELS
-        if len(self.candidates) == 1 or len(random) < 2:
+        if len(self.candidates) == 1:
             return self.candidates[0]
+        folds = self._folds(random, chosen)
+        # Chosen labels are no fair test, so they count only where there is hardly another.
+        is_judged = (random if len(random) >= N_FOLDS else folds.labels).mask(self.graph.n)
 
         def cost(learner: Learner) -> float:
             total = 0.0
-            for rest, fold in self._folds(random):
-                labeling = self._decided(self._run(learner, rest, chosen), rest)
-                total += self._stakes(fold)[labeling.mistakes(fold)].sum()
+            for labeling, fold in self._held_out_runs(learner, folds):
+                is_counted = labeling.mistakes(fold) & is_judged[fold.vertices]
+                total += stakes(fold, self.class_weight)[is_counted].sum()
             return total
 
         return min(self.candidates, key=cost)
 
-    def _stakes(self, labels: Labels) -> Array:
-        """What a mistake on each label costs."""
-        if self.class_weight == "balanced":
-            return 1 / np.bincount(labels.codes)[labels.codes]
-        return np.array([(self.class_weight or {}).get(c, 1) for c in labels.values.tolist()])
-
-    def _refit(self, full: Labeling, learner: Learner, random: Labels, chosen: Labels) -> Labeling:
-        """Fit a temperature and a bias per class to the random labels' out-of-fold scores."""
+    def _recalibrated(self, full: Labeling, learner: Learner, folds: Folds) -> Labeling:
+        """A stack on the learner's scores alone, which undoes the lean of the chosen labels."""
         assert full.table is not None
-        tables, truths = [], []
-        for rest, fold in self._folds(random):
-            partial = self._run(learner, rest, chosen)
-            both, own, other = merged_classes(full.classes, partial.classes)
-            if partial.table is None:
+        held_out = []
+        for labeling, fold in self._held_out_runs(learner, folds):
+            if labeling.table is None:
                 return full
-            table = np.full((len(fold), len(both)), 1e-30)
-            table[:, other] += partial.table[fold.vertices]
-            tables.append(table[:, own])
-            truths.append(codes_among(full.classes, fold))
-        truth = np.concatenate(truths)
-        sharpness, bias = refitted(log_shares(np.vstack(tables))[truth >= 0], truth[truth >= 0])
-        logits = sharpness * log_shares(full.table) + bias
-        return full.rescored(np.exp(logits - logits.max(axis=1, keepdims=True)))
+            held_out.append(log_shares(labeling, folds.classes, fold.vertices))
+        with one_blas_thread():
+            stack = fit_stack([Term(np.vstack(held_out), 1, 1, least=_LEAST_SHARPNESS)], folds)
+        logits = stack.weights[0] * log_shares(full, folds.classes, slice(None)) + stack.intercepts
+        chances = np.exp(logits - logits.max(axis=1, keepdims=True))
+        return Labeling.of_scores(chances, folds.classes, full.reached)._replace(seen=full.seen)
 
 
 def _candidates(learner: Learner | None) -> tuple[Learner, ...]:
     listed = learner if isinstance(learner, list | tuple) else [learner]
     if not listed:
-        raise InputError("learner is an empty list. Name at least one, or leave it out.")
+        raise InputError(
+            "is an empty list. Name at least one, or leave it out.", argument="learner"
+        )
     candidates = tuple("diffusion" if each is None else each for each in listed)
     for each in candidates:
         if not (callable(each) or is_classifier(each)):

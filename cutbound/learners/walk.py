@@ -3,17 +3,15 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import pairwise
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
-from .._kernels.learners.walk import scale_rows
+from .._kernels.learners.walk import copy_rows
 from .._threads import Team
 from .._typing import Array
 from ..graph.container import Graph
 from .steps import MOST_COLUMNS, LocalSteps, Steps, new_table
-
-BAND_ENDS = (1, 2, 4, 6, 9, 12)
 
 
 @contextmanager
@@ -39,46 +37,40 @@ def neighbor_totals(steps: Steps, *columns: Array) -> Array:
 
 
 class Walk:
-    """Steps by weight times the `appeal` of their end. `survival` scales a vertex's steps.
+    """A step gives each vertex the sum of its neighbours' values, times its own factor."""
 
-    What travels is mass times appeal. So all that sets one arc's chance apart from the next
-    is its weight, and a graph without weights needs no number per arc.
-    """
-
-    def __init__(self, steps: Steps, appeal: Array, survival: Array, team: Team) -> None:
-        self.n, self._steps, self._team, self._appeal = len(appeal), steps, team, appeal
-        self._factors = appeal * survival / neighbor_totals(steps, appeal)[0]
-        self._inverse_appeal = 1 / appeal
+    def __init__(self, steps: Steps, factors: Array, team: Team) -> None:
+        self.n, self._steps, self._factors, self._team = len(factors), steps, factors, team
         self._parts = list(pairwise(self.n * part // team.size for part in range(team.size + 1)))
+
+    @classmethod
+    def of_means(cls, steps: Steps, n: int, team: Team) -> Self:
+        """The walk whose step gives each of `n` vertices the weighted mean of its neighbours."""
+        (totals,) = neighbor_totals(steps, np.ones(n, np.float32))
+        return cls(steps, 1 / np.maximum(totals, 1), team)
 
     def over_rows(self, function: Callable[..., None], *arguments: Any) -> None:
         """Call a kernel whose last two arguments are a range of rows."""
         self._team.run(lambda part: function(*arguments, *part), self._parts)
 
-    def table(self, n_columns: int) -> Array:
-        return new_table(self.n, n_columns)
-
-    def bands(
-        self, mass: Array, rows: Array | None = None, ends: Sequence[int] = BAND_ENDS
-    ) -> Iterator[Array]:
+    def bands(self, mass: Array, ends: Sequence[int], rows: Array | None = None) -> Iterator[Array]:
         """The sum of the iterates in each band of steps, at these `rows` or all.
 
-        Overwrites `mass`, and each last band.
+        `mass` must come from `new_table`. It is overwritten, and so is each band by the next.
         """
-        self.over_rows(scale_rows, mass, self._appeal, mass)
-        for band in self._steps.sums(mass, self._factors, ends, rows):
-            if rows is None:
-                self.over_rows(scale_rows, band, self._inverse_appeal, band)
-            else:
-                band *= self._inverse_appeal[rows, None]
-            yield band
+        return self._steps.sums(mass, self._factors, ends, rows)
 
     def average(self, values: Array, result: Array) -> None:
         """One step, for any number of columns. `result` may be `values`."""
-        for first in range(0, values.shape[1], MOST_COLUMNS):
-            tile = slice(first, first + MOST_COLUMNS)
-            width = values[:, tile].shape[1]
-            before = self.table(width)
-            self.over_rows(scale_rows, values[:, tile], self._appeal, before[:, :width])
-            (after,) = self._steps.sums(before, self._factors, [1])
-            self.over_rows(scale_rows, after[:, :width], self._inverse_appeal, result[:, tile])
+        for tile in tiles(values.shape[1]):
+            width = tile.stop - tile.start
+            before = new_table(self.n, width)
+            self.over_rows(copy_rows, values[:, tile], before[:, :width])
+            (after,) = self.bands(before, [1])
+            self.over_rows(copy_rows, after[:, :width], result[:, tile])
+
+
+def tiles(n_columns: int) -> list[slice]:
+    """The groups of columns that walk together."""
+    firsts = range(0, n_columns, MOST_COLUMNS)
+    return [slice(first, min(first + MOST_COLUMNS, n_columns)) for first in firsts]

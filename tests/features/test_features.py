@@ -19,7 +19,7 @@ from cutbound.features.products import times, transposed_times
 from cutbound.features.table import Features
 from cutbound.labels.labels import Labels
 from cutbound.learners.folds import Folds
-from cutbound.learners.opinions import _Ridge
+from cutbound.learners.stacking import linear
 from cutbound.learners.training import Trainer
 
 N, RNG = 1200, np.random.default_rng(0)
@@ -120,15 +120,14 @@ def test_any_features_give_probabilities(edge_list, data):
     np.testing.assert_allclose(result.scores.sum(axis=1), 1)
 
 
-def test_left_out_scores_are_those_of_a_fit_without_the_row():
-    labels = Labels.of(np.arange(30), TRUTH[:30])
-    ridge = _Ridge(NARROW, Folds.of(labels, 1, RNG).all_in_one(), RNG)
-    centred = NARROW[:30] - NARROW[:30].mean(axis=0, dtype=float)
-    penalty = ridge._stiffness.mean() - (centred**2).sum() / 3
-    rows, targets = centred[1:] - centred[1:].mean(axis=0), np.eye(3)[TRUTH[1:30]]
-    weights = np.linalg.solve(rows.T @ rows + penalty * np.eye(3), rows.T @ targets)
-    expected = (centred[0] - centred[1:].mean(axis=0)) @ weights
-    np.testing.assert_allclose(ridge.left_out[0], expected, atol=1e-6)
+def test_held_out_scores_are_those_of_a_ridge_regression_without_the_fold(monkeypatch):
+    monkeypatch.setattr(linear, "_PENALTIES", [0.3])
+    folds = Folds.of(Labels.of(np.arange(30), TRUTH[:30]), Labels.none(), RNG, 30)
+    rows, targets = (x - x.mean(axis=0) for x in (NARROW[:30].astype(float), np.eye(3)[TRUTH[:30]]))
+    penalty, is_seen = 0.3 * (rows**2).sum() / 30, folds.numbers != 0
+    gram = rows[is_seen].T @ rows[is_seen] + penalty * np.eye(3)
+    expected = rows[~is_seen] @ np.linalg.solve(gram, rows[is_seen].T @ targets[is_seen])
+    np.testing.assert_allclose(linear.ridge(NARROW, folds).held_out[:6], expected, atol=1e-5)
 
 
 @pytest.mark.parametrize("width", [0, 1, 7, 8, 13, 32, 75])

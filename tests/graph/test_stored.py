@@ -51,12 +51,11 @@ def test_a_step_is_a_product_with_the_walks_matrix(n, spread, k, seed):
     ends = (n * rng.random((2, rng.integers(5 * n))) ** 2).astype(int)
     weights = 10 ** rng.uniform(-spread, spread, ends.shape[1]) if spread else None
     graph = cb.Graph.from_edges(*ends, weights, n=n)
-    appeal, survival = rng.uniform(0.1, 1, (2, n)).astype(np.float32)
     values = rng.random((n, k), np.float32)
-    matrix = graph.to_scipy().toarray() * appeal.astype(float)
-    matrix *= (survival / np.maximum(matrix.sum(axis=1), 1e-200))[:, None]
+    matrix = graph.to_scipy().toarray().astype(float)
+    matrix /= np.maximum(matrix.sum(axis=1), 1e-200)[:, None]
     with Team(3, 1e9) as team:
-        Walk(LocalSteps(graph, team), appeal, survival, team).average(values, found := 0 * values)
+        Walk.of_means(LocalSteps(graph, team), n, team).average(values, found := 0 * values)
     np.testing.assert_allclose(found, matrix @ values, rtol=1e-4, atol=1e-9)
 
 
@@ -113,25 +112,24 @@ def test_ids_and_node_tables_leave_the_edges_in_the_file(stored, tmp_path, monke
     assert "position_of" not in vars(graph)
 
 
-@pytest.mark.parametrize("is_mixed", [True, False])
-def test_only_bands_that_add_nothing_are_left_out(monkeypatch, is_mixed):
-    graph, truth = cb.datasets.planted_partition(6000, 4, degree=20, mixing=0.5, rng=0)
-    if not is_mixed:
-        graph, truth = cb.datasets.pixel_grid(120, 120, 4, rng=0)
-    labels, steps = cb.datasets.hide_labels(truth, 600 / graph.n, rng=0), []
+def test_the_walk_ends_sooner_on_a_graph_that_mixes_fast(monkeypatch):
+    steps = []
     monkeypatch.setattr("cutbound.learners.steps.advance", lambda: steps.append(None))
-    full, n_steps = cb.predict(graph, labels), len(steps)
-    monkeypatch.setattr("cutbound.learners.default._EDGES_WORTH_A_FIT", 0)
-    short = cb.predict(graph, labels)
-    assert (len(steps) < 2 * n_steps) == is_mixed
-    assert (short.labels != truth).mean() <= (full.labels != truth).mean() + 0.003
+
+    def n_steps(graph, truth):
+        steps.clear()
+        cb.predict(graph, cb.datasets.hide_labels(truth, 0.02, rng=0))
+        return len(steps)
+
+    mixed = n_steps(*cb.datasets.planted_partition(6000, 4, degree=20, mixing=0.5, rng=0))
+    assert 2 * mixed < n_steps(*cb.datasets.pixel_grid(80, 80, 4, rng=0))
 
 
 def test_many_classes_need_no_table(monkeypatch):
     graph, truth = cb.datasets.planted_partition(4000, 40, mixing=0.4, rng=0)
     labels = cb.datasets.hide_labels(truth, 0.1, rng=0)
     full = cb.predict(graph, labels)
-    monkeypatch.setattr("cutbound.learners.default._MOST_SCORES", 0)
+    monkeypatch.setattr("cutbound.learners.stacking.learner._MOST_SCORES", 0)
     short = cb.predict(graph, labels)
     assert (short.labels != truth).mean() <= (full.labels != truth).mean() + 0.02
     assert abs(short.confidence.mean() - full.confidence.mean()) < 0.05

@@ -105,13 +105,13 @@ def test_a_prediction_that_saw_the_held_out_labels_is_refused(is_listed):
         cb.certify(GRAPH, labels, learner=learner)
 
 
-def test_class_weights_multiply_the_scores():
-    def scores(class_weight):
-        options = {"learner": lambda *_: CHANCES, "class_weight": class_weight}
-        return cb.predict(GRAPH, LABELS, **options).scores[150:]
-
-    expected = CHANCES[150:] * [1, 4, 1]
-    np.testing.assert_allclose(scores({"bee": 4}), expected / expected.sum(axis=1, keepdims=True))
+def test_class_weights_move_the_labels_and_leave_the_chances():
+    result = cb.predict(GRAPH, LABELS, learner=lambda *_: CHANCES, class_weight={"bee": 4})
+    chances = CHANCES[150:] / CHANCES[150:].sum(axis=1, keepdims=True)
+    codes = (chances * [1, 4, 1]).argmax(axis=1)
+    assert np.array_equal(result.labels[150:], result.classes[codes])
+    np.testing.assert_allclose(result.scores[150:], chances)
+    np.testing.assert_allclose(result.confidence[150:], chances[np.arange(len(codes)), codes])
 
 
 @pytest.mark.parametrize("learner", ["diffusion", "harmonic"])
@@ -142,7 +142,7 @@ def test_balanced_weights_find_a_rare_class(learner):
         ({"class_weight": "even"}, "class_weight must be"),
         ({"class_weight": {"bee": 0}}, "above 0"),
         ({"class_weight": {"wasp": 2}}, "names 'wasp'"),
-        ({"class_weight": "balanced", "learner": "mincut"}, "with scores"),
+        ({"class_weight": "balanced", "learner": "mincut"}, "no scores"),
     ],
 )
 def test_bad_input(options, message):

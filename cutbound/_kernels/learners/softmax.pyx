@@ -1,8 +1,4 @@
-"""The small softmax model that turns the mass of each class near a vertex into its scores.
-
-For each band of steps, a class's mass becomes its share of the total, smoothed toward the share
-expected. The logit is linear in that share and in its logarithm, with weights that all classes
-have in common, and may add a class-by-class matrix on the shares.
+"""The default learner's passes over a table with a row per vertex and a column per class.
 
 Sums run in a fixed order and use no BLAS, so the result does not depend on any thread count.
 """
@@ -19,31 +15,18 @@ from ..vectors cimport cloned
 cdef enum:
     ROWS = 64  # at a time, so that the inner loops are long even for two classes
     TILE = 16  # classes: the widest row of the walk
-    LANES = 8  # partial sums, kept apart so that they vectorise
 
-cdef float LOG_FLOOR = 0.05  # caps what the absence of a class counts against it
 cdef float LEAST_LOGIT = -40  # below a row's largest
 
 ctypedef fused score_t:
     float
     double
 
-cdef struct Evidence:
-    float surplus    # the share, less the expected one
-    float log_ratio  # and over the expected one
-
 cdef struct Band:
     Py_ssize_t k, width  # its classes, and the length of a row of its mass
     const float* expected
     const float* matrix  # or NULL
-    float smoothing, surplus_weight, log_weight
-
-
-cdef inline Evidence evidence(
-    float mass, float inverse_total, float expected, float smoothing
-) noexcept nogil:
-    cdef float share = (mass + smoothing * expected) * inverse_total
-    return Evidence(share - expected, quick_log(share * (<float>1 / expected) + LOG_FLOOR))
+    float smoothing, floor, weight, slope
 
 
 cdef inline void exponentiate(float* logit, Py_ssize_t count) noexcept nogil:
@@ -55,38 +38,19 @@ cdef inline void exponentiate(float* logit, Py_ssize_t count) noexcept nogil:
         logit[i] = quick_exp(logit[i])
 
 
-def features(const float[:, :, ::1] mass, const float[::1] expected, const float[::1] smoothing):
-    """From mass[example, band, class] to [feature, class, example]: surpluses, then log-ratios."""
-    cdef Py_ssize_t i, b, c, n_bands = mass.shape[1], k = mass.shape[2]
-    result = np.empty((2 * n_bands, k, mass.shape[0]), np.float32)
-    cdef float[:, :, ::1] feature = result
-    cdef float total
-    cdef Evidence found
-    with nogil:
-        for i in range(mass.shape[0]):
-            for b in range(n_bands):
-                total = smoothing[b]
-                for c in range(k):
-                    total += mass[i, b, c]
-                for c in range(k):
-                    found = evidence(mass[i, b, c], 1 / total, expected[c], smoothing[b])
-                    feature[b, c, i], feature[n_bands + b, c, i] = found.surplus, found.log_ratio
-    return result
-
-
 cdef cloned add_rows(
     Band band,
     float* logit,
     float* arrived,
     const float* mass,
     const float* totals,
+    const float* degree,
     Py_ssize_t count,
 ) noexcept nogil:
     cdef Py_ssize_t i, c, d
-    cdef float[ROWS] total
+    cdef float[ROWS] total, weight
     cdef float[TILE][ROWS] column, added
-    cdef float factor
-    cdef Evidence found
+    cdef float expected, ratio, factor
     memset(total, 0, sizeof(total))
     for c in range(band.k):
         for i in range(count):
@@ -94,13 +58,15 @@ cdef cloned add_rows(
             total[i] += column[c][i]
     for i in range(count):
         arrived[i] += total[i]
+        weight[i] = band.weight + band.slope * degree[i]
         total[i] = <float>1 / (band.smoothing + (total[i] if totals == NULL else totals[i]))
     for c in range(band.k):
-        factor = band.expected[c]
+        expected = band.expected[c]
+        factor = <float>1 / expected
         for i in range(count):
-            found = evidence(column[c][i], total[i], factor, band.smoothing)
-            added[c][i] += band.surplus_weight * found.surplus + band.log_weight * found.log_ratio
-            column[c][i] = found.surplus
+            ratio = (column[c][i] * factor + band.smoothing) * total[i]
+            added[c][i] += weight[i] * quick_log(ratio + band.floor)
+            column[c][i] = (ratio - <float>1) * expected
         for d in range(0 if band.matrix == NULL else band.k):
             factor = band.matrix[c * band.k + d]
             for i in range(count):
@@ -116,20 +82,25 @@ def add_band(
     float[::1] arrived,
     const float[:, ::1] mass,
     const float[::1] totals,
+    const float[::1] degree,
     const float[::1] expected,
     float smoothing,
-    float surplus_weight,
-    float log_weight,
+    float floor,
+    float weight,
+    float slope,
     const float[:, ::1] matrix,
     Py_ssize_t first,
     Py_ssize_t last,
 ):
     """Add one band's part to the logits of up to TILE classes, and their mass to `arrived`.
 
+    A class's share of the mass is smoothed toward the `expected` one. Its logit gains
+    (weight + slope * degree) * log(share / expected + floor), and all gain
+    (share - expected) @ `matrix`, if any.
     `totals` is the mass of all classes, or None if these are all.
     """
     cdef Band band = Band(
-        expected.shape[0], mass.shape[1], &expected[0], NULL, smoothing, surplus_weight, log_weight
+        expected.shape[0], mass.shape[1], &expected[0], NULL, smoothing, floor, weight, slope
     )
     cdef const float* total = NULL
     cdef bint has_totals = totals is not None
@@ -142,26 +113,12 @@ def add_band(
             count = min(last - first, <Py_ssize_t>ROWS)
             if has_totals:
                 total = &totals[first]
-            add_rows(band, &logits[first, 0], &arrived[first], &mass[first, 0], total, count)
+            add_rows(
+                band, &logits[first, 0], &arrived[first], &mass[first, 0], total, &degree[first],
+                count,
+            )
             first += count
             tick(&work, count * band.k)
-
-
-def add_outer(
-    float[:, ::1] logits,
-    const float[::1] trait,
-    const float[::1] weight,
-    Py_ssize_t first,
-    Py_ssize_t last,
-):
-    """Add each vertex's `trait` times each class's `weight`."""
-    cdef Py_ssize_t v, c
-    cdef int64_t work = 0
-    with nogil:
-        for v in range(first, last):
-            for c in range(weight.shape[0]):
-                logits[v, c] += trait[v] * weight[c]
-            tick(&work, weight.shape[0])
 
 
 cdef inline void softmax_rows(float* score, Py_ssize_t count, Py_ssize_t k) noexcept nogil:
@@ -193,18 +150,36 @@ cdef cloned softmax_some(float* score, Py_ssize_t count, Py_ssize_t k) noexcept 
     return 0
 
 
+def normalize(float[:, ::1] logits):
+    """Replace each row by its softmax."""
+    cdef Py_ssize_t count, first = 0, k = logits.shape[1]
+    cdef int64_t work = 0
+    with nogil:
+        while first < logits.shape[0]:
+            count = min(logits.shape[0] - first, <Py_ssize_t>ROWS)
+            softmax_some(&logits[first, 0], count, k)
+            first += count
+            tick(&work, ROWS * k)
+
+
 def probabilities(
     const float[:, ::1] logits,
     const float[:, ::1] votes,
+    const float[::1] degree,
+    const float[::1] expected,
     const float[::1] offset,
-    float vote_weight,
+    float scale,
+    float weight,
+    float slope,
     float[:, ::1] result,
     Py_ssize_t first,
     Py_ssize_t last,
 ):
-    """The softmax of logits + offset + vote_weight * votes."""
-    cdef Py_ssize_t i, count, k = offset.shape[0]
-    cdef const float[::1] offsets = np.tile(offset, ROWS)
+    """The softmax of scale * logits + offset + (weight + slope * degree) * (votes - expected)."""
+    cdef Py_ssize_t i, c, count, k = offset.shape[0]
+    # With an entry for each of ROWS * k places, the main loop is one long run.
+    cdef const float[::1] offsets = np.tile(offset, ROWS), means = np.tile(expected, ROWS)
+    cdef float[::1] weights = np.empty(ROWS * k, np.float32)
     cdef const float* logit
     cdef const float* vote
     cdef float* score
@@ -212,9 +187,12 @@ def probabilities(
     with nogil:
         while first < last:
             count = min(last - first, <Py_ssize_t>ROWS)
+            for c in range(k):
+                for i in range(count):
+                    weights[i * k + c] = weight + slope * degree[first + i]
             logit, vote, score = &logits[first, 0], &votes[first, 0], &result[first, 0]
             for i in range(count * k):
-                score[i] = logit[i] + offsets[i] + vote_weight * vote[i]
+                score[i] = scale * logit[i] + offsets[i] + weights[i] * (vote[i] - means[i])
             softmax_some(score, count, k)
             first += count
             tick(&work, ROWS * k)
@@ -255,20 +233,6 @@ def keep_best(
             tick(&work, TILE)
 
 
-def column_means(const float[:, ::1] scores):
-    """Several times as fast as NumPy on few columns, as it adds many rows at a time."""
-    cdef Py_ssize_t i, first = 0, k = scores.shape[1], size = scores.shape[0] * k
-    totals = np.zeros((ROWS // k + 1, k))
-    cdef double[::1] total = totals.ravel()
-    cdef const float* score = &scores[0, 0]
-    with nogil:
-        while first < size:
-            for i in range(min(total.shape[0], size - first)):
-                total[i] += score[first + i]
-            first += total.shape[0]
-    return (totals.sum(axis=0) / scores.shape[0]).astype(np.float32)
-
-
 def leaders(const score_t[:, :] scores):
     """The first column with each row's largest score, and that score's share of the row."""
     cdef Py_ssize_t v, n = scores.shape[0]
@@ -287,75 +251,3 @@ def leaders(const score_t[:, :] scores):
             column[v], share[v] = best, top / total
             tick(&work, scores.shape[1])
     return columns, shares
-
-
-cdef inline double dot(const float* first, const float* second, Py_ssize_t count) noexcept nogil:
-    cdef float[LANES] part = [0] * 8
-    cdef Py_ssize_t i, lane
-    cdef double total = 0
-    for i in range(count // LANES):
-        for lane in range(LANES):
-            part[lane] += first[i * LANES + lane] * second[i * LANES + lane]
-    for i in range(count - count % LANES, count):
-        total += first[i] * second[i]
-    for lane in range(LANES):
-        total += part[lane]
-    return total
-
-
-def loss_and_gradient(
-    const float[:, :, ::1] feature,
-    const float[:, ::1] extra,
-    const int32_t[::1] truth,
-    const double[::1] shared,
-    const double[:, ::1] matrix,
-):
-    """The log-loss, its gradients by `shared` and `matrix`, and each example's probabilities.
-
-    The logits of example i are shared @ feature[..., i] + extra[:, i] @ matrix.
-    """
-    cdef Py_ssize_t i, f, c, k = feature.shape[1], count = feature.shape[2]
-    by_shared, by_matrix = np.zeros(shared.shape[0]), np.zeros((matrix.shape[0], k))
-    chances = np.zeros((k, count), np.float32)
-    cdef double[::1] shared_slope = by_shared
-    cdef double[:, ::1] matrix_slope = by_matrix
-    cdef float[:, ::1] chance = chances
-    cdef float[::1] top = np.full(count, -1e30, np.float32), total = np.zeros(count, np.float32)
-    cdef float[::1] surprise = np.empty(count, np.float32)
-    cdef double loss = 0
-    cdef float factor
-    cdef float* row
-    with nogil:
-        for c in range(k if count else 0):
-            row = &chance[c, 0]
-            for f in range(shared.shape[0]):
-                factor = shared[f]
-                for i in range(count):
-                    row[i] += factor * feature[f, c, i]
-            for f in range(matrix.shape[0]):
-                factor = matrix[f, c]
-                for i in range(count):
-                    row[i] += factor * extra[f, i]
-            for i in range(count):
-                top[i] = max(top[i], row[i])
-        for i in range(count):
-            loss += top[i] - chance[truth[i], i]
-        for c in range(k if count else 0):
-            row = &chance[c, 0]
-            for i in range(count):
-                row[i] -= top[i]
-            exponentiate(row, count)
-            for i in range(count):
-                total[i] += row[i]
-        for i in range(count):
-            loss += quick_log(total[i])
-        for c in range(k if count else 0):
-            row = &chance[c, 0]
-            for i in range(count):
-                row[i] /= total[i]
-                surprise[i] = row[i] - (truth[i] == c)
-            for f in range(shared.shape[0]):
-                shared_slope[f] += dot(&surprise[0], &feature[f, c, 0], count)
-            for f in range(matrix.shape[0]):
-                matrix_slope[f, c] = dot(&surprise[0], &extra[f, 0], count)
-    return loss, by_shared, by_matrix, chances.T

@@ -216,23 +216,16 @@ def step(
             first = stop
 
 
-def scale_rows(
-    const float[:, :] source,
-    const float[::1] factor,
-    float[:, :] target,
-    Py_ssize_t first,
-    Py_ssize_t last,
-):
+def copy_rows(const float[:, :] source, float[:, :] target, Py_ssize_t first, Py_ssize_t last):
     """Several times as fast as NumPy on few columns. Rows must be contiguous."""
     cdef Py_ssize_t v, c, width = source.shape[1], n_lanes = sizeof(four) // sizeof(float)
     cdef Py_ssize_t n_fours = width // n_lanes
     cdef const float* before
     cdef float* after
-    cdef float scale
     with nogil:
         for v in range(first, last):
-            before, after, scale = &source[v, 0], &target[v, 0], factor[v]
+            before, after = &source[v, 0], &target[v, 0]
             for c in range(n_fours):
-                (<four*>after)[c] = scale * (<const four*>before)[c]
+                (<four*>after)[c] = (<const four*>before)[c]
             for c in range(n_fours * n_lanes, width):
-                after[c] = scale * before[c]
+                after[c] = before[c]

@@ -5,8 +5,9 @@ It has one hidden layer. A copy is trained without each fold, all in the same ar
 
 import numpy as np
 
-from .._typing import Array
-from .folds import Folds
+from ..._typing import Array
+from ..folds import Folds
+from .base import BaseModel, Scorer, cross_validated
 
 _UNITS, _RIDGE, _LASSO = 32, 0.5, 1.0
 _BATCH, _RATE = 128, 0.05
@@ -14,26 +15,35 @@ _EPOCHS, _FEWEST_STEPS, _MOST_STEPS = 25, 100, 1000
 _BLOCK = 4096  # rows at a time, which stay in the cache
 
 
-def network_logits(inputs: Array, folds: Folds, rng: np.random.Generator) -> tuple[Array, Array]:
-    """The logits of each example by the copy that did not see it, and of all by their mean."""
-    first, offset, second = _trained(inputs[folds.training.vertices], folds, rng)
+def network(inputs: Array, folds: Folds, rng: np.random.Generator) -> BaseModel:
+    """The run on all labels is the mean of the copies."""
+    rows = inputs[folds.labels.vertices]
+    first, offset, second = _trained(rows, folds, rng)
     second = second - second.mean(axis=2, keepdims=True)
-    by_copy = np.maximum(inputs[folds.vertices] @ first + offset, 0) @ second
-    left_out = by_copy[folds.numbers, np.arange(len(folds.numbers))]
     # Each copy has a bias of its own, which would tell the folds apart.
-    centres = by_copy.mean(axis=1)
-    first, offset, second = np.hstack([*first]), offset.ravel(), np.vstack([*second]) / len(second)
-    blocks = np.split(inputs, range(_BLOCK, len(inputs), _BLOCK))
-    everywhere = np.vstack([np.maximum(block @ first + offset, 0) @ second for block in blocks])
-    return left_out - centres[folds.numbers], everywhere - centres.mean(axis=0)
+    centres = (np.maximum(rows[folds.examples] @ first + offset, 0) @ second).mean(axis=1)
+
+    def fit(run: int) -> Scorer:
+        copies = slice(None) if run == folds.count else slice(run, run + 1)
+        into, out = np.hstack([*first[copies]]), np.vstack([*second[copies]]) / len(second[copies])
+
+        def logits(vertices: Array | slice) -> Array:
+            table = inputs[vertices]
+            blocks = np.split(table, range(_BLOCK, len(table), _BLOCK))
+            parts = [np.maximum(block @ into + offset[copies].ravel(), 0) @ out for block in blocks]
+            return np.vstack(parts) - centres[copies].mean(axis=0)
+
+        return logits
+
+    return cross_validated(folds, fit)
 
 
 def _trained(rows: Array, folds: Folds, rng: np.random.Generator) -> tuple[Array, Array, Array]:
     """Adam on the log-loss. A group lasso lets the network drop the inputs that say nothing."""
-    (m, d), codes, copies, units = rows.shape, folds.training.codes, folds.n_folds, _UNITS
-    k = len(folds.training.classes)
+    (m, d), codes, copies, units = rows.shape, folds.codes, folds.count, _UNITS
+    k = folds.k
     rows = np.c_[rows, np.ones(m, np.float32)]
-    is_seen = (folds.per_label() != np.arange(copies)[:, None, None]).astype(np.float32)
+    is_seen = (folds.numbers != np.arange(copies)[:, None, None]).astype(np.float32)
     targets = (codes == np.arange(k)[:, None]).astype(np.float32)
 
     # All weights lie in one vector, so that a step of Adam is a few operations.
@@ -45,7 +55,7 @@ def _trained(rows: Array, folds: Folds, rng: np.random.Generator) -> tuple[Array
     )
     first[:] = rng.normal(0, 0.5 / np.sqrt(d), first.shape)
     second[:] = rng.normal(0, 0.1, second.shape)
-    bias[:] = np.log(targets.mean(axis=1, keepdims=True))
+    bias[:] = np.log(targets.mean(axis=1, keepdims=True) + 1 / m)
 
     n_steps = min(max(_FEWEST_STEPS, _EPOCHS * m // _BATCH), _MOST_STEPS)
     for step in range(1, n_steps + 1):

@@ -1,0 +1,1 @@
+"""The default learner, which is stacked generalisation (Wolpert, 1992). Start with `learner.py`."""

@@ -1,0 +1,211 @@
+"""The default learner, from top to bottom. `DefaultLearner.labeling` takes these steps:
+
+1. Split the labels into folds (`../folds.py`).
+2. Let each base model score the labels that it did not see: label propagation (`diffusion.py`),
+   models on the features (`from_features.py`), and a machine's labels (`machine.py`).
+3. Fit the stack, which weighs those scores (`stack.py`).
+4. Run the base models on all labels, and add up their weighted scores (`logits.py`).
+5. Let neighbours vote (`votes.py`), and turn the logits into probabilities.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ..._random import Streams
+from ..._threads import Team, one_blas_thread
+from ..._typing import Array
+from ...features.embedding import Embedding
+from ...features.table import Features
+from ...graph.container import Graph
+from ...labels.labels import Labels
+from ...labels.predictions import MachineLabels
+from ...neighbors.knn import knn_graph
+from ...neighbors.nearest import nearest_sources
+from ..folds import Folds
+from ..prediction import Labeling
+from ..steps import MOST_COLUMNS
+from ..walk import Walk, steps_on
+from . import diffusion as diffusing
+from .base import EVERYWHERE, BaseModel, to_chances
+from .degrees import Degrees
+from .diffusion import Diffusion
+from .from_features import feature_models
+from .logits import Shortlist, Table
+from .machine import machine_models
+from .stack import Stack, Term, fit_stack
+from .votes import voted_chances, weigh_votes
+
+# Each fold costs a walk, so a graph with many edges and no features makes do with fewer examples.
+_ENOUGH_EXAMPLES, _FEWER_EXAMPLES, _MANY_EDGES = 1500, 400, 100_000
+# Past this many vertices times classes, each vertex keeps only a shortlist of classes.
+_MOST_SCORES = 2**26
+_MOST_ROWS_TO_JOIN = 2**17
+# With fewer examples than this, we take the user's word that the features help.
+_FEWEST_TO_TEST_FEATURES = 10
+_LOG_RATIO_OF_NEAREST = 3.0  # about what a band gives to the only class that it holds
+
+
+class DefaultLearner:
+    """On one graph. From fit to fit it keeps what needs no labels."""
+
+    def __init__(
+        self,
+        graph: Graph,
+        features: Features | None,
+        machine: MachineLabels | None,
+        streams: Streams,
+        n_threads: int,
+        client: Any,
+    ) -> None:
+        self._given, self._features, self._machine = graph, features, machine
+        self._streams, self._n_threads, self._client = streams, n_threads, client
+        self._degrees: Degrees | None = None
+
+    def can_do_without_table(self, k: int) -> bool:
+        """Whether a labeling with `k` classes is better off with no score for every class."""
+        has_only_edges = self._features is None and self._machine is None
+        return has_only_edges and k > MOST_COLUMNS and k * self._given.n > _MOST_SCORES
+
+    def labeling(self, random: Labels, chosen: Labels, has_table: bool) -> Labeling:
+        """The labels, with any of the machine, must have two classes or more."""
+        import scipy.optimize  # noqa: F401 (It loads a BLAS, which the limit below must find.)
+
+        rng = self._streams.of("learner")
+        machine = self._machine and self._machine.matched(random.joined(chosen).classes)
+        is_costly = self._features is None and self._given.n_edges > _MANY_EDGES
+        enough = _FEWER_EXAMPLES if is_costly else _ENOUGH_EXAMPLES
+        folds = Folds.of(random, chosen, rng, enough, machine and machine.labels.classes)
+
+        with one_blas_thread(), self._walk(folds) as (walk, degrees):
+            models = machine_models(machine, walk.n, folds) if machine else []
+            share_of_features = self._share_of_features(folds)
+            if self._embedding and len(folds.labels.classes) > 1:
+                models += feature_models(self._embedding, degrees, folds, share_of_features, rng)
+            table = Table(walk, folds) if has_table else Shortlist(walk, folds)
+            if self._graph.n_edges and len(folds.labels):
+                share = 0 if machine else 1 - share_of_features / 2
+                stack, chances, reached = self._with_edges(
+                    table, walk, degrees, models, folds, share
+                )
+            else:
+                stack = fit_stack([term for _, term in models], folds)
+                table.logits += stack.intercepts
+                _add_models(table.logits, models, stack.weights, folds.count, EVERYWHERE)
+                chances, reached = to_chances(table.logits), np.full(walk.n, bool(models))
+
+        # The classes that were seen once show how many vertices have one that was never seen
+        # (Good, 1953). No class is right for those, so they even out all chances.
+        if unseen := folds.n_random_singletons / (len(random) + 1):
+            chances *= 1 - unseen
+            chances += unseen / folds.k
+        missed = (stack.chances.argmax(axis=1) != folds.truth)[folds.is_random[folds.examples]]
+        singletons = np.ones(round(unseen / (1 - unseen) * len(missed)), bool)
+        return table.labeling(chances, reached)._replace(left_out=np.append(missed, singletons))
+
+    def _with_edges(
+        self,
+        table: Table | Shortlist,
+        walk: Walk,
+        degrees: Array,
+        models: list[tuple[BaseModel, Term]],
+        folds: Folds,
+        share: float,
+    ) -> tuple[Stack, Array, Array]:
+        """The last stack, the chances, and what is reached, with label propagation and votes."""
+        diffusion = Diffusion(self._graph, walk, folds, degrees[0])
+        bands, neighbor_classes = diffusion.held_out(share)
+        # With many classes, weights for each class would be too many to fit.
+        has_covariates = folds.k <= MOST_COLUMNS
+        covariates = np.hstack([degrees.T[folds.vertices], neighbor_classes])
+        terms = [*(term for _, term in models), *bands]
+        first = fit_stack(terms, folds, covariates if has_covariates else None)
+        model_weights, weights = np.split(first.weights, [len(models)])
+        by_degree = first.by_class[: len(degrees)]
+        by_neighbor = first.by_class[len(degrees) :] if has_covariates else None
+
+        def completed(logits: Array, run: int, vertices: Array | slice) -> Array:
+            """The bands' logits, with all else that the first stack adds, but for intercepts."""
+            if has_covariates:
+                logits += degrees.T[vertices] @ by_degree
+            _add_models(logits, models, model_weights, run, vertices)
+            return logits
+
+        def watched(run: int) -> tuple[Array, Array]:
+            logits = diffusion.watched_logits(run, weights, by_neighbor) + first.intercepts
+            return diffusion.watched[run], completed(logits, run, diffusion.watched[run])
+
+        second = weigh_votes(walk, folds, map(watched, range(folds.count)), degrees[0])
+        for tile, logits in diffusion.logits(weights, by_neighbor, first.intercepts):
+            table.put(tile, logits)
+        completed(table.logits, folds.count, EVERYWHERE)
+        reached = np.ones(walk.n, bool)
+        if not model_weights.any():
+            reached = self._beyond_the_walk(table, diffusion.dry_vertices(), weights[:-1], folds)
+        return second, voted_chances(table, walk, second, degrees[0]), reached
+
+    def _beyond_the_walk(
+        self, table: Table | Shortlist, dry: Array, weights: Array, folds: Folds
+    ) -> Array:
+        """Where no mass arrived, the nearest label speaks for the bands. Says what is reached."""
+        graph, vertices = self._graph, folds.labels.vertices
+        reached = np.ones(graph.n, bool)
+        reached[dry] = False
+        if graph.blocks.degrees[dry].any():
+            nearest = nearest_sources(graph, vertices)
+            far = dry[nearest[dry] >= 0]
+            codes = folds.codes[np.searchsorted(vertices, nearest[far])]
+            table.favor(far, codes, _LOG_RATIO_OF_NEAREST * max(weights.sum(), 0))
+            reached[far] = True
+        reached[vertices] = True
+        return reached
+
+    def _share_of_features(self, folds: Folds) -> float:
+        """1 if there is reason to trust the features before the labels have tested them, else 0."""
+        if self._embedding is None or self._machine:
+            return 0
+        is_untested = len(folds.examples) < _FEWEST_TO_TEST_FEATURES
+        return float(self._embedding.follows_edges or not self._given.n_edges or is_untested)
+
+    @contextmanager
+    def _walk(self, folds: Folds) -> Iterator[tuple[Walk, Array]]:
+        """A walk that loses mass at the labels, and the degree features."""
+        graph = self._graph
+        with (
+            Team(self._n_threads, graph.n_edges + graph.n) as team,
+            steps_on(graph, team, self._client) as steps,
+        ):
+            self._degrees = self._degrees or Degrees.of(graph, steps)
+            factors = 1 / self._degrees.totals
+            factors[folds.labels.vertices] *= diffusing.SURVIVAL
+            yield Walk(steps, factors, team), self._degrees.features
+
+    @cached_property
+    def _embedding(self) -> Embedding | None:
+        if self._features is None:
+            return None
+        return Embedding.of(self._given, self._features, self._streams.of("embedding"))
+
+    @cached_property
+    def _graph(self) -> Graph:
+        """The given graph or, for a table without edges, that of its rows' nearest neighbours."""
+        if self._given.n_edges or self._embedding is None or self._given.n > _MOST_ROWS_TO_JOIN:
+            return self._given
+        metric = "euclidean" if self._embedding.wide is None else "cosine"
+        rng = self._streams.of("neighbors")
+        return knn_graph(self._embedding.own, metric=metric, rng=rng, n_jobs=self._n_threads)
+
+
+def _add_models(
+    logits: Array,
+    models: list[tuple[BaseModel, Term]],
+    weights: Array,
+    run: int,
+    vertices: Array | slice,
+) -> None:
+    for (model, _), weight in zip(models, weights, strict=True):
+        if weight:
+            logits += weight * model.scorer(run)(vertices)

@@ -1,0 +1,129 @@
+"""The meta-learner: a multinomial logistic regression on the base models' held-out scores.
+
+A base model has one weight for all classes, so a few labels are enough to fit it. A covariate, such
+as a vertex's degree, has a weight for each class. All weights have normal priors.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ..._typing import Array
+from ..folds import Folds
+
+# The precision of a prior is the inverse of its variance.
+_FREQUENCY_PRIOR = 0.5, 3.0  # the mean and the precision of the log frequencies' weight
+_CLASS_PRECISION = 10.0  # of the intercepts and of the covariates' weights
+_CHOSEN_PRECISION = 0.3
+_TOLERANCE = 3e-4
+_ODDS = 1.0
+_FEW, _P = 60, 2
+
+
+class Term(NamedTuple):
+    """A base model's scores, each from the run that did not see the example, and its prior."""
+
+    held_out: Array  # a row per example and a column per class
+    mean: float  # of its weight
+    precision: float
+    least: float = -np.inf  # weight
+    baseline: float = 0  # its weight until the labels show that a fitted stack is better
+
+
+class Stack(NamedTuple):
+    weights: Array  # of each term
+    intercepts: Array  # for vertices drawn at random
+    by_class: Array  # a row of weights for each covariate
+    chances: Array  # of each class, for each example
+
+
+def fit_stack(terms: Sequence[Term], folds: Folds, covariates: Array | None = None) -> Stack:
+    """The most probable weights, averaged with a baseline by how well each fits the examples.
+
+    That average keeps a handful of labels from following noise. Unless a term has a baseline of its
+    own, the baseline is the classes' frequencies. `covariates` has a row per example.
+    """
+    k, truth, log_frequencies = folds.k, folds.truth, np.log(folds.frequencies)
+    by_frequency = np.tile(log_frequencies, (len(truth), 1))
+    # An example must not count toward the frequency of its own class.
+    counts, is_chosen = (
+        folds.frequencies * (folds.is_random.sum() + k),
+        ~folds.is_random[folds.examples],
+    )
+    by_frequency[np.arange(len(truth)), truth] += np.log1p(-1 * ~is_chosen / counts[truth])
+    if any(term.baseline for term in terms):
+        terms = [*terms, Term(by_frequency, 0, _FREQUENCY_PRIOR[1], least=0)]
+    else:
+        terms = [*terms, Term(by_frequency, *_FREQUENCY_PRIOR, least=0, baseline=1)]
+    scores = np.array([term.held_out.T for term in terms], np.float32)
+
+    # Chosen labels get a second intercept, as their classes are in no fair proportion.
+    others = [] if covariates is None else list(covariates.T)
+    inputs = np.array([np.ones(len(truth)), is_chosen, *others], np.float32)
+    precisions = [_CLASS_PRECISION, _CHOSEN_PRECISION, *[_CLASS_PRECISION] * len(others)]
+    priors = [term[1:] for term in terms] + [(0, own, -np.inf, 0) for own in precisions]
+    repeats = [1] * len(terms) + [k] * len(inputs)
+    mean, precision, least, baseline = np.repeat(priors, repeats, axis=0).T
+
+    precision = precision * (1 + (_FEW / max(len(truth), 1)) ** _P)
+    best, loss = _most_probable(scores, inputs, truth, mean, precision, least)
+    gain = log_loss(baseline, scores, inputs, truth)[0] - loss
+    trust = (1 + np.tanh((gain + _ODDS) / 2)) / 2  # the logistic function, which cannot overflow
+    weights = (baseline + trust * (best - baseline)).astype(np.float32)
+    shared, by_class = weights[: len(terms)], weights[len(terms) :].reshape(-1, k)
+    chances = log_loss(weights, scores, inputs, truth)[2].T
+    return Stack(shared[:-1], by_class[0] + shared[-1] * log_frequencies, by_class[2:], chances)
+
+
+def _most_probable(
+    scores: Array, inputs: Array, truth: Array, mean: Array, precision: Array, least: Array
+) -> tuple[Array, float]:
+    """The weights with the least sum of `log_loss` and the priors' penalty, and that sum."""
+    from scipy.optimize import Bounds, minimize
+
+    # Scaling each weight by its rough curvature cuts the iterations severalfold.
+    k = scores.shape[1]
+    spread = scores.var(axis=1).sum(axis=1), np.repeat((inputs**2).sum(axis=1) / k, k)
+    scale = 1 / np.sqrt(0.5 * np.concatenate(spread) + precision)
+
+    def penalised(point: Array) -> tuple[float, Array]:
+        shift = scale * point
+        loss, gradient, _ = log_loss(mean + shift, scores, inputs, truth)
+        return loss + 0.5 * precision @ shift**2, scale * (gradient + precision * shift)
+
+    best = minimize(
+        penalised,
+        np.zeros(len(mean)),
+        jac=True,
+        method="L-BFGS-B",
+        bounds=Bounds((least - mean) / scale, np.inf) if np.isfinite(least).any() else None,
+        options={"ftol": _TOLERANCE, "maxiter": 60},
+    )
+    # Rounding must not lift a weight off its bound, as a model of weight 0 is never run.
+    weights = mean + scale * best.x
+    return np.where(weights < least + 1e-9, least, weights), best.fun
+
+
+def log_loss(
+    weights: Array, scores: Array, inputs: Array, truth: Array
+) -> tuple[float, Array, Array]:
+    """The loss, its gradient, and the chances by class and example.
+
+    `scores` is by term, class and example, and `inputs` by covariate and example. `weights` has
+    those of the terms, and then a row for each covariate.
+    """
+    n_terms, k, count = scores.shape
+    weights, scores = weights.astype(np.float32), scores.reshape(n_terms, k * count)
+    logits = (weights[:n_terms] @ scores).reshape(k, count)
+    logits += weights[n_terms:].reshape(-1, k).T @ inputs
+    logits -= logits.max(axis=0)
+    right = truth, np.arange(count)
+    # The floor keeps the numbers from becoming subnormal, which is slow.
+    chances = np.exp(np.maximum(logits, -40))
+    totals = chances.sum(axis=0)
+    chances /= totals
+    loss = (np.log(totals) - logits[right]).sum(dtype=float)
+    residuals = chances.copy()
+    residuals[right] -= 1
+    return loss, np.append(scores @ residuals.ravel(), inputs @ residuals.T), chances
