@@ -35,7 +35,7 @@ def guided_picks(
     doubt = (closeness(labeling, np.arange(graph.n)) * is_open).astype(np.float32)
     is_open = is_open.copy()
     greed = min(_GREED, (np.count_nonzero(~is_open) / len(labeling.classes)) ** 1.5)
-    picks, ones = _NONE, np.ones(graph.n, np.float32)
+    picks = _NONE
     strengths = graph.strengths / (graph.strengths.max() or 1)
     strengths = np.maximum(strengths, _LEAST_STRENGTH).astype(np.float32)
     with Team(n_threads, graph.n_edges + graph.n) as team:

@@ -8,8 +8,8 @@ from .._threads import thread_count
 from .._typing import GraphLike, LabelsLike, Seed
 from ..errors import InputError
 from ..graph.container import as_finite_graph
-from ..labels.forms import NO_LABELS, partial_labels
-from ..labels.labels import Labels
+from ..labels.forms import partial_labels
+from ..labels.labels import NO_LABELS, Labels
 from .prediction import Prediction, written_back
 from .training import Learner, Trainer
 

@@ -78,7 +78,7 @@ class DefaultLearner:
         machine = self._machine and self._machine.matched(random.joined(chosen).classes)
         is_costly = self._features is None and self._given.n_edges > _MANY_EDGES
         enough = _FEWER_EXAMPLES if is_costly else _ENOUGH_EXAMPLES
-        folds = Folds.of(random, chosen, rng, enough, machine and machine.labels.classes)
+        folds = Folds.of(random, chosen, rng, enough, machine.labels.classes if machine else None)
 
         with one_blas_thread(), self._walk(folds) as (walk, degrees):
             models = machine_models(machine, walk.n, folds) if machine else []

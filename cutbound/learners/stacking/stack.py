@@ -17,7 +17,7 @@ _FREQUENCY_PRIOR = 0.5, 3.0  # the mean and the precision of the log frequencies
 _CLASS_PRECISION = 10.0  # of the intercepts and of the covariates' weights
 _CHOSEN_PRECISION = 0.3
 _TOLERANCE = 3e-4
-_ODDS = 1.0
+_ODDS = 3.0
 _FEW, _P = 60, 2
 
 
