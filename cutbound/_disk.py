@@ -10,8 +10,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from ._typing import PathLike
-
 NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _MOST_LINKS = 40
 
@@ -19,7 +17,7 @@ _position_lock = threading.Lock()
 
 
 @contextmanager
-def writing_to(name: PathLike) -> Iterator[None]:
+def writing_to(name: str | os.PathLike[str]) -> Iterator[None]:
     """A failed write names no file, or else a draft that the user has never heard of."""
     try:
         yield

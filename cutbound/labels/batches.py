@@ -125,7 +125,7 @@ class _Existing(NamedTuple):
                 raise InputError("This is no drawn sheet, and would be spoilt. Name a new file.")
             rows = Sheet.of(matched_columns(table, graph)[0], graph.n)
             labels = dict(zip(_keys(rows, graph), rows.labels.tolist(), strict=True))
-            return cls(list(table.names), table.sep, labels)
+            return cls(list(table.names), table.sep or ",", labels)
 
 
 def _add_rows(

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from .._typing import Array
-from ..errors import InputError
+from ..errors import InputError, WrongType
 from ..graph.values import as_column, is_missing
 
 CANT_TELL = "can't tell"
@@ -56,9 +56,13 @@ def are_blank(labels: Array) -> Array:
 
 def _texts_where(test: Callable[[str], bool], labels: Array) -> Array:
     items = labels.tolist() if labels.dtype.kind in "OUT" else []
-    if not (found := set(filter(test, {item for item in items if isinstance(item, str)}))):
+    try:
+        distinct = set(items)
+    except TypeError as error:
+        raise WrongType(f"Classes must be hashable, such as numbers or text: {error}.") from None
+    if not (found := {item for item in distinct if isinstance(item, str) and test(item)}):
         return np.zeros(len(labels), bool)
-    return np.fromiter((isinstance(item, str) and item in found for item in items), bool)
+    return np.fromiter(map(found.__contains__, items), bool, len(items))
 
 
 def as_classes(classes: Classes) -> list[Any] | None:

@@ -11,7 +11,6 @@ import numpy as np
 from .._typing import Array
 from ..errors import InputError
 from ..graph.container import Graph
-from .classes import are_blank
 from .labels import mask_of
 from .proofs import Draw, Scope
 from .sheet import UNRANKED, Sheet
@@ -23,12 +22,15 @@ def left_out(graph: Graph, sheet: Sheet, known: Array) -> Array:
     Raises unless all that they left out are accounted for: by `known`, which lists positions in
     the user's order, or by the sheet's rows from plain tables, which may be an earlier sample.
     """
-    positions, is_left_out = graph.positions(sheet.nodes), np.zeros(graph.n, bool)
+    is_left_out = np.zeros(graph.n, bool)
+    if not (sheet.draws > 0).any():
+        return is_left_out
+    positions = graph.positions(sheet.nodes)
     is_drawn = mask_of(positions[sheet.draws > 0], graph.n)
     listed = _each_once(np.concatenate([known, positions[sheet.draws == UNRANKED]]))
 
     # Version 1 of the sheet records only how many were left out.
-    if len(unproved := sheet.rows((sheet.draws > 0) & are_blank(sheet.proofs))):
+    if len(unproved := sheet.rows((sheet.draws > 0) & ~sheet.is_proved)):
         pool, undrawn = unproved.pool(graph.n), listed[~is_drawn[listed]]
         if pool + len(listed) < graph.n:
             raise _other_vertices(pool, graph.n, len(listed))

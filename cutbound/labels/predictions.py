@@ -171,17 +171,15 @@ def as_machine_labels(graph: Graph, source: Any) -> MachineLabels:
         return source
     if hasattr(source, "to_columns") and hasattr(source, "scores"):
         return _of_prediction(graph, source)
-    if names := _column_names(graph, source):
-        cells = dict(zip(("label", "confidence"), map(graph.columns.get, names), strict=False))
-        cells["label"] = as_typed(graph.columns[names[0]])
-        if len(names) == 2:
-            cells["confidence"] = _confidences(graph.columns[names[1]])
-            if cells["confidence"] is None:
-                fault = f"names the column {names[1]!r} as confidences, but it holds no numbers."
-                raise InputError(fault, argument="machine_labels")
-    else:
-        cells = prediction_table(source, name="machine_labels").columns  # type: ignore[assignment]
-    return _at_vertices(graph, cells, names)  # type: ignore[arg-type]
+    if not (names := _column_names(graph, source)):
+        return _at_vertices(graph, prediction_table(source, name="machine_labels").columns, ())
+    cells = {"label": as_typed(graph.columns[names[0]])}
+    if len(names) == 2:
+        if (confidence := _confidences(graph.columns[names[1]])) is None:
+            fault = f"names the column {names[1]!r} as confidences, but it holds no numbers."
+            raise InputError(fault, argument="machine_labels")
+        cells["confidence"] = confidence
+    return _at_vertices(graph, cells, names)
 
 
 def _column_names(graph: Graph, source: Any) -> tuple[str, ...]:
@@ -190,28 +188,26 @@ def _column_names(graph: Graph, source: Any) -> tuple[str, ...]:
         if source not in graph.columns and os.path.exists(source):
             return ()
         source = [source] if source in graph.columns else source.split(",")
-    elif (
-        not isinstance(source, list | tuple)
-        or len(source) not in (1, 2)
-        or (len(source) == graph.n and not set(map(str, source)) <= set(graph.columns))
-    ):
+    elif not (isinstance(source, list | tuple) and len(source) <= 2 and graph.columns):
         return ()
-    names = []
-    for name in map(str, source):
-        alike = (
-            [name]
-            if name in graph.columns
-            else [c for c in graph.columns if plain(c) == plain(name)]
-        )
-        if len(alike) != 1 or len(source) > 2:
-            listed = ", ".join(map(repr, list(graph.columns)[:30])) or "none"
-            raise InputError(
-                f"must be a file, or name the table's column of labels and perhaps that of "
-                f"confidences. {name!r} is neither; the columns are {listed}.",
-                argument="machine_labels",
-            )
-        names += alike
-    return tuple(names)
+    names = tuple(_column_name(graph, str(name)) for name in source)
+    if len(names) > 2:
+        fault = "names at most two columns: the labels, and their confidences."
+        raise InputError(fault, argument="machine_labels")
+    return names
+
+
+def _column_name(graph: Graph, name: str) -> str:
+    if name in graph.columns:
+        return name
+    if len(alike := [own for own in graph.columns if plain(own) == plain(name)]) == 1:
+        return alike[0]
+    listed = ", ".join(map(repr, list(graph.columns)[:30])) or "none"
+    raise InputError(
+        "must be a file, or name the table's column of labels and perhaps that of confidences. "
+        f"{name!r} is neither; the columns are {listed}.",
+        argument="machine_labels",
+    )
 
 
 def _of_prediction(graph: Graph, prediction: Any) -> MachineLabels:

@@ -6,7 +6,7 @@ so it does not depend on their order, and leaving some out is a subtraction.
 
 import re
 import zlib
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -70,15 +70,13 @@ def _hashes(ids: Array) -> Array:
     """64 bits for each id. The number 7 and the text "7" are one id, as a file holds both alike."""
     if ids.dtype.kind in "iu":
         return _mixed(ids.astype(np.uint64))
-    return _mixed(np.fromiter(map(_key, ids.tolist()), np.uint64, len(ids)))
-
-
-def _key(node: Any) -> int:
-    text = str(node)
-    number = whole_number_in(text) if text[-1:].isdigit() else None
-    if number is not None and -(2**63) <= number < 2**64:
-        return number % 2**64
-    return 2**62 + zlib.crc32(text.encode(errors="backslashreplace"))
+    texts = list(map(str, ids.tolist()))
+    checksums = (zlib.crc32(text.encode("utf-8", "backslashreplace")) for text in texts)
+    keys = np.fromiter(checksums, np.uint64, len(texts)) + np.uint64(2**62)
+    for row in [row for row, text in enumerate(texts) if text < ":"]:  # digits sort before it
+        if (number := whole_number_in(texts[row])) is not None and -(2**63) <= number < 2**64:
+            keys[row] = number % 2**64
+    return _mixed(keys)
 
 
 def _mixed(keys: Array) -> Array:

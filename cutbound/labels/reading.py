@@ -2,8 +2,9 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from contextlib import nullcontext
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import ExitStack, nullcontext
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -34,6 +35,7 @@ from .sheet import Sheet, lists_every_vertex
 from .tables import LABELS, matched_columns
 
 _NO_LABEL_YET = {"unk", "unlabeled", "unlabelled", "tbd", "todo"}
+_MOST_PLACES = 10
 
 
 class _Part(NamedTuple):
@@ -41,12 +43,12 @@ class _Part(NamedTuple):
 
     name: str | None  # of its file
     columns: dict[str, Array]  # by role
-    unit: str  # "line" or "row"
-    lines: Array
+    place: Callable[[int], str]  # of a row in the file, such as "line 7"
 
     def places(self, answer: Any) -> list[str]:
+        """Where the first few rows with that answer stand."""
         rows = np.flatnonzero([label == answer for label in self.columns["label"].tolist()])
-        return [f"{self.unit} {line}" for line in self.lines[rows].tolist()]
+        return list(map(self.place, rows[:_MOST_PLACES].tolist()))
 
 
 def read_sheet(
@@ -101,9 +103,10 @@ def read_sheet(
     if isinstance(missing, Iterable) and not isinstance(missing, str):
         missing = list(missing)
     reading, sources = Reading(sep, header, columns, encoding, worksheet), _listed(paths)
-    parts = [_read_part(source, graph, reading, base) for source in sources]
-    parts = [_without_stand_ins(part, graph, missing, classes) for part in parts]
-    with _blaming_all(sources):
+    # The tables stay open, as finding a row's line is slow and only a message needs it.
+    with ExitStack() as tables, _blaming_all(sources):
+        parts = [_read_part(tables, source, graph, reading, base) for source in sources]
+        parts = [_without_stand_ins(part, graph, missing, classes) for part in parts]
         parts = _in_one_spelling(parts) if classes is None else _matched(parts, classes)
         return Sheet.joined(Sheet.of(part.columns, graph.n) for part in parts)
 
@@ -174,15 +177,17 @@ def _blaming_all(sources: Sequence[Any]) -> Any:
     return blaming(names) if names else nullcontext()
 
 
-def _read_part(source: Any, graph: Graph, reading: Reading, base: int | None) -> _Part:
+def _read_part(
+    tables: ExitStack, source: Any, graph: Graph, reading: Reading, base: int | None
+) -> _Part:
     name = _name_of(source)
-    if name is not None and Path(name).suffix.lower() == ".npz":
-        with blaming(name):
+    with _blaming_all([source]):
+        if name is not None and Path(name).suffix.lower() == ".npz":
             return _archived_part(name, graph)
-    with open_table(source, LABELS, reading) as table:
-        columns, lines = matched_columns(table, graph, name, base)
-        unit = "row" if table.is_typed or table.worksheet else "line"
-        return _Part(name, columns, unit, lines)
+        table = tables.enter_context(open_table(source, LABELS, reading))
+        columns, rows = matched_columns(table, graph, name, base)
+    unit, lines = "row" if table.is_typed or table.worksheet else "line", cache(table.lines)
+    return _Part(name, columns, lambda row: f"{unit} {lines()[rows[row]]}")
 
 
 def _archived_part(name: str, graph: Graph) -> _Part:
@@ -192,10 +197,12 @@ def _archived_part(name: str, graph: Graph) -> _Part:
         rows = array_rows(graph, archived_array(archive, "labels"), "labels")
     labels = np.full(graph.n, None)
     labels[rows.answered.vertices], labels[rows.skipped] = rows.answered.values, CANT_TELL
-    return _Part(name, {"node": graph.ids, "label": labels}, "entry", graph.ids)
+    return _Part(name, {"node": graph.ids, "label": labels}, "entry {}".format)
 
 
 def _relabelled(part: _Part, meaning: dict[Any, Any]) -> _Part:
+    if all(answer is meant for answer, meant in meaning.items()):
+        return part
     labels = part.columns["label"].tolist()
     column = np.fromiter(map(meaning.get, labels, labels), object, len(labels))
     return part._replace(columns=part.columns | {"label": column})
@@ -226,7 +233,7 @@ def _without_stand_ins(
 
 def _answers_in(parts: Sequence[_Part]) -> list[Any]:
     """The distinct classes as they were typed, from the commonest."""
-    counts = Counter(label for part in parts for label in part.columns["label"].tolist())
+    counts = sum((Counter(part.columns["label"].tolist()) for part in parts), Counter[Any]())
     return [answer for answer, _ in counts.most_common() if answer not in (None, CANT_TELL)]
 
 
@@ -244,7 +251,7 @@ def _matched(parts: list[_Part], classes: list[Any]) -> list[_Part]:
     meaning = {answer: class_of(answer) for answer in _answers_in(parts)}
     if strays := [answer for answer, name in meaning.items() if name is None]:
         faults = [
-            f"{answer!r} on {', '.join(_places(parts, answer)[:10])} is nearest to "
+            f"{answer!r} on {', '.join(_places(parts, answer))} is nearest to "
             f"{nearest_class(answer, classes)!r}"
             for answer in strays[:50]
         ]

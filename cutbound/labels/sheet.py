@@ -93,8 +93,9 @@ class Sheet:
             for name in ("draw", "batch", "pool")
         )
         sheet = cls(nodes, labels, draws, batches, notes, pools, proofs, n_vertices)
-        if "draw" not in columns and lists_every_vertex(nodes, n_vertices):
-            return sheet.rows(~sheet.is_blank)
+        is_blank = sheet.is_blank
+        if is_blank.any() and "draw" not in columns and lists_every_vertex(nodes, n_vertices):
+            return sheet.rows(~is_blank)
         return sheet
 
     @classmethod
@@ -146,6 +147,11 @@ class Sheet:
         """A mask of the rows that have a class."""
         return ~(self.is_blank | are_cant_tell(self.labels))
 
+    @property
+    def is_proved(self) -> Array:
+        """A mask of the rows that have a proof of their draw, as in version 2 of the sheet."""
+        return self.proofs.astype(bool)
+
     def answers(self) -> dict[Any, Any]:
         """The class of each vertex that reviewers reached, with None for one that they skipped."""
         answered, skipped = self.rows(self.is_answered), self.skipped().tolist()
@@ -160,9 +166,10 @@ class Sheet:
 
     def skipped(self) -> Array:
         """The vertices that reviewers reached and gave no class, on any row."""
-        is_answered = self.is_answered
+        if (is_answered := self.is_answered).all():
+            return self.nodes[:0]
         unanswered = dict.fromkeys(self.nodes[self._is_reached & ~is_answered].tolist())
-        answered = set(self.nodes[is_answered].tolist()) if unanswered else set()
+        answered = set(self.nodes[is_answered].tolist())
         return as_column([node for node in unanswered if node not in answered], "node")
 
     def check_random(self) -> None:
@@ -174,10 +181,8 @@ class Sheet:
             )
         for draw, rows in self.recorded_draws().items():
             self.rows(rows)._check_proofs(draw)
-        is_unproved = are_blank(self.proofs) & (self.draws > 0)
-        if (
-            is_added := is_unproved & np.isin(self.batches, self.batches[~are_blank(self.proofs)])
-        ).any():
+        is_unproved = ~self.is_proved & (self.draws > 0)
+        if (is_added := is_unproved & np.isin(self.batches, self.batches[self.is_proved])).any():
             raise _changed_rows(self.rows(is_added))
         last_rank, unproved = 0, self.rows(is_unproved)
         for batch, rows in unproved._ranked_batches():
@@ -187,7 +192,7 @@ class Sheet:
     def recorded_draws(self) -> dict[Draw, Array]:
         """Each draw that the proofs record, with the numbers of its rows."""
         rows_of: dict[str, list[int]] = {}
-        for row in np.flatnonzero(~are_blank(self.proofs)).tolist():
+        for row in np.flatnonzero(self.is_proved).tolist():
             rows_of.setdefault(str(self.proofs[row]).rpartition("-")[0], []).append(row)
         draws = {}
         for rows in rows_of.values():

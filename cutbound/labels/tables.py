@@ -28,30 +28,30 @@ LABELS = Schema("a label", {"node": NODE, "label": LABEL}, own_headers=(("node",
 def matched_columns(
     table: Table, graph: Graph, file: str | None = None, base: int | None = None
 ) -> tuple[dict[str, Array], Array]:
-    """The columns by role, with the graph's own ids as nodes, and the line of each row."""
+    """The columns by role, with the graph's own ids as nodes, and their rows in the table."""
     roles = _roles(table)
     cells = dict(zip(roles, map(as_typed, table.fetch(list(roles.values()))), strict=True))
-    lines = table.lines()
-    if not len(lines):
+    if not (n_rows := len(next(iter(cells.values())))):
         raise InputError("The table has no rows.")
     if "node" not in cells:
         if file is None:
             raise InputError("It has no column node. Add one, or pass the column of labels alone.")
-        return _one_per_line(table, cells["label"], lines, graph)
-    cells.setdefault("label", np.full(len(lines), None))
-    check_not_row_numbers(table, graph, len(lines))
+        return _one_per_line(table, cells["label"], graph)
+    cells.setdefault("label", np.full(n_rows, None))
+    check_not_row_numbers(table, graph, n_rows)
     positions = _positions(table, cells, graph, base)
     labels = cells["label"].tolist()
     # A data frame without names heads its columns 0 and 1.
     is_suspect = positions[0] < 0 or (list(table.head[0]) == ["0", "1"] and len(labels) > 20)
     if not table.is_sure and is_suspect and labels[0] not in labels[1:]:
         raise table.header_or_row(LABELS.row)
-    _report_strangers(table, cells, positions, file)
+    if (positions < 0).any():
+        _report_strangers(table, cells, positions, file)
     if file is not None:
         table.say_roles()
     is_kept = positions >= 0
     columns = {role: column[is_kept] for role, column in cells.items()}
-    return columns | {"node": graph.ids_at(positions[is_kept])}, lines[is_kept]
+    return columns | {"node": graph.ids_at(positions[is_kept])}, np.flatnonzero(is_kept)
 
 
 def _roles(table: Table) -> dict[str, int]:
@@ -68,7 +68,7 @@ def as_typed(column: Array) -> Array:
 
     A data frame holds whole numbers as floats once their column has a blank, and this undoes that.
     """
-    cells = np.fromiter(column.tolist(), object, len(column))
+    cells = column.astype(object)
     cells[is_blank := is_missing(column)] = None
     if column.dtype.kind == "f" and all(number.is_integer() for number in cells[~is_blank]):
         cells[~is_blank] = [int(number) for number in cells[~is_blank]]
@@ -78,10 +78,10 @@ def as_typed(column: Array) -> Array:
 
 def _positions(table: Table, cells: dict[str, Array], graph: Graph, base: int | None) -> Array:
     """The position of each row's vertex, or -1."""
-    is_used = ~is_missing(cells["label"]) | ~is_missing(cells.get("draw", cells["label"]))
-    if (is_nameless := is_missing(cells["node"]) & is_used).any():
-        raise InputError(f"{table.place(int(is_nameless.argmax())).capitalize()} has no node.")
     texts = ["" if node is None else str(node) for node in cells["node"].tolist()]
+    for row in np.flatnonzero(is_missing(cells["node"])).tolist():
+        if cells["label"][row] is not None or ("draw" in cells and cells["draw"][row] is not None):
+            raise InputError(f"{table.place(row).capitalize()} has no node.")
     is_matrix = graph.ids.dtype.kind in "iu" and np.array_equal(graph.ids, np.arange(graph.n))
     if not is_matrix:
         if base is not None:
@@ -147,15 +147,15 @@ def _base_shown_by(numbers: Array, graph: Graph) -> int:
     )
 
 
-def _one_per_line(
-    table: Table, labels: Array, lines: Array, graph: Graph
-) -> tuple[dict[str, Array], Array]:
+def _one_per_line(table: Table, labels: Array, graph: Graph) -> tuple[dict[str, Array], Array]:
     """A label for every vertex, in the order of their numbers. An empty line is a blank."""
     classes = set(labels.tolist())
     is_odd = labels.tolist().count(labels[0]) == 1 and len(classes) < len(labels)
     if not table.is_sure and is_odd and (len(labels) > graph.n or not labels[0].isdecimal()):
         raise table.header_or_row(LABELS.row)
-    turns = np.arange(len(labels)) if len(labels) >= graph.n else lines - table.header_line - 1
+    turns = (
+        np.arange(len(labels)) if len(labels) >= graph.n else table.lines() - table.header_line - 1
+    )
     n_lines = max(turns[-1] + 1, table.n_lines - table.header_line if len(labels) < graph.n else 0)
     are_ids = len(classes - {None}) == graph.n > 2 and not any(table.names)
     if n_lines != graph.n or are_ids:
@@ -172,9 +172,9 @@ def _one_per_line(
             "With one label per line, the vertices must be numbers, which give the order. Add a "
             "column of nodes."
         )
-    every, places = np.full(graph.n, None), np.zeros(graph.n, int)
-    every[turns], places[turns] = labels, lines
-    return {"node": graph.ids_at(order), "label": every, "per_line": order}, places
+    every, rows = np.full(graph.n, None), np.zeros(graph.n, int)
+    every[turns], rows[turns] = labels, np.arange(len(labels))
+    return {"node": graph.ids_at(order), "label": every, "per_line": order}, rows
 
 
 def _report_strangers(

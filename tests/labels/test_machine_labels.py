@@ -1,0 +1,63 @@
+"""Machine labels mean the same in every form, and reviewers never see them."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import cutbound as cb
+from cutbound.labels.predictions import as_machine_labels
+
+ITEMS = pd.DataFrame(
+    {
+        "id": list("dcba"),
+        "text": ["one", "two", "three", "four"],
+        "LLM guess": ["Spam", "ham", None, "ham"],
+        "sureness": ["90%", "0,5", "", "1"],
+    }
+)
+GRAPH = cb.Graph.from_table(ITEMS)
+TABLE = pd.DataFrame(
+    {"node": list("acdz"), "label": ["ham", "ham", "Spam", "x"], "confidence": [100, 50, 90, 1]}
+)
+
+
+@pytest.mark.parametrize("form", ["names", "text", "frame", "file"])
+def test_every_form_gives_the_same_labels_and_confidences(tmp_path, form):
+    cb.write_table(file := tmp_path / "guesses.csv", TABLE)
+    sources = {"names": ("LLM guess", "sureness"), "text": "llm_guess,Sureness", "frame": TABLE}
+    machine = as_machine_labels(GRAPH, sources.get(form, str(file)))
+    vertices = machine.labels.vertices
+    found = zip(
+        GRAPH.ids[vertices], machine.labels.values, machine.confidence[vertices], strict=True
+    )
+    assert sorted(found) == [("a", "ham", 1), ("c", "ham", 0.5), ("d", "Spam", 0.9)]
+
+
+def test_classes_take_the_reviewers_spelling_and_pool_their_scores():
+    scores = np.array([[0.5, 0.3, 0.2], [0.2, 0.5, 0.3], [0.2, 0.2, 0.6], [1, 0, 0]])
+    model = cb.Prediction.from_scores(GRAPH, ["SPAM", "Spam", "eggs"], scores)
+    machine = as_machine_labels(GRAPH, model).matched(np.array(["ham", "spam"], object))
+    assert machine.labels.values.tolist() == ["spam", "spam", "eggs", "spam"]
+    np.testing.assert_allclose(machine.scores[:, 1], [0.8, 0.7, 0.4, 1], atol=1e-6)
+
+
+def test_reviewers_never_see_their_columns(tmp_path):
+    sheet, file = cb.draw_sheet(GRAPH, 4), tmp_path / "sheet.csv"
+    cb.write_sheet(file, sheet, GRAPH, machine_labels=["LLM guess", "sureness"])
+    assert set(pd.read_csv(file)) & set(ITEMS) == {"text"}
+
+
+@pytest.mark.parametrize(
+    ("source", "message"),
+    [
+        ("guess", "'guess' is neither"),
+        (["LLM guess", "text"], "holds no numbers"),
+        ("text,text,text", "at most two"),
+        (["x"] * 3, "3 values for 4"),
+        ({"p": "x", "q": "x"}, "ids that the graph lacks"),
+        ([None] * 4, "holds no label"),
+    ],
+)
+def test_bad_machine_labels(source, message):
+    with pytest.raises(cb.InputError, match=f"machine_labels.*{message}"):
+        as_machine_labels(GRAPH, source)
