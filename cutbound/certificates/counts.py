@@ -9,8 +9,9 @@ import numpy as np
 from .._typing import Array
 from ..bounds import integer_scale, log_count
 from ..cuts.minor import Minor
+from ..cuts.partitions.allowance import Allowance
 from ..cuts.partitions.global_cut import lightest_split
-from ..cuts.partitions.k_cut import Allowance, lightest_k_split
+from ..cuts.partitions.k_cut import lightest_k_split
 from ..graph.values import factorize
 from ..graph.weights import Exact, exact
 from ..trees.forests import forest_packing

@@ -5,7 +5,7 @@ so whatever they prove about light cuts holds for the true weights too.
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from fractions import Fraction
 from typing import NamedTuple, Self
 
@@ -142,10 +142,12 @@ def flow_search(adjacency: Adjacency) -> tuple[Search, Array]:
     return Search(network), turns
 
 
-def light_cuts(adjacency: Adjacency, threshold: int) -> Iterator[Array | int]:
+def light_cuts(
+    adjacency: Adjacency, threshold: int, spend: Callable[[int], None]
+) -> Iterator[Array]:
     """The sides of every cut lighter than `threshold` in a connected graph, each once.
 
-    Numbers come in between: the arcs looked at since the last, so that the caller can give up.
+    `spend` is told of the arcs looked at, and may raise to give up.
     """
     groups, adjacency = inseparable(adjacency, threshold)
     search, turns = flow_search(adjacency)
@@ -160,7 +162,7 @@ def light_cuts(adjacency: Adjacency, threshold: int) -> Iterator[Array | int]:
             continue
         before = search.effort
         turn, cost, moved, mark = search.advance(turn, slack, True, before + 10**6)
-        yield search.effort - before
+        spend(search.effort - before)
         if moved is not None:
             search.sides[moved] ^= 1
             yield search.sides[turn_of]

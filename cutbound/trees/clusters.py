@@ -24,6 +24,7 @@ class ClusterTree(NamedTuple):
 
 
 def cluster_tree(graph: Graph) -> ClusterTree:
+    """Merge clusters with their most similar neighbours, in rounds, until one is left."""
     n, adjacency = graph.n, graph.adjacency
     children, attachments = np.zeros((n - 1, 2), np.int32), np.zeros(n - 1)
     volumes, nodes = graph.strengths.astype(np.float64), np.arange(n, dtype=np.int32)
@@ -31,8 +32,8 @@ def cluster_tree(graph: Graph) -> ClusterTree:
     while len(adjacency.neighbors):
         best, similarity = best_neighbors(*adjacency, volumes)
         # Small rounds make a slightly better tree, and large ones a faster one.
-        haste = len(adjacency.neighbors) / _LARGE_ROUND
-        share, most_growth = min(0.4 + haste, 0.9), min(1.1 + haste / 2, 2.5)
+        size = len(adjacency.neighbors) / _LARGE_ROUND
+        share, most_growth = min(0.4 + size, 0.9), min(1.1 + size / 2, 2.5)
         order = roughly_falling(similarity)[: math.ceil(share * np.count_nonzero(best >= 0))]
         done, n_arcs = n - len(nodes), len(adjacency.neighbors)
         groups, volumes, nodes = merge(

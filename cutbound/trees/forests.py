@@ -48,29 +48,35 @@ def spanning_forest(graph: GraphLike, kind: str = "random", *, rng: Seed = None)
     8
     """
     graph = as_finite_graph(graph)
-    edges = forest_edges(graph, one_of("kind", kind, KINDS), Streams(rng).of("forest"))
+    edges = forest_edges(graph, one_of("kind", kind, KINDS), Streams(rng).of("forest"), "kind")
     return graph.with_edges(graph.tails[edges], graph.heads[edges], graph.weights[edges])
 
 
 def as_forest(graph: Graph, tree: str | GraphLike) -> Forest:
-    """The `tree` argument: a kind, or a graph that is a spanning forest of `graph`."""
+    """Check the `tree` argument, which is a kind or else a spanning forest of `graph`."""
     if isinstance(tree, str):
         return one_of("tree", tree, KINDS)
     tree = as_finite_graph(tree)
     positions = graph.positions(tree.ids)
     edges = _edges_between(graph, positions[tree.tails], positions[tree.heads])
     if (edges < 0).any():
-        raise InputError(f"tree has the edge {edge_name(tree, edges.argmin())}, but graph has not.")
+        raise InputError(
+            f"has the edge {edge_name(tree, edges.argmin())}, but graph has not.", argument="tree"
+        )
     if tree.n_edges > tree.n - tree.n_components:
-        raise InputError("tree has a cycle. Pass a spanning forest of the graph.")
+        raise InputError("has a cycle, but must be a spanning forest.", argument="tree")
     if tree.n_edges < (n_joins := graph.n - graph.n_components):
         raise InputError(
-            f"tree has {tree.n_edges:,} edges, but it takes {n_joins:,} to span the graph."
+            f"has {tree.n_edges:,} edges, but it takes {n_joins:,} to span the graph.",
+            argument="tree",
         )
     return np.sort(edges)
 
 
-def forest_edges(graph: Graph, kind: Forest, rng: np.random.Generator) -> Array:
+def forest_edges(
+    graph: Graph, kind: Forest, rng: np.random.Generator, option: str = "tree"
+) -> Array:
+    """The edges of a spanning forest of some kind. `option` is the user's name for the kind."""
     if not isinstance(kind, str):
         return kind
     n_joins = graph.n - graph.n_components
@@ -94,7 +100,11 @@ def forest_edges(graph: Graph, kind: Forest, rng: np.random.Generator) -> Array:
         most_steps = 10**9 + 100 * graph.n_edges
         arcs = loop_erased_walks(starts, neighbors, weights, roots, most_steps, rng)
         if arcs is None:
-            raise InputError(f'Wilson\'s walks took over {most_steps:,} steps. Use "random".')
+            raise InputError(
+                f"Wilson's walks took over {most_steps:,} steps. A random forest takes no walks.",
+                option=option,
+                candidates=[("random", "")],
+            )
     arcs = arcs[arcs >= 0]
     edges = _edges_between(graph, np.searchsorted(starts, arcs, side="right") - 1, neighbors[arcs])
     return edges[stable_order(edges)]
@@ -111,6 +121,7 @@ def _edges_between(graph: Graph, ends: Array, other_ends: Array) -> Array:
 
 
 def urn_of(graph: Graph) -> Urn:
+    """The graph's edges, ready to be drawn in proportion to their weights."""
     weights = None if are_unit(graph.weights) else as_floats(graph.weights)
     return Urn.of(graph.tails, graph.heads, weights)
 
@@ -140,17 +151,17 @@ def forest_packing(
     affordable = int((_EDGES_FOR_ONE_FOREST / max(m, 1)) ** 1.3)
     n_forests = min(max(affordable, 2), _MOST_FORESTS) if m > n_joins else 1
     # Ties in the order of the vertices would make every forest a bundle of stars.
-    uses, jittered, appeal = np.empty(m, np.int32), np.empty(m), np.empty(m)
+    uses, jittered, priorities = np.empty(m, np.int32), np.empty(m), np.empty(m)
     rng = np.random.default_rng(0)
     for part in (slice(first, first + _BRIEF_EDGES) for first in range(0, m, _BRIEF_EDGES)):
-        jittered[part] = appeal[part] = weights[part] * rng.uniform(1, 1.01, len(uses[part]))
+        jittered[part] = priorities[part] = weights[part] * rng.uniform(1, 1.01, len(uses[part]))
         uses[part] = 0
     stage("Packing forests", n_forests)
     for _ in range(n_forests):
         spend(2 * m)
-        forest = join_in_order(tails, heads, roughly_falling(appeal), n, n_joins)
+        forest = join_in_order(tails, heads, roughly_falling(priorities), n, n_joins)
         # Python looks for Ctrl-C between calls, but not between subscripts.
         uses.put(forest, used := uses.take(forest) + 1)
-        appeal.put(forest, jittered.take(forest) / (used + 1))
+        priorities.put(forest, jittered.take(forest) / (used + 1))
         advance()
     return uses, n_forests

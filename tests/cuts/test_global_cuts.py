@@ -87,8 +87,8 @@ def test_floors_never_pass_the_optimum(edge_list, k):
 def test_each_light_cut_is_listed_once(edge_list, threshold):
     graph = graph_of(edge_list[1], edge_list[0])
     if graph.n_components == 1:
-        listed = light_cuts(Minor.of(graph)[0].rounded(0)[0], threshold)
-        found = [tuple(sides ^ sides[0]) for sides in listed if not isinstance(sides, int)]
+        listed = light_cuts(Minor.of(graph)[0].rounded(0)[0], threshold, lambda n_arcs: None)
+        found = [tuple(sides ^ sides[0]) for sides in listed]
         splits = partitions(graph.n, 2)
         assert sorted(found) == [
             s for s, c in zip(splits, all_cuts(graph, splits), strict=True) if c < threshold
@@ -149,7 +149,7 @@ def test_all_minimum_cuts_of_a_cycle_are_found():
     assert len({tuple(cut.labels) for cut in one}) == len(one) == math.comb(40, 2)
     assert 0 < one.miss_probability <= 1e-3
     assert [cut.edges.tolist() for cut in one] == [cut.edges.tolist() for cut in two]
-    with pytest.raises(ValueError, match="Lower the ratio"):
+    with pytest.raises(ValueError, match="Pass ratio= with a lower value"):
         cb.near_min_cuts(torus(1, 2000), 3)
 
 

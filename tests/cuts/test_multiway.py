@@ -146,7 +146,7 @@ def test_each_rounding_cuts_an_edge_no_more_than_its_ratio(scheme, k, ratio):
 @pytest.mark.parametrize("method", ["lp", "exact"])
 def test_a_large_program_is_refused(method):
     graph, truth = cb.datasets.planted_partition(10_000, 5, mixing=0.4, rng=0)
-    with pytest.raises(ValueError, match=r"has [\d,]+ variables.*Use method='expansion'"):
+    with pytest.raises(ValueError, match=r"has [\d,]+ variables.*Pass method=.expansion"):
         cb.multiway_cut(graph, cb.datasets.hide_labels(truth, 0.05, rng=0), method=method)
 
 

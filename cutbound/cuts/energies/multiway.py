@@ -49,7 +49,7 @@ def multiway_cut(
     Parameters
     ----------
     labels
-        As for `predict`.
+        A mapping from vertex to class, or one value per vertex with -1, None or NaN for unknown.
     method
         "isolating" is within 2 - 2/k of the optimum (Dahlhaus and others, 1994). "expansion",
         which "auto" selects, goes on until no class can lower the weight by growing. "lp" rounds

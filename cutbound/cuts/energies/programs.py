@@ -43,6 +43,7 @@ class Program(NamedTuple):
 
 
 def program_of(graph: Graph, k: int) -> Program:
+    """The program for a graph whose last k vertices are the classes."""
     import scipy.sparse as sp
 
     n_free, weights = graph.n - k, graph.weights
@@ -78,8 +79,10 @@ def best_of_program(
     if size > MOST_VARIABLES[method]:
         other = "lp" if size <= MOST_VARIABLES["lp"] else "expansion"
         raise InputError(
-            f"Once reduced, this problem has {size:,} variables, but method={method!r} takes "
-            f"{MOST_VARIABLES[method]:,}. Use method={other!r}."
+            f"Once reduced, this problem has {size:,} variables, but this method takes "
+            f"{MOST_VARIABLES[method]:,}.",
+            option="method",
+            candidates=[(other, "")],
         )
     program = program_of(graph, k)
     points, bound = _solved(
@@ -99,6 +102,7 @@ def best_of_program(
 
 
 def _solved(solve: Callable[[float], Solution], size: int, seconds: float) -> Solution:
+    """Solve a small program here, and any that takes longer in a process that can be stopped."""
     if size <= _BRIEF_VARIABLES:
         import scipy.optimize  # noqa: F401 (before the clock starts)
 
@@ -159,12 +163,12 @@ def sweep(points: Array, scheme: Scheme, rng: np.random.Generator) -> Array:
 
 
 def shared_threshold(k: int, rng: np.random.Generator) -> Array:
-    """Within 3/2 - 1/k in expectation."""
+    """One threshold for all classes, which cuts within 3/2 - 1/k of the program in expectation."""
     return np.full(k, 1 - rng.random())
 
 
 def ball_or_corner(k: int, rng: np.random.Generator) -> Array:
-    """Within 12/11, for three classes (Karger, Klein, Stein, Thorup and Young, 2004)."""
+    """Three thresholds that cut within 12/11 (Karger, Klein, Stein, Thorup and Young, 2004)."""
     t = 1 - rng.random()
     if rng.random() >= 8 / 11:
         return np.full(k, (2 + t) / 3)
@@ -172,7 +176,7 @@ def ball_or_corner(k: int, rng: np.random.Generator) -> Array:
 
 
 def independent_or_shared(k: int, rng: np.random.Generator) -> Array:
-    """Within 1.3438, by the same authors."""
+    """Thresholds that cut within 1.3438 (Karger, Klein, Stein, Thorup and Young, 2004)."""
     if rng.random() < 0.667186:
         return 6 / 11 * (1 - rng.random(k))
     return np.full(k, rng.uniform(6 / 11, 1))

@@ -60,17 +60,21 @@ def sample_labelings(
     n_jobs: int | None = None,
     progress: bool | None = None,
 ) -> Array:
-    """`contract`, and give each part a uniform class in 0..k-1 (Hanneke, Appendix B).
+    """Contract the graph at random, and give each part a uniform class (Hanneke, Appendix B).
 
-    With ``n_parts = max(floor(2 k c / c_k), k - 1)``, each labeling whose cut is at most c comes
-    up with a chance of at least 1 / B(c). The law is not uniform, and heavier cuts come up too.
+    Let c_k be the weight of the lightest cut into k parts, and B(c) the bound of
+    `bounds.log_count` on the number of labelings whose cut is at most c. With
+    ``n_parts = max(floor(2 k c / c_k), k - 1)``, each of those comes up with a chance of at least
+    1 / B(c). The law is not uniform, and heavier cuts come up too.
 
     Parameters
     ----------
     k
-        The number of classes.
-    n_parts, size
-        As for `contract`.
+        The number of classes, which are 0..k-1.
+    n_parts
+        The number of parts to contract to, which is at least the number of components.
+    size
+        The number of independent samples to draw, if more than one.
 
     Returns
     -------
@@ -95,15 +99,16 @@ def _samples(
     n_threads: int,
     progress: bool | None,
 ) -> Array:
+    """Each vertex's part in some contractions, or with `k` a random class for that part."""
     graph = as_finite_graph(undirected_graph(data))
     if whole_number("n_parts", n_parts, least=1, most=graph.n) < graph.n_components:
         raise InputError(
-            f"n_parts must be at least the {graph.n_components:,} components, not {n_parts}."
+            f"must be at least the {graph.n_components:,} components, not {n_parts}.",
+            argument="n_parts",
         )
     most = MAX_SAMPLED_ENTRIES // graph.n
-    samples = np.empty(
-        (1 if size is None else whole_number("size", size, most=most), graph.n), np.int32
-    )
+    count = 1 if size is None else whole_number("size", size, most=most)
+    samples = np.empty((count, graph.n), np.int32)
     urn, work = urn_of(graph), graph.n + graph.n_edges
     block = 1 + _BLOCK_WORK // work
 

@@ -17,7 +17,7 @@ from ..minor import Minor
 
 
 def quick_floor(minor: Minor, k: int) -> Exact:
-    """The k - N lightest edges of a maximum spanning forest."""
+    """A lower bound: the weight of the k - N lightest edges of a maximum spanning forest."""
     n_components = int(minor.components().max()) + 1
     weights = minor.weights
     if weights.min() < weights.max():
@@ -29,7 +29,11 @@ def quick_floor(minor: Minor, k: int) -> Exact:
 
 
 def packing_floor(minor: Minor, k: int, spend: Callable[[int], None]) -> Exact:
-    """Give each forest of a packing the weight y, and take off what overloads any edge."""
+    """A lower bound from many spanning forests, each of which the cut must cross k - N times.
+
+    Each forest counts with the weight y, and whatever that loads on an edge beyond its own weight
+    is taken off.
+    """
     n_components = int(minor.components().max()) + 1
     uses, n_forests = forest_packing(*minor, n_components, spend)
     used = np.flatnonzero(uses)

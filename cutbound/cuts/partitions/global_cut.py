@@ -13,6 +13,7 @@ from ...graph.weights import Exact, are_unit
 from ..arguments import undirected_graph
 from ..cut import Cut, cut_of
 from ..minor import Minor, Scan, as_weight, flow_search, in_units, is_stalled, light_cuts
+from .allowance import Allowance
 
 # The arcs to spend on telling apart float cuts that agree in their first 12 digits or so.
 _TIE_EFFORT = 10**7
@@ -53,7 +54,7 @@ def global_min_cut(graph: GraphLike, *, progress: bool | None = None) -> Cut:
 
 
 def splittable(graph: Graph, k: int) -> tuple[Minor, Array | slice]:
-    """`Minor.of` the graph, which must have a finite cut into k parts."""
+    """The graph with its infinite edges contracted, if k vertices remain; and their images."""
     if graph.n < k:
         count = "two" if k == 2 else f"{k:,}"
         raise InputError(f"A cut into {count} parts needs {count} vertices, not {graph.n:,}.")
@@ -64,13 +65,14 @@ def splittable(graph: Graph, k: int) -> tuple[Minor, Array | slice]:
 
 
 def split_as_cut(graph: Graph, split: Split, images: Array | slice) -> Cut:
+    """A split of a minor as a cut of the graph, whose vertices have these `images` there."""
     parts = by_first_vertex(split.parts[images])
     floor = None if split.floor >= split.value else as_weight(split.floor, graph.weights)
     return cut_of(graph, parts, parts, floor)
 
 
 def by_first_vertex(parts: Array) -> Array:
-    """The same parts, numbered in the order of their first vertices."""
+    """Number the parts in the order of their first vertices."""
     if parts.max() == 1:
         return (parts ^ parts[0]).astype(np.int32)
     first = np.unique(parts, return_index=True)[1]
@@ -78,6 +80,7 @@ def by_first_vertex(parts: Array) -> Array:
 
 
 def lightest_split(minor: Minor) -> Split:
+    """The lightest cut into two parts."""
     components = minor.components()
     if components.any():
         return Split((components > 0).view(np.int8), 0, 0)
@@ -98,13 +101,15 @@ def lightest_split(minor: Minor) -> Split:
             return Split(sides, value, value)
         if 16 * value > ceiling:
             break
-    effort = 0
-    for item in light_cuts(adjacency, in_units(value, unit)):
-        effort += item if isinstance(item, int) else 1000 + len(minor.tails)
-        if effort > _TIE_EFFORT + 10 * len(minor.tails):
-            return Split(sides, value, units * unit)
-        if not isinstance(item, int) and (weight := minor.cut(item)) < value:
-            sides, value = item, weight
+    # Any lighter cut differs from this one only by what rounding hides, so list and weigh them.
+    allowance = Allowance(effort=_TIE_EFFORT + 10 * len(minor.tails))
+    try:
+        for found in light_cuts(adjacency, in_units(value, unit), allowance.spend):
+            allowance.spend(1000 + len(minor.tails))
+            if (weight := minor.cut(found)) < value:
+                sides, value = found, weight
+    except TimeoutError:
+        return Split(sides, value, units * unit)
     return Split(sides, value, value)
 
 
@@ -112,6 +117,7 @@ def _whole_minimum(adjacency: Adjacency) -> tuple[int, Array]:
     """The minimum cut of a connected graph with whole weights, some perhaps 0."""
     # No cut is lighter than the lightest edge, which settles any unweighted graph with a leaf.
     floor = 1 if are_unit(adjacency.weights) else int(adjacency.weights.min())
+    # Each round maps its vertices to the next one's. The best `side` is of those of round `depth`.
     merges: list[Array] = []
     best, side, depth, stalled = 2**62 + 1, np.zeros(0, int), 0, False
     while len(adjacency.starts) > 2 and best > floor:

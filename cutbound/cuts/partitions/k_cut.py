@@ -1,8 +1,6 @@
 """The lightest cut into k parts: bound it from both sides, reduce the graph, search the rest."""
 
 import heapq
-import math
-import time
 from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
@@ -17,6 +15,7 @@ from ...graph.weights import Exact
 from ..arguments import undirected_graph
 from ..cut import Cut
 from ..minor import Minor, in_units, inseparable, light_cuts
+from .allowance import Allowance
 from .floors import packing_floor, quick_floor
 from .global_cut import Split, lightest_split, split_as_cut, splittable
 
@@ -24,18 +23,6 @@ from .global_cut import Split, lightest_split, split_as_cut, splittable
 _MOST_PARTS_TO_SEARCH = 100
 # What a call from Python costs, in arcs looked at.
 _CALL_EFFORT = 20_000
-
-
-class Allowance:
-    """A limit on time, or on effort, which gives the same result on every machine."""
-
-    def __init__(self, seconds: float = math.inf, effort: float = math.inf) -> None:
-        self._deadline, self._effort = time.monotonic() + seconds, effort
-
-    def spend(self, effort: int) -> None:
-        self._effort -= effort
-        if self._effort < 0 or time.monotonic() > self._deadline:
-            raise TimeoutError
 
 
 def min_k_cut(
@@ -72,6 +59,7 @@ def min_k_cut(
 
 
 def lightest_k_split(minor: Minor, k: int, allowance: Allowance) -> Split:
+    """The lightest cut into k parts, or the best one found when the allowance runs out."""
     if k == 2:
         return lightest_split(minor)
     components = minor.components()
@@ -82,9 +70,8 @@ def lightest_k_split(minor: Minor, k: int, allowance: Allowance) -> Split:
     with suppress(TimeoutError):
         if floor < value:
             greedy = _split_greedily(minor, k, allowance)
-            parts, value = min(
-                (parts, value), (greedy, minor.cut(greedy)), key=lambda pair: pair[1]
-            )
+            if (weight := minor.cut(greedy)) < value:
+                parts, value = greedy, weight
         if floor < value:
             floor = max(floor, packing_floor(minor, k, allowance.spend))
         if floor < value and k <= _MOST_PARTS_TO_SEARCH:
@@ -107,15 +94,16 @@ def lightest_vertices(minor: Minor, k: int) -> Array:
 def _split_greedily(minor: Minor, k: int, allowance: Allowance) -> Array:
     """Always make the lightest cut of any part: within 2 - 2/k (Saran and Vazirani, 1995)."""
     parts = np.zeros(minor.n, np.int32)
-    offers: list[tuple[Exact, int, Array, Minor, Array]] = []
+    # A heap of each part's lightest cut: its weight, a tie-breaker, the part, and one side of it.
+    splits: list[tuple[Exact, int, Array, Minor, Array]] = []
     pieces = [(np.arange(minor.n), minor)]
     for part in range(1, k):
         for vertices, piece in pieces:
             if piece.n > 1:
                 allowance.spend(_CALL_EFFORT + 10 * len(piece.tails))
                 sides, value, _ = lightest_split(piece)
-                heapq.heappush(offers, (value, vertices[0], vertices, piece, sides == 1))
-        _, _, vertices, piece, is_cut_off = heapq.heappop(offers)
+                heapq.heappush(splits, (value, vertices[0], vertices, piece, sides == 1))
+        _, _, vertices, piece, is_cut_off = heapq.heappop(splits)
         parts[vertices[is_cut_off]] = part
         pieces = [(vertices[side], piece.induced(side)) for side in (is_cut_off, ~is_cut_off)]
     return parts
@@ -144,7 +132,10 @@ def _improvements(
 def _peelings(
     minor: Minor, k: int, limit: Exact, allowance: Allowance
 ) -> Iterator[tuple[Array, Exact]]:
-    """The same for a connected graph. The parts' boundaries add up to twice the cut."""
+    """Ever lighter cuts of a connected graph into k parts, by taking off one part at a time.
+
+    The parts' boundaries add up to twice the cut, so one of them is at most 2 / k of it.
+    """
     lightest = lightest_split(minor)
     if k == 2 and lightest.floor == lightest.value:
         if lightest.value < limit:
@@ -159,10 +150,11 @@ def _peelings(
     reduced = minor.merged(groups)
     if reduced.n < k:
         return
-    for sides in light_cuts(adjacency, in_units(Fraction(2, k) * limit, unit)):
-        if isinstance(sides, int):
-            allowance.spend(sides + _CALL_EFFORT // 10)
-            continue
+
+    def spend(n_arcs: int) -> None:
+        allowance.spend(n_arcs + _CALL_EFFORT // 10)
+
+    for sides in light_cuts(adjacency, in_units(Fraction(2, k) * limit, unit), spend):
         if k * reduced.cut(sides) >= 2 * limit:
             continue
         for is_peeled in sides == 0, sides == 1:
@@ -176,13 +168,16 @@ def _peelings(
 def _completions(
     minor: Minor, is_first: Array, first_k: int, other_k: int, limit: Exact, allowance: Allowance
 ) -> Iterator[tuple[Array, Exact]]:
-    """The best cut, if below `limit`, with so many parts on either side of `is_first`."""
+    """The best cut with `first_k` parts in `is_first` and `other_k` outside, if below `limit`."""
     parts, value = np.zeros(minor.n, np.int32), minor.cut(is_first.view(np.int8))
     for side, k, offset in (is_first, first_k, 0), (~is_first, other_k, first_k):
-        best: list[tuple[Array, Exact]] = [(parts[side], 0)] if k == 1 and value < limit else []
-        if k > 1:
-            best = list(_improvements(minor.induced(side), k, limit - value, allowance))
-        if not best:
+        if value >= limit:
             return
-        parts[side], value = best[-1][0] + offset, value + best[-1][1]
+        parts[side] = offset
+        if k > 1:
+            found = list(_improvements(minor.induced(side), k, limit - value, allowance))
+            if not found:
+                return
+            own_parts, own_value = found[-1]
+            parts[side], value = own_parts + offset, value + own_value
     yield parts, value

@@ -31,9 +31,12 @@ from .floors import quick_floor
 from .global_cut import Split, lightest_split, split_as_cut, splittable
 from .k_cut import lightest_vertices
 
-_MOST_STEPS = 1e10
-_MOST_RUNS, _MOST_DENSE, _MOST_AT_LEAF = 1000, 2000, 16
+_MOST_STEPS = 1e10  # in all runs together, which is about ten seconds
+_MOST_RUNS = 1000
+_MOST_DENSE = 2000  # the vertices of a graph that is kept as a full matrix
+_MOST_AT_LEAF = 16  # the vertices of a graph whose cuts are all tried
 _MOST_CUTS = 100_000
+# Sums of floats may exceed a limit by this factor, and still be within it when taken exactly.
 _ROUNDING = 1 + 1e-9
 
 
@@ -62,7 +65,7 @@ class NearMinCuts(Sequence[Cut]):
     Attributes
     ----------
     cuts
-        From the lightest.
+        The cuts, starting with the lightest.
     miss_probability
         The chance that any is missing is at most this.
 
@@ -86,8 +89,10 @@ class NearMinCuts(Sequence[Cut]):
 
 
 class _Plan(NamedTuple):
-    sizes: list[int]
-    branches: list[int]
+    """The shape of a run's recursion, from its top, and how often to run it."""
+
+    sizes: list[int]  # the vertices at each depth
+    branches: list[int]  # the contractions that are made of each graph at that depth
     n_runs: int
     log_miss: float  # for any one cut, over all runs
 
@@ -142,7 +147,8 @@ def karger_stein(
             for parts in found:
                 if (value := reduced.cut(parts)) < split.value:
                     split = Split(parts[groups], value, split.floor)
-            miss = math.exp(plan.log_miss) * (split.floor < split.value)
+            if split.floor < split.value:
+                miss = math.exp(plan.log_miss)
         else:
             split = split._replace(floor=split.value)
     return SampledCut(**vars(split_as_cut(graph, split, images)), miss_probability=miss)
@@ -180,7 +186,7 @@ def near_min_cuts(
     """
     graph, streams, n_threads = undirected_graph(graph), Streams(rng), thread_count(n_jobs)
     if not (isinstance(ratio, numbers.Real) and 1 <= ratio < math.inf):
-        raise InputError(f"ratio must be a number from 1, not {ratio!r}.")
+        raise InputError(f"must be a number from 1, not {ratio!r}.", argument="ratio")
     log_wanted = math.log(probability("miss_probability", miss_probability))
     minor, images = splittable(graph, 2)
     _, least, floor = lightest_split(minor)
@@ -194,7 +200,9 @@ def near_min_cuts(
     if plan.log_miss + log_cuts > log_wanted + 1e-9:
         raise InputError(
             f"After safe merges {reduced.n:,} vertices remain, too many to list every cut within "
-            f"{ratio} times the least. Lower the ratio."
+            f"{ratio} times the least.",
+            option="ratio",
+            candidates=[(..., "with a lower value")],
         )
     with reporting("Contracting", progress):
         found = _search(reduced, 2, plan, float(limit), False, streams, n_threads)
@@ -205,15 +213,21 @@ def near_min_cuts(
 
 
 def _reduced(minor: Minor, limit: Exact) -> tuple[Minor, Array]:
+    """Merge the vertices that no cut lighter than `limit` separates. Also returns their groups."""
     adjacency, unit = minor.rounded(limit)
     groups, _ = inseparable(adjacency, in_units(limit, unit))
     return minor.merged(groups), groups
 
 
 def _plan(minor: Minor, k: int, a: float, log_wanted: float) -> _Plan:
-    """The deepest recursion that the steps allow, and enough runs of it."""
+    """The cheapest plan that misses a cut with a chance of exp(`log_wanted`), or else the surest.
+
+    A step from r parts loses the cut with a chance of at most `a` / r. Each turn of the loop puts
+    one more level on top of the recursion.
+    """
 
     def survival(before: int, after: int) -> float:
+        """The chance that a cut outlasts the contraction from one size to another."""
         if before == after or after + 1 <= a:
             return float(before == after)
         kept = _core.log_binomial(after + 1, a) - _core.log_binomial(before, a)
@@ -230,6 +244,7 @@ def _plan(minor: Minor, k: int, a: float, log_wanted: float) -> _Plan:
         n_runs = int(max(1, min(_MOST_STEPS / run_steps, _MOST_RUNS)))
         if n_runs * log_miss <= log_wanted:
             n_runs = max(1, math.ceil(log_wanted / log_miss))
+        # Plans are ranked by their chance of a miss, and then by their work.
         merit = max(n_runs * log_miss, log_wanted), n_runs * run_steps if chance else -n_runs
         if best is None or merit < best[0]:
             best = merit, _Plan(sizes, branches, n_runs, n_runs * log_miss)
@@ -253,7 +268,10 @@ def _search(
     streams: Streams,
     n_threads: int,
 ) -> list[Array]:
-    """The parts of the cuts that the runs find, each once."""
+    """The parts of the cuts up to `limit` that the runs find: each run's best, or all of them once.
+
+    A cut is known again by the exclusive or of the random tags of one side's vertices.
+    """
     graph = Graph.from_edges(minor.tails, minor.heads, minor.weights, n=minor.n, symmetrize="sum")
     size = plan.sizes[0]
     tags = streams.of("tags").integers(2**64, size=minor.n, dtype=np.uint64)
@@ -278,5 +296,9 @@ def _search(
     for cuts in each_result(run, range(plan.n_runs), n_threads, plan.n_runs * size**3):
         found |= cuts
         if len(found) > _MOST_CUTS:
-            raise InputError(f"Over {_MOST_CUTS:,} cuts are within the ratio. Lower the ratio.")
+            raise InputError(
+                f"Over {_MOST_CUTS:,} cuts are within the ratio.",
+                option="ratio",
+                candidates=[(..., "with a lower value")],
+            )
     return list(found.values())

@@ -18,7 +18,8 @@ from ..cut import Cut, cut_of
 from ..flow.min_cut import min_cut
 from ..minor import Minor, in_units, inseparable
 
-# Each factor of 1.5 in strength costs a pass over the edges, so a wider range than this is halved.
+# Each factor of 1.5 in strength costs a pass over the edges. A range of strengths wider than this
+# is first split at its geometric middle.
 _WIDEST_RANGE = 1e12
 
 
@@ -105,9 +106,9 @@ def approximate_min_cut(
     Parameters
     ----------
     sources, sinks
-        As for `min_cut`.
+        One vertex id or several.
     eps
-        As for `sparsify`.
+        The relative error of the sparsifier's cuts, between 0 and 1.
 
     Returns
     -------
