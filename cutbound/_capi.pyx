@@ -4,15 +4,18 @@ import numpy as np
 
 from cpython.buffer cimport PyBUF_READ, PyBUF_WRITE
 from cpython.memoryview cimport PyMemoryView_FromMemory
+from cpython.ref cimport Py_INCREF, Py_XDECREF, PyObject
 from libc.math cimport INFINITY, NAN
 from libc.stdint cimport int8_t, int32_t, int64_t
 
 from ._core cimport largest_total, log_choose, log_labelings, log_tail
 
 from ._checks import whole_number
+from .cuts.energies import energy
 from .cuts.partitions import global_cut
 from .cuts.flow import min_cut as st
 from .cuts.flow.network import Network
+from .errors import InputError, WrongType
 from .graph.container import Graph
 
 cdef int64_t MAX_POPULATION = 1_000_000_000_000
@@ -138,3 +141,170 @@ cdef double global_min_cut_double(
 ) except -1 nogil:
     with gil:
         return solve(n, m, tails, heads, weights, np.float64, sides, is_global=True)
+
+
+cdef optional_array_at(const void* address, count, dtype):
+    return None if address == NULL else array_at(address, count, dtype)
+
+
+cdef solve_energy(
+    n, m, const int32_t* tails, const int32_t* heads, const void* weights, k, const void* costs,
+    const void* pair_costs, const int32_t* initial, int32_t* labels, void* lower_bound, dtype,
+):
+    whole_number("m", m, most=2**40)
+    whole_number("k", k, least=1, most=2**31 - 1)
+    ends = array_at(tails, m, np.int32), array_at(heads, m, np.int32)
+    graph = Graph.from_edges(*ends, array_at(weights, m, dtype), n=n, symmetrize="sum")
+    written = array_at(labels, n, np.int32, PyBUF_WRITE)
+    table = optional_array_at(pair_costs, k * k, dtype)
+    cut = energy.minimize_energy(
+        graph,
+        array_at(costs, n * k, dtype).reshape(n, k),
+        pair_costs=None if table is None else table.reshape(k, k),
+        initial=optional_array_at(initial, n, np.int32),
+        n_jobs=1,
+        progress=False,
+    )
+    written[:] = cut.labels
+    if lower_bound != NULL:
+        array_at(lower_bound, 1, dtype, PyBUF_WRITE)[0] = cut.lower_bound
+    return cut.value
+
+
+cdef int64_t minimize_energy(
+    int64_t n, int64_t m, const int32_t* tails, const int32_t* heads, const int64_t* weights,
+    int64_t k, const int64_t* costs, const int64_t* pair_costs, const int32_t* initial,
+    int32_t* labels, int64_t* lower_bound,
+) except? -1 nogil:
+    with gil:
+        return solve_energy(
+            n, m, tails, heads, weights, k, costs, pair_costs, initial, labels, lower_bound,
+            np.int64,
+        )
+
+
+cdef double minimize_energy_double(
+    int64_t n, int64_t m, const int32_t* tails, const int32_t* heads, const double* weights,
+    int64_t k, const double* costs, const double* pair_costs, const int32_t* initial,
+    int32_t* labels, double* lower_bound,
+) except? -1 nogil:
+    with gil:
+        return solve_energy(
+            n, m, tails, heads, weights, k, costs, pair_costs, initial, labels, lower_bound,
+            np.float64,
+        )
+
+
+cdef void* new_handle(
+    n, m, const int32_t* tails, const int32_t* heads, const void* capacities,
+    const void* reverse_capacities, dtype,
+) except NULL:
+    """A handle is a reference to a `Network`, which `network_free` gives back."""
+    whole_number("m", m, most=2**40)
+    ends = array_at(tails, m, np.int32), array_at(heads, m, np.int32)
+    both = array_at(capacities, m, dtype), optional_array_at(reverse_capacities, m, dtype)
+    network = Network.from_edges(*ends, *both, n=n)
+    Py_INCREF(network)
+    return <void*>network
+
+
+cdef network_at(void* handle):
+    if handle == NULL:
+        raise InputError("is NULL.", argument="network")
+    return <object>handle
+
+
+cdef void* network_new(
+    int64_t n, int64_t m, const int32_t* tails, const int32_t* heads, const int64_t* capacities,
+    const int64_t* reverse_capacities,
+) except NULL nogil:
+    with gil:
+        return new_handle(n, m, tails, heads, capacities, reverse_capacities, np.int64)
+
+
+cdef void* network_new_double(
+    int64_t n, int64_t m, const int32_t* tails, const int32_t* heads, const double* capacities,
+    const double* reverse_capacities,
+) except NULL nogil:
+    with gil:
+        return new_handle(n, m, tails, heads, capacities, reverse_capacities, np.float64)
+
+
+cdef int set_costs(
+    void* handle, count, const int32_t* vertices, const void* costs, dtype
+) except -1:
+    whole_number("count", count, most=2**40)
+    rows = array_at(costs, 2 * count, dtype).reshape(count, 2)
+    network_at(handle).set_costs(array_at(vertices, count, np.int32), rows)
+    return 0
+
+
+cdef int network_set_costs(
+    void* network, int64_t count, const int32_t* vertices, const int64_t* costs
+) except -1 nogil:
+    with gil:
+        return set_costs(network, count, vertices, costs, np.int64)
+
+
+cdef int network_set_costs_double(
+    void* network, int64_t count, const int32_t* vertices, const double* costs
+) except -1 nogil:
+    with gil:
+        return set_costs(network, count, vertices, costs, np.float64)
+
+
+cdef int set_capacities(
+    void* handle, count, const int32_t* edges, const void* capacities,
+    const void* reverse_capacities, dtype,
+) except -1:
+    whole_number("count", count, most=2**40)
+    network_at(handle).set_capacities(
+        array_at(edges, count, np.int32),
+        optional_array_at(capacities, count, dtype),
+        optional_array_at(reverse_capacities, count, dtype),
+    )
+    return 0
+
+
+cdef int network_set_capacities(
+    void* network, int64_t count, const int32_t* edges, const int64_t* capacities,
+    const int64_t* reverse_capacities,
+) except -1 nogil:
+    with gil:
+        return set_capacities(network, count, edges, capacities, reverse_capacities, np.int64)
+
+
+cdef int network_set_capacities_double(
+    void* network, int64_t count, const int32_t* edges, const double* capacities,
+    const double* reverse_capacities,
+) except -1 nogil:
+    with gil:
+        return set_capacities(network, count, edges, capacities, reverse_capacities, np.float64)
+
+
+cdef solve_again(void* handle, int8_t* sides):
+    network = network_at(handle)
+    written, cut = array_at(sides, network.n, np.int8, PyBUF_WRITE), network.solve()
+    written[:] = cut.labels
+    return cut.value
+
+
+cdef int64_t whole_value(value) except? -1:
+    if isinstance(value, float):
+        raise WrongType("holds doubles, so it needs network_solve_double.", argument="network")
+    return value
+
+
+cdef int64_t network_solve(void* network, int8_t* sides) except? -1 nogil:
+    with gil:
+        return whole_value(solve_again(network, sides))
+
+
+cdef double network_solve_double(void* network, int8_t* sides) except? -1 nogil:
+    with gil:
+        return solve_again(network, sides)
+
+
+cdef void network_free(void* network) noexcept nogil:
+    with gil:
+        Py_XDECREF(<PyObject*>network)

@@ -18,7 +18,10 @@ from libc.stdint cimport int8_t, int32_t, int64_t
 from cutbound cimport (
     directed_min_cut, directed_min_cut_double,
     global_min_cut, global_min_cut_double, hypergeom_logcdf, log_binomial, log_count,
-    max_total_errors, min_cut, min_cut_double, r_max,
+    max_total_errors, min_cut, min_cut_double, r_max, minimize_energy, minimize_energy_double,
+    network_free, network_new, network_new_double, network_set_capacities,
+    network_set_capacities_double, network_set_costs, network_set_costs_double, network_solve,
+    network_solve_double,
 )
 
 def tails(int64_t errors, int64_t n, int64_t drawn, double log_delta):
@@ -56,6 +59,49 @@ def directed(int32_t[::1] u, int32_t[::1] v, weight_t[:, ::1] w, weight_t[:, ::1
         else:
             value = directed_min_cut(n, m, &u[0], &v[0], &w[0, 0], back, &c[0, 0], &s[0])
     return value
+
+def energy(int32_t[::1] u, int32_t[::1] v, weight_t[::1] w, weight_t[:, ::1] c,
+           weight_t[:, ::1] table, int32_t[::1] h, bint is_started):
+    cdef weight_t value, bound = 0
+    cdef weight_t* pairs = NULL if table is None else &table[0, 0]
+    cdef weight_t* floor = NULL if table is None else &bound
+    cdef int32_t* start = &h[0] if is_started else NULL
+    cdef int64_t n = h.shape[0], m = u.shape[0], k = c.shape[1]
+    with nogil:
+        if weight_t is double:
+            value = minimize_energy_double(
+                n, m, &u[0], &v[0], &w[0], k, &c[0, 0], pairs, start, &h[0], floor)
+        else:
+            value = minimize_energy(
+                n, m, &u[0], &v[0], &w[0], k, &c[0, 0], pairs, start, &h[0], floor)
+    return value, bound
+
+cdef class Handle:
+    cdef void* net
+
+    def __dealloc__(self):
+        network_free(self.net)
+
+    def build(self, int64_t n, int32_t[::1] u, int32_t[::1] v, weight_t[::1] w):
+        with nogil:
+            if weight_t is double:
+                self.net = network_new_double(n, u.shape[0], &u[0], &v[0], &w[0], &w[0])
+            else:
+                self.net = network_new(n, u.shape[0], &u[0], &v[0], &w[0], &w[0])
+
+    def change(self, int32_t[::1] at, weight_t[:, ::1] c, int32_t[::1] e, weight_t[::1] w):
+        with nogil:
+            if weight_t is double:
+                network_set_costs_double(self.net, at.shape[0], &at[0], &c[0, 0])
+                network_set_capacities_double(self.net, e.shape[0], &e[0], &w[0], NULL)
+            else:
+                network_set_costs(self.net, at.shape[0], &at[0], &c[0, 0])
+                network_set_capacities(self.net, e.shape[0], &e[0], &w[0], NULL)
+
+    def solve(self, int8_t[::1] s, bint is_double):
+        if is_double:
+            return network_solve_double(self.net, &s[0])
+        return network_solve(self.net, &s[0])
 """
 BUILD = """
 import sys
@@ -123,8 +169,55 @@ def test_directed_cuts_with_costs(outside, dtype):
         outside.directed(*ends, -capacities, costs, sides)
 
 
+@pytest.mark.parametrize("dtype", [np.int64, np.float64])
+def test_energies_with_many_labels(outside, dtype):
+    edges = np.int32([1, 1]), np.int32([0, 2]), np.array([2, 2], dtype)
+    costs, labels = np.array([[0, 9, 9], [0, 1, 0], [9, 9, 0]], dtype), np.int32([0, 0, 0])
+    squares = np.array([[0, 1, 4], [1, 0, 1], [4, 1, 0]], dtype)
+    value, bound = outside.energy(*edges, costs, squares, labels, False)
+    assert (value, labels.tolist()) == (5, [0, 1, 2])
+    assert 4.99 < bound <= 5
+    for start in [0, 0, 2], [0, 2, 2]:
+        labels[:] = start
+        assert outside.energy(*edges, costs, None, labels, True) == (2, 0)
+        assert labels.tolist() == start
+    with pytest.raises(cb.InputError, match="symmetric"):
+        outside.energy(*edges, costs, np.triu(squares), labels, False)
+
+
+@pytest.mark.parametrize("dtype", [np.int64, np.float64])
+def test_solving_again(outside, dtype):
+    grid, rng = cb.grid_graph((6, 7)), np.random.default_rng(0)
+    given = grid.tails.copy(), grid.heads.copy(), rng.integers(5, size=grid.n_edges).astype(dtype)
+    forward, backward, costs = given[2].copy(), given[2].copy(), np.zeros((grid.n, 2), dtype)
+    handle, sides = outside.Handle(), np.empty(grid.n, np.int8)
+    handle.build(grid.n, *given)
+    for _ in range(6):
+        # The network must have kept copies.
+        for array in given:
+            array.fill(0)
+        at, edges = (rng.permutation(count)[:9].astype(np.int32) for count in (42, grid.n_edges))
+        costs[at], forward[edges] = rng.integers(-9, 9, (9, 2)), rng.integers(5, size=9)
+        given = at, costs[at], edges, forward[edges]
+        handle.change(*given)
+        fresh = cb.Network.from_edges(grid.tails, grid.heads, forward, backward, n=grid.n)
+        fresh.set_costs(grid.ids, costs)
+        cut = fresh.solve()
+        assert handle.solve(sides, dtype is np.float64) == cut.value
+        assert sides.tolist() == cut.labels.tolist()
+
+
+def test_a_misused_network(outside):
+    handle, sides = outside.Handle(), np.empty(2, np.int8)
+    with pytest.raises(cb.InputError, match="network is NULL"):
+        handle.solve(sides, True)
+    handle.build(2, np.int32([0]), np.int32([1]), np.array([0.5]))
+    with pytest.raises(cb.InputError, match="network_solve_double"):
+        handle.solve(sides, False)
+    with pytest.raises(cb.InputError, match="no edge 1"):
+        handle.change(np.int32([0]), np.zeros((1, 2)), np.int32([1]), np.ones(1))
+
+
 def test_the_manuals_example(outside):
-    assert (
-        outside.cut(np.int32([0, 1]), np.int32([1, 2]), np.int64([3, 2]), np.int8([0, -1, 1])) == 2
-    )
-    assert outside.bound(0, 1000, 50) == 56 / 950
+    edges = np.int32([0, 1]), np.int32([1, 2]), np.int64([3, 2])
+    assert outside.values(*edges, np.int8([0, 0, 0])) == [2, 3]
