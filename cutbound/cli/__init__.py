@@ -9,12 +9,13 @@ import warnings
 from argparse import Namespace
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext, redirect_stdout
-from importlib import import_module
+from functools import partial
 
 from .._progress import reporting
 from ..errors import InputError
 from .address_space import fit_address_space
 from .inputs import telling_how_files_are_read
+from .outputs import guarding_outputs, writes_to_standard_output
 from .parser import build_parser
 from .terminal import BAD_INPUT, BROKEN_PIPE, INTERRUPTED, TERMINATED, in_option_terms, tell
 
@@ -35,11 +36,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         fit_address_space()
         with _unwinding_on_sigterm(), warnings.catch_warnings(), reporting("Reading", None):
             warnings.simplefilter("always", UserWarning)
-            warnings.showwarning = lambda message, *_, **__: tell(
-                in_option_terms(message, options)
-                if isinstance(message, InputError)
-                else str(message)
-            )
+            warnings.showwarning = partial(_tell_warning, options)
             return _run(options)
     except KeyboardInterrupt:
         return INTERRUPTED
@@ -56,14 +53,15 @@ def main(argv: Sequence[str] | None = None) -> int:
     return BAD_INPUT
 
 
-def _run(options: Namespace) -> int:
-    fit_address_space()
-    from .outputs import guarding_outputs, writes_to_standard_output
+def _tell_warning(options: Namespace, warning: Warning | str, *_: object) -> None:
+    tell(in_option_terms(warning, options) if isinstance(warning, InputError) else str(warning))
 
+
+def _run(options: Namespace) -> int:
     # A table on standard output must have it to itself.
     aside = redirect_stdout(sys.stderr) if writes_to_standard_output(options) else nullcontext()
     with guarding_outputs(options), aside, telling_how_files_are_read():
-        return import_module(f".commands.{options.command}", __name__).run(options) or 0
+        return options.run(options) or 0
 
 
 @contextmanager

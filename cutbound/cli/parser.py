@@ -50,4 +50,5 @@ def build_parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(dest="command", metavar="COMMAND", title="commands")
     for command in _COMMANDS:
         command.add_to(commands)
+        commands.choices[command.__name__.rpartition(".")[2]].set_defaults(run=command.run)
     return parser

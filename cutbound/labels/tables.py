@@ -1,7 +1,6 @@
 """The rows of a table of labels, matched to a graph's vertices."""
 
 import warnings
-from collections.abc import Callable
 from itertools import repeat
 from typing import Any
 
@@ -114,12 +113,6 @@ def _position_by_text(graph: Graph) -> dict[str, int]:
     if len(position_of) < graph.n:
         raise InputError("Two of the graph's ids read the same as text, so text cannot name them.")
     return position_of
-
-
-def id_finder(graph: Graph) -> Callable[[str], Any]:
-    """A function from a text to the id that it names, or else to that same text."""
-    position_of = _position_by_text(graph)
-    return lambda text: graph.ids.item(position_of[text]) if text in position_of else text
 
 
 def _numbers_in(texts: list[str]) -> Array:

@@ -16,6 +16,7 @@ from .engine import NO_ANSWER, Engine, consistent_cut
 _MOST_VERTICES, _MOST_DENSE_VERTICES, _MOST_EDGES = 20_000, 4000, 80_000
 _WIDEST_WEIGHTS = 1e9
 _MOST_VOTERS = 1_000_000
+_USE_THE_COMMITTEE: dict[str, Any] = {"option": "method", "candidates": [("committee", "")]}
 
 
 def has_narrow_weights(graph: Graph) -> bool:
@@ -56,12 +57,13 @@ class Potentials:
             raise InputError(
                 f"This method factors the Laplacian. It takes {_MOST_DENSE_VERTICES:,} vertices, "
                 f"or {_MOST_VERTICES:,} with at most {_MOST_EDGES:,} edges, not {graph.n:,} with "
-                f'{graph.n_edges:,}. Use "committee".'
+                f"{graph.n_edges:,}.",
+                **_USE_THE_COMMITTEE,
             )
         if not has_narrow_weights(graph):
             raise InputError(
-                f"This method needs weights within a factor of {_WIDEST_WEIGHTS:g} of each other. "
-                'Use "committee".'
+                f"This method needs weights within a factor of {_WIDEST_WEIGHTS:g} of each other.",
+                **_USE_THE_COMMITTEE,
             )
         laplacian, self.unit = grounded_laplacian(graph)
         factor = partial(_factors, laplacian)
@@ -138,7 +140,8 @@ class NeighborVote(Engine):
     def __init__(self, graph: Graph) -> None:
         if graph.n > _MOST_VOTERS:
             raise InputError(
-                f'This method takes {_MOST_VOTERS:,} vertices, not {graph.n:,}. Use "committee".'
+                f"This method takes {_MOST_VOTERS:,} vertices, not {graph.n:,}.",
+                **_USE_THE_COMMITTEE,
             )
         self.graph, self.votes = graph, np.full(graph.n, -1)
         self.is_started = np.zeros(graph.n_components, bool)

@@ -147,7 +147,7 @@ class OnlinePredictor:
         places = given.per_vertex(self.graph.n)[positions]
         if (places < 0).any():
             vertex = self.graph.ids.item(positions[places.argmin()])
-            raise InputError(f"labels has no class for vertex {vertex!r}.")
+            raise InputError(f"has no class for vertex {vertex!r}.", argument="labels")
 
         # Classes are coded in the order in which they are first revealed.
         classes, code_of = given.classes.tolist(), dict(self._code_of)

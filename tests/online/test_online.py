@@ -297,7 +297,7 @@ def test_bad_input_changes_nothing(method):
 
 @pytest.mark.parametrize("method", ["perceptron", "pounce", "neighbors"])
 def test_baselines_refuse_large_graphs(method):
-    with pytest.raises(ValueError, match='Use "committee"'):
+    with pytest.raises(ValueError, match='method="committee"'):
         cb.OnlinePredictor(path(1_000_001), method=method)
 
 

@@ -3,7 +3,8 @@
 from argparse import Namespace
 from typing import Any
 
-from ... import bounds
+import cutbound as cb
+
 from ..._shares import rounded_up
 from ...errors import InputError
 from ..common_options import add_delta, add_plot, new_command
@@ -51,15 +52,15 @@ def run(options: Namespace) -> None:
     sample = {"n": options.n, "n_labeled": options.n_labeled, "delta": options.delta}
     graph = sample | {"min_k_cut": options.min_k_cut, "n_edges": options.n_edges}
     figures = {
-        "r_max": bounds.r_max(options.errors, **sample),
-        "serfling_bound": bounds.serfling_bound(options.errors, **sample),
+        "r_max": cb.bounds.r_max(options.errors, **sample),
+        "serfling_bound": cb.bounds.serfling_bound(options.errors, **sample),
     }
     if options.cut is not None:
         seen = options.cut, options.errors
-        figures["implicit_bound"] = bounds.implicit_bound(*seen, k=options.k, **graph)
-        figures["explicit_bound"] = bounds.explicit_bound(*seen, k=options.k, **graph)
+        figures["implicit_bound"] = cb.bounds.implicit_bound(*seen, k=options.k, **graph)
+        figures["explicit_bound"] = cb.bounds.explicit_bound(*seen, k=options.k, **graph)
         if options.k == 2:
-            figures["binary_bound"] = bounds.binary_bound(*seen, **graph)
+            figures["binary_bound"] = cb.bounds.binary_bound(*seen, **graph)
     lines = (f"{_NAMES[name]}: {rounded_up(value, 4)}" for name, value in figures.items())
     report(options, "\n".join(lines), figures)
     draw(options, "cut_bounds", k=options.k, errors=options.errors, cut=options.cut, **graph)

@@ -2,23 +2,20 @@
 
 import csv
 import json
+import math
+import random
 import sys
 from argparse import Namespace
 from collections.abc import Iterable
 from typing import Any
 
-import numpy as np
+import cutbound as cb
 
-from ... import Graph, OnlinePredictor, Sheet
 from ..._progress import finish
-from ..._random import Streams
 from ...errors import InputError
-from ...files.writers import write_table
-from ...graph.values import factorize, first_turns, is_missing
-from ...labels.tables import id_finder
 from ..common_options import ONLINE_METHODS, add_jobs, add_output, add_plot, add_seed, new_command
 from ..inputs import graph_of
-from ..label_inputs import sheet_of
+from ..label_inputs import labels_of
 from ..outputs import draw
 from ..table_options import add_edges, add_table_options
 from ..terminal import report, show
@@ -55,47 +52,38 @@ def run(options: Namespace) -> None:
             "Without LABELS, this serves standard input: name the edges, and no output."
         )
     graph = graph_of(options)
-    sheet = sheet_of(options, "labels", graph)
-    if sheet is None:
-        predictor = _predictor(graph, options)
-        if sys.stdin is None:
-            raise InputError("There is no standard input to serve. Name a table of labels.")
-        _serve(predictor, sys.stdin.buffer, options.encoding or "utf-8-sig", options.json)
-    else:
-        _replay(graph, sheet.rows(sheet.is_answered), options)
-
-
-def _predictor(graph: Graph, options: Namespace) -> OnlinePredictor:
-    return OnlinePredictor(
+    labels = labels_of(options, "labels", graph)
+    predictor = cb.OnlinePredictor(
         graph, method=options.method, tree=options.tree, rng=options.seed, n_jobs=options.jobs
     )
+    if labels is not None:
+        _replay(predictor, labels, options)
+    elif sys.stdin is None:
+        raise InputError("There is no standard input to serve. Name a table of labels.")
+    else:
+        _serve(predictor, sys.stdin.buffer, options.encoding or "utf-8-sig", options.json)
 
 
-def _figures(predictor: OnlinePredictor) -> dict[str, Any]:
+def _figures(predictor: "cb.OnlinePredictor") -> dict[str, Any]:
     return {name: getattr(predictor, name) for name in ("mistakes", "n_answered", "mistake_bound")}
 
 
-def _replay(graph: Graph, sheet: Sheet, options: Namespace) -> None:
-    """The predictor is given numbers for ids and classes, which it need not look up one by one."""
-    if not len(sheet):
-        raise InputError(f"{options.labels} holds no label.")
-    positions, (classes, codes) = graph.positions(sheet.nodes), factorize(sheet.labels, "labels")
-    code_of = np.zeros(graph.n, np.int32)
-    code_of[positions] = codes
-    order = positions[first_turns(positions, graph.n)]
+def _replay(predictor: "cb.OnlinePredictor", labels: dict[Any, Any], options: Namespace) -> None:
+    if not labels:
+        raise InputError("It holds no label.", file=options.labels)
+    order = list(labels)
     if options.order == "random":
-        order = Streams(options.seed).of("order").permutation(order)
-    numbered = Graph.from_edges(graph.tails, graph.heads, graph.weights, n=graph.n)
-    predictor, parts, history = _predictor(numbered, options), [], []
-    for part in np.array_split(order, _POINTS_IN_PLOT if options.plot else 1):
-        parts.append(predictor.run(part, code_of))
+        random.Random(options.seed).shuffle(order)
+    answers, history = [], []
+    step = math.ceil(len(order) / _POINTS_IN_PLOT) if options.plot else len(order)
+    for first in range(0, len(order), step):
+        part = order[first : first + step]
+        known = {node: labels[node] for node in part} if options.plot else labels
+        answers += predictor.run(part, known).tolist()
         history.append(_figures(predictor))
     if options.output:
-        answers = np.concatenate(parts)
-        is_given = ~is_missing(answers)
-        answers[is_given] = classes[answers[is_given].astype(np.intp)]
-        columns = {"node": graph.ids_at(order), "label": classes[code_of[order]], "answer": answers}
-        write_table(options.output, columns)
+        columns = {"node": order, "label": [labels[node] for node in order], "answer": answers}
+        cb.write_table(options.output, columns)
     mistakes, rounds, bounds = zip(*(figures.values() for figures in history), strict=True)
     bound = "This method has no bound." if bounds[-1] is None else f"The bound is {bounds[-1]:,}."
     report(options, f"Mistakes: {mistakes[-1]:,} of {rounds[-1]:,} answers. {bound}", history[-1])
@@ -103,10 +91,10 @@ def _replay(graph: Graph, sheet: Sheet, options: Namespace) -> None:
 
 
 def _serve(
-    predictor: OnlinePredictor, requests: Iterable[bytes], encoding: str, as_json: bool
+    predictor: "cb.OnlinePredictor", requests: Iterable[bytes], encoding: str, as_json: bool
 ) -> None:
     """One reply to each line, at once. A bad line gets an error, and changes nothing."""
-    id_of = id_finder(predictor.graph)
+    id_of = {str(node): node for node in predictor.graph.ids.tolist()}
     finish()
     for request in requests:
         try:
@@ -115,14 +103,15 @@ def _serve(
             verb, *words = next(
                 csv.reader([line.strip() or "?"], delimiter=separator, skipinitialspace=True)
             )
-            reply = _reply(predictor, verb.lower(), [*map(id_of, words[:1]), *words[1:]])
-        except (ValueError, csv.Error) as error:
+            nodes = [id_of.get(word, word) for word in words[:1]]
+            reply = _reply(predictor, verb.lower(), nodes + words[1:])
+        except (InputError, UnicodeError, csv.Error) as error:
             reply = {"error": str(error)}
         text = " ".join(f"{name} {value}" for name, value in reply.items() if value is not None)
         show(json.dumps(reply) if as_json else text or "none")
 
 
-def _reply(predictor: OnlinePredictor, verb: str, words: list[Any]) -> dict[str, Any]:
+def _reply(predictor: "cb.OnlinePredictor", verb: str, words: list[Any]) -> dict[str, Any]:
     match verb, words:
         case "predict", [node]:
             return {"label": predictor.predict(node)}
