@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from itertools import compress
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -18,6 +18,8 @@ STAND_INS = {
     *("?", "??", "???", "-", "--", "\N{EN DASH}", "\N{EM DASH}", "(blank)"),
     *("unknown", "missing", "undefined", "#ref!", "#value!", "#name?", "#div/0!"),
 }
+# How they start, in any letter case.
+_STARTS = {"".join(own) for word in STAND_INS for own in product(*({c, c.upper()} for c in word[:2]))}
 _COUNTRY = re.compile("[A-Z][A-Z]")
 
 
@@ -55,12 +57,17 @@ def _form(text: str) -> str:
 
 
 def absent_ids(ids: Array, missing: Missing, *, are_numbers: bool) -> Array | None:
-    """A mask of the ids that stand for no vertex, if any do. Numbers must come in rising order."""
-    texts = list(map(str, ids[:2])) if are_numbers else ids.tolist()
-    stand_ins = list(compress(texts, map(STAND_INS.__contains__, map(str.lower, texts))))
-    if "NA" in stand_ins and _has_true_na(texts):
+    """A mask of the ids that stand for no vertex, if any do. They are sorted, as numbers or text."""
+    if are_numbers:
+        suspects = list(map(str, ids[:2]))
+    else:
+        bounds = [[start, f"{start}\U0010ffff"] for start in _STARTS]
+        ranges = np.searchsorted(ids, np.array(bounds, object))
+        suspects = list(dict.fromkeys(text for low, high in ranges for text in ids[low:high]))
+    stand_ins = [text for text in suspects if text.lower() in STAND_INS]
+    if "NA" in stand_ins and _has_true_na(ids.tolist()):
         stand_ins.remove("NA")
-    signed = [text for text in texts if text[0] == "-" and text not in stand_ins]
+    signed = [text for text in suspects if text[0] == "-" and text not in stand_ins]
     stand_ins += signed if len(signed) == 1 and signed[0] in map(str, PADS) else []
     if not (absent := missing_among(map(str, ids), stand_ins, missing, "vertex")):
         return None

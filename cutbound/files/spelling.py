@@ -35,13 +35,14 @@ def respelt(position_of: dict[str, int], nodes: list[str]) -> dict[str, int]:
 
 def check_ids(ids: list[str], file: Path | None) -> None:
     """A slip in an id splits a vertex, and rounding or a stray word joins unrelated ones."""
-    floats = list(filter(_AS_FLOAT.fullmatch, ids))
+    every = "".join(ids)  # which spares most tables a look at each id
+    floats = list(filter(_AS_FLOAT.fullmatch, ids if "." in every or "+" in every else ()))
     if rounded := next(filter(_is_rounded, floats), None):
         raise InputError(
             f"A spreadsheet may have rounded the id {rounded}, which would join different "
             "vertices. Export the ids again, as text."
         )
-    suspects = chain(filterfalse(str.isascii, ids), floats)
+    suspects = chain(filterfalse(str.isascii, () if every.isascii() else ids), floats)
     slip_for = {form: text for text in suspects if (form := usual_form(text)) != text}
     few = len(ids) // _IDS_PER_STRAY_WORD
     words = list(islice(filterfalse(NUMBER.fullmatch, ids), few + 1))

@@ -118,7 +118,8 @@ def undirected(
     else:
         keys, weights, tails, heads = _sorted(n, *ends, weights)
         # A mirror is a repeat of its pair, so a list with few repeats needs no closer look.
-        may_be_mirrored = symmetrize == "auto" and (has_zeros or 2 * len(keys) > 3 * len(tails))
+        n_positive = np.count_nonzero(weights) if has_zeros else len(keys)
+        may_be_mirrored = symmetrize == "auto" and 3 * (len(keys) - len(tails)) > n_positive
         if len(tails) == len(keys):
             weights = weights if are_unit(weights) else weights.copy()
         elif weights.dtype.kind == "i" and symmetrize != "max" and not may_be_mirrored:

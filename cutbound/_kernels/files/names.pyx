@@ -13,6 +13,8 @@ from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
 from libc.stdlib cimport qsort
 from libc.string cimport memcmp, memcpy
 
+from ..orders import stable_order
+
 from ..typedefs cimport LOOKAHEAD, prefetch
 
 cdef enum:
@@ -25,18 +27,27 @@ cdef struct Entry:
     int32_t code
 
 cdef struct Text:
-    uint64_t opening  # its first bytes, which decide most comparisons
     const uint8_t* start
     int32_t length
     int32_t turn
 
 
 cdef inline int64_t number_in(const uint8_t* text, Py_ssize_t length) noexcept nogil:
-    """A negative result means that the text is not its own key."""
+    """A negative result means that the text is not its own key. Eight bytes must be readable."""
     cdef uint64_t number = 0
     cdef Py_ssize_t i
     if not 0 < length <= MOST_DIGITS or (text[0] == ZERO and length > 1):
         return -1
+    if length <= 8:
+        # All digits at once, the first in the lowest byte: as pairs, as fours, and as a whole.
+        for i in range(8):
+            number |= <uint64_t>text[i] << 8 * i
+        number = (number ^ 0x3030303030303030ULL) << 8 * (8 - length)
+        if (number | number + 0x7676767676767676ULL) & 0x8080808080808080ULL:
+            return -1
+        number = (10 * number + (number >> 8)) & 0x00FF00FF00FF00FFULL
+        number = (100 * number + (number >> 16)) & 0x0000FFFF0000FFFFULL
+        return (10000 * number + (number >> 32)) & 0xFFFFFFFFULL
     for i in range(length):
         if <uint8_t>(text[i] - ZERO) > 9:
             return -1
@@ -52,8 +63,6 @@ cdef inline uint64_t scrambled(uint64_t word) noexcept nogil:
 cdef int compare(const void* one, const void* other) noexcept nogil:
     cdef const Text* a = <const Text*>one
     cdef const Text* b = <const Text*>other
-    if a.opening != b.opening:
-        return 1 if a.opening > b.opening else -1
     return memcmp(a.start, b.start, min(a.length, b.length)) or a.length - b.length
 
 
@@ -131,6 +140,7 @@ cdef class Names:
 
     def keys(self, const int32_t[::1] offset, bytes data):
         """The key of each text. Text i is `data[offset[i]:offset[i + 1]]`."""
+        data += bytes(8)
         cdef const uint8_t* text = data
         cdef Py_ssize_t i, n = offset.shape[0] - 1, n_names = 0
         keys = np.empty(n, np.int64)
@@ -154,13 +164,14 @@ cdef class Names:
     cdef inline Text text_of(self, int64_t key, uint8_t* room) noexcept:
         """A number is spelt into `room`, which has a place for every digit."""
         if key < 0:
-            return Text(0, &self.stored[self.start[~key]], self.length_at(self.start[~key]), 0)
+            return Text(&self.stored[self.start[~key]], self.length_at(self.start[~key]), 0)
         cdef int32_t at = MOST_DIGITS
-        while key or at == MOST_DIGITS:
+        cdef uint64_t rest = key
+        while rest or at == MOST_DIGITS:
             at -= 1
-            room[at] = ZERO + key % 10
-            key //= 10
-        return Text(0, room + at, MOST_DIGITS - at, 0)
+            room[at] = ZERO + rest % 10
+            rest //= 10
+        return Text(room + at, MOST_DIGITS - at, 0)
 
     def texts(self, const int64_t[::1] key):
         """The inverse of `keys`, as an array of Python strings."""
@@ -170,26 +181,45 @@ cdef class Names:
         texts = np.empty(key.shape[0], object)
         cdef object[::1] string = texts
         for i in range(key.shape[0]):
+            if i + LOOKAHEAD < key.shape[0] and key[i + LOOKAHEAD] < 0:
+                prefetch(&self.stored[self.start[~key[i + LOOKAHEAD]]])
             text = self.text_of(key[i], room)
             string[i] = PyUnicode_DecodeUTF8(<char*>text.start, text.length, NULL)
         return texts
 
     def text_order(self, const int64_t[::1] key):
-        """The order in which Python would sort the texts of these keys, as UTF-8 keeps it."""
-        cdef Py_ssize_t i, j, n = key.shape[0]
+        """The order in which Python would sort the texts of these keys, as UTF-8 keeps it.
+
+        Eight bytes of each, after those that all share, decide most of it by a radix sort.
+        """
+        cdef Py_ssize_t i, j, low = 0, n = key.shape[0]
         cdef uint8_t[:, ::1] room = np.empty((n, MOST_DIGITS), np.uint8)
-        cdef int64_t[::1] memory = np.empty((n + 1) * (sizeof(Text) // 8 + 1), np.int64)
-        cdef Text* text = <Text*>&memory[0]
+        cdef Text first = self.text_of(key[0], &room[0, 0]), own
+        cdef int32_t n_shared = first.length
         for i in range(n):
-            text[i] = self.text_of(key[i], &room[i, 0])
-            text[i].turn = <int32_t>i
-            for j in range(8):
-                text[i].opening <<= 8
-                text[i].opening |= text[i].start[j] if j < text[i].length else 0
-        with nogil:
-            qsort(text, n, sizeof(Text), compare)
-        order = np.empty(n, np.int32)
+            own, j = self.text_of(key[i], &room[i, 0]), 0
+            while j < min(n_shared, own.length) and own.start[j] == first.start[j]:
+                j += 1
+            n_shared = <int32_t>j
+        openings = np.zeros(n, np.uint64)
+        cdef uint64_t[::1] opening = openings
+        for i in range(n):
+            own = self.text_of(key[i], &room[i, 0])
+            for j in range(n_shared, n_shared + 8):
+                opening[i] = opening[i] << 8 | (own.start[j] if j < own.length else 0)
+        order = stable_order((openings ^ np.uint64(2**63)).view(np.int64)).astype(np.int32)
         cdef int32_t[::1] turn = order
-        for i in range(n):
-            turn[i] = text[i].turn
+        cdef int64_t[::1] memory = np.empty(n * (sizeof(Text) // 8), np.int64)
+        cdef Text* tied = <Text*>&memory[0]
+        for i in range(1, n + 1):
+            if i < n and opening[turn[i]] == opening[turn[low]]:
+                continue
+            if i - low > 1:
+                for j in range(i - low):
+                    tied[j] = self.text_of(key[turn[low + j]], &room[turn[low + j], 0])
+                    tied[j].turn = turn[low + j]
+                qsort(tied, i - low, sizeof(Text), compare)
+                for j in range(i - low):
+                    turn[low + j] = tied[j].turn
+            low = i
         return order

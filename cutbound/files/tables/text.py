@@ -19,7 +19,7 @@ from ..streams import is_compressed, open_text
 from .header import Row, Start, find_start, uneven
 from .schema import Reading, Schema
 from .table import HEAD_ROWS, Connect, Table, fetched
-from .tidying import blocks_of, has_open_quote, is_plain, tidied
+from .tidying import blocks_of, has_open_quote, surveyed, tidied
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyRelation
@@ -71,18 +71,21 @@ class TextTable(Table):
                 yield tidied(block, self.sep, self._has_comments)
 
     @contextmanager
-    def _strict(self) -> Iterator[tuple[Path, str, set[str]]]:
-        """A file of strict CSV; DuckDB's options for it; and which kinds of quote it holds."""
-        is_utf8 = self._encoding is None and not is_compressed(self._path)
-        if is_utf8 and is_plain(self._path, self._n_above, self.sep, len(self.names)):
-            yield self._path, f"quote = '', escape = '', skip = {self._n_above}", set()
-            return
+    def _strict(self) -> Iterator[tuple[Path, str, bool, bool]]:
+        """A file of strict CSV, DuckDB's options, and whether it has spare rows and apostrophes."""
+        if self._encoding is None and not is_compressed(self._path) and self.sep.isascii():
+            header = f"{self.sep.join(self._header.cells)}\n" if self._header else ""
+            is_untidy, has_spare_rows = surveyed(self._path, self._n_above, self.sep, header)
+            if not is_untidy:
+                options = f"quote = '', escape = '', skip = {self._n_above}"
+                yield self._path, options, has_spare_rows, False
+                return
         with scratch_folder() as folder:
-            quotes, last_quoted = set(), ""
+            has_apostrophes, last_quoted = False, ""
             with (folder / "copy").open("w", encoding="utf-8", newline="") as copy:
                 for block in self._blocks():
                     copy.write(block)
-                    quotes |= {quote for quote in "\"'" if quote in block}
+                    has_apostrophes |= "'" in block
                     last_quoted = block if '"' in block else last_quoted
             if has_open_quote(last_quoted, self.sep):
                 self.lines()  # DuckDB would drop the rest of the file without a word
@@ -90,7 +93,7 @@ class TextTable(Table):
             options = (
                 f"""quote = '"', escape = '"', new_line = '\\n', parallel = {not last_quoted}"""
             )
-            yield folder / "copy", options, quotes
+            yield folder / "copy", options, True, has_apostrophes
 
     @contextmanager
     def relation(self) -> Iterator["DuckDBPyRelation"]:
@@ -100,17 +103,18 @@ class TextTable(Table):
 
         types = ", ".join(f"c{at}: 'VARCHAR'" for at in range(len(self.names)))
         with (
-            self._strict() as (file, options, quotes),
+            self._strict() as (file, options, has_spare_rows, has_apostrophes),
             sql_path(file) as path,
             refusing(unreadable),
         ):
             rows = self._connect().sql(
                 f"""FROM read_csv({path}, delim = {literal(self.sep)}, columns = {{{types}}},
                 header = false, auto_detect = false, comment = '', compression = 'none',
-                null_padding = true, strict_mode = true, hive_partitioning = false, {options})
-                WHERE {self._is_row}"""
+                null_padding = true, strict_mode = true, hive_partitioning = false,
+                buffer_size = {2 * LONGEST_LINE}, {options})
+                WHERE {self._is_row if has_spare_rows else 'true'}"""
             )
-            if "'" in quotes:
+            if has_apostrophes:
                 rows = rows.project(f"regexp_replace(COLUMNS(*), $${DEFUSED.pattern}$$, '\\1')")
             yield rows
 

@@ -10,35 +10,34 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import IO
 
+from ..._kernels.files.survey import survey
 from ..spelling import PADDING
 from ..streams import next_lines, not_utf8
 
 _COMMENT = r"[ \t]*+[#%](?:[ \t][^\r\n]*+)?(?![^\r\n])"
 _COMMENT_LINE = re.compile(f"^{_COMMENT}", re.MULTILINE)
 _MARK = "\0"  # stands for a quoted cell, and is refused in a file
-# The bytes that start a quote, a comment, padding or a line end.
-_TELLING = b"\"'#% \t\r\n\0\xc2\xef"
-_PLAIN_BLOCK = 1 << 18
+_SURVEYED_BYTES = 1 << 18
 
 
-def is_plain(path: Path, n_above: int, sep: str, width: int) -> bool:
-    """Whether a UTF-8 file needs no tidying: its rows have bare cells, and its lines end alike."""
-    if not sep.isascii():
-        return False
-    others = bytes(set(range(256)) - {*_TELLING, ord(sep)})
+def surveyed(path: Path, n_above: int, sep: str, header: str) -> tuple[bool, bool]:
+    """Whether a UTF-8 file needs tidying; and whether a row may be blank, or repeat the header."""
+    has_spare_rows = False
     with path.open("rb") as file:
-        above = [file.readline(_PLAIN_BLOCK) for _ in range(n_above)]
-        marks = (file.read(_PLAIN_BLOCK) + file.readline(_PLAIN_BLOCK)).translate(None, others)
-        end = b"\r\n" if b"\r" in marks else b"\n"
-        if any(not line.endswith(end) or line.count(b"\r") != end.count(b"\r") for line in above):
-            return False
-        row = sep.encode() * (width - 1) + end
-        while marks:
-            # The last line needs no end, and may have empty ones below it.
-            if not (row * (len(marks) // len(row) + 1)).startswith(marks.rstrip(b"\r\n")):
-                return False
-            marks = (file.read(_PLAIN_BLOCK) + file.readline(_PLAIN_BLOCK)).translate(None, others)
-    return True
+        end = b"\r\n" if file.readline(_SURVEYED_BYTES).endswith(b"\r\n") else b"\n"
+        file.seek(0)
+        for _ in range(n_above):
+            line = file.readline(_SURVEYED_BYTES)
+            if not line.endswith(end) or b"\r" in line.removesuffix(end):
+                return True, True
+        while block := file.read(_SURVEYED_BYTES):
+            rest = file.readline(_SURVEYED_BYTES)
+            lines = b"".join([b"\n", block, rest, b"" if (rest or block).endswith(b"\n") else end])
+            is_untidy, has_spare = survey(lines, ord(sep), end != b"\n", header.encode())
+            if is_untidy:
+                return True, True
+            has_spare_rows |= has_spare
+    return False, has_spare_rows
 
 
 def _quoted_cell(separators: str) -> str:
