@@ -86,18 +86,19 @@ def ranks(const integer_t[:] value):
     cdef bint is_dense = span < <uint64_t>(4 * count + 1024)
     distinct, places = np.empty(count + 1, np.int64), np.empty(count, np.int32)
     cdef int64_t[::1] found = distinct
-    cdef int32_t[::1] place = places, table = np.zeros(span + 1 if is_dense else 0, np.int32)
+    cdef int32_t[::1] place = places, table = np.empty(span + 1 if is_dense else 0, np.int32)
+    cdef uint8_t[::1] is_used = np.zeros(table.shape[0], np.uint8)  # small, to stay in the cache
     cdef list memory = []
     cdef const Pair* pair
     cdef int64_t work = 0
     if is_dense:
         with nogil:
             for i in range(count):
-                table[<int64_t>value[i] - least] = 1
+                is_used[<int64_t>value[i] - least] = True
                 tick(&work, 1)
             for i in range(table.shape[0]):
                 found[n_distinct] = least + i
-                table[i], n_distinct = <int32_t>n_distinct, n_distinct + table[i]
+                table[i], n_distinct = <int32_t>n_distinct, n_distinct + is_used[i]
             for i in range(count):
                 place[i] = table[<int64_t>value[i] - least]
                 tick(&work, 1)

@@ -23,7 +23,9 @@ def database() -> Iterator["DuckDBPyConnection"]:
     config = {"autoinstall_known_extensions": False, "temp_directory": ""}
     try:
         with duckdb.connect(config=config) as connection:  # type: ignore[arg-type]
-            connection.execute("SET enable_progress_bar = false; SET streaming_buffer_size = '30MB'")
+            connection.execute(
+                "SET enable_progress_bar = false; SET streaming_buffer_size = '30MB'"
+            )
             yield connection
     except RuntimeError as error:
         # DuckDB wraps what a signal handler raises. While rows are fetched, it names no cause.

@@ -19,7 +19,9 @@ STAND_INS = {
     *("unknown", "missing", "undefined", "#ref!", "#value!", "#name?", "#div/0!"),
 }
 # How they start, in any letter case.
-_STARTS = {"".join(own) for word in STAND_INS for own in product(*({c, c.upper()} for c in word[:2]))}
+_STARTS = {
+    "".join(own) for word in STAND_INS for own in product(*({c, c.upper()} for c in word[:2]))
+}
 _COUNTRY = re.compile("[A-Z][A-Z]")
 
 

@@ -116,13 +116,13 @@ def undirected(
         weights = unit_weights(len(tails)) if bits is None else bits.view(weights.dtype)
         symmetrize, is_mirrored = "max", True
     else:
-        keys, weights, tails, heads = _sorted(n, *ends, weights)
+        keys, weights, tails, heads = _sorted(n, *ends, weights, drops_zeros=has_zeros)
+        has_zeros = False
         # A mirror is a repeat of its pair, so a list with few repeats needs no closer look.
-        n_positive = np.count_nonzero(weights) if has_zeros else len(keys)
-        may_be_mirrored = symmetrize == "auto" and 3 * (len(keys) - len(tails)) > n_positive
+        may_be_mirrored = symmetrize == "auto" and 2 * len(keys) > 3 * len(tails)
         if len(tails) == len(keys):
             weights = weights if are_unit(weights) else weights.copy()
-        elif weights.dtype.kind == "i" and symmetrize != "max" and not may_be_mirrored:
+        elif symmetrize != "max" and not may_be_mirrored:
             (weights,) = _summed(keys, weights, len(tails), n_directions=1)
         else:
             forward, backward = _summed(keys, weights, len(tails))
@@ -130,7 +130,7 @@ def undirected(
             is_half_width = given is not None and given.dtype == np.float16
             if may_be_mirrored and (lead := mirror_lead(forward, backward, is_half_width)) > 0:
                 symmetrize = "max"
-                is_mirrored = lead == np.count_nonzero(np.logical_or(forward, backward))
+                is_mirrored = lead == len(tails)
             weights = combined(forward, backward, symmetrize)
     is_settled = isinstance(total, int) and total <= MAX_INTEGER_TOTAL and len(weights) == count
     if not (canonical or is_settled):
@@ -165,10 +165,10 @@ def _as_indices(n: int, sources: Array, targets: Array) -> tuple[Array, Array]:
 
 
 def _sorted(
-    n: int, sources: Array, targets: Array, weights: Array
+    n: int, sources: Array, targets: Array, weights: Array, *, drops_zeros: bool = False
 ) -> tuple[Array, Array, Array, Array]:
     """The kernel's sorted keys and their weights; and the tails and heads of the distinct pairs."""
-    if (items := kernel.sorted_items(sources, targets, _bits(weights), n)) is None:
+    if (items := kernel.sorted_items(sources, targets, _bits(weights), n, drops_zeros)) is None:
         edge = np.argmax((sources < 0) | (sources >= n) | (targets < 0) | (targets >= n))
         raise InputError(
             f"Edge {sources[edge]}-{targets[edge]} has an end outside 0..{n - 1}, "

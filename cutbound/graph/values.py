@@ -97,11 +97,11 @@ def _holds_integers(values: Any) -> bool:
     return "int" in str(getattr(getattr(kind, "categories", None), "dtype", kind)).lower()
 
 
-def joined(first: Array, second: Array) -> Array:
-    """Both columns end to end, as objects if NumPy would convert one of them."""
-    if first.dtype.kind == second.dtype.kind:
-        return np.concatenate([first, second])
-    return np.concatenate([first.astype(object), second.astype(object)])
+def joined(*columns: Array) -> Array:
+    """The columns end to end, as objects if NumPy would convert one of them."""
+    if len({column.dtype.kind for column in columns}) == 1:
+        return np.concatenate(columns)
+    return np.concatenate([column.astype(object) for column in columns])
 
 
 def is_missing(column: Array) -> Array:

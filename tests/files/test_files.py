@@ -37,18 +37,9 @@ def assert_edges(graph, expected):
     assert graph.ids.tolist() == sorted({end for edge in expected for end in edge[:2]})
 
 
-@pytest.fixture
-def saved(tmp_path):
-    def save(content, name="table.csv"):
-        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        return tmp_path / name
-
-    return save
-
-
 @pytest.mark.parametrize("file", sorted(FILES.glob("edges*")), ids=lambda file: file.name)
-def test_edges_as_users_save_them(file):
-    assert_edges(cb.read_graph(file), EDGES)
+def test_edges_as_users_save_them(read, file):
+    assert_edges(read(file), EDGES)
 
 
 @pytest.mark.parametrize("file", sorted(FILES.glob("labels*")), ids=lambda file: file.name)
@@ -68,16 +59,18 @@ def test_labels_as_users_save_them(file):
         ("ambiguous_separator.txt", "Both commas and spaces", {"sep": " "}, EDGES[:9]),
     ],
 )
-def test_an_ambiguous_file_asks_for_the_option_that_settles_it(name, message, option, expected):
+def test_an_ambiguous_file_asks_for_the_option_that_settles_it(
+    read, name, message, option, expected
+):
     with pytest.raises(ValueError, match=message):
-        cb.read_graph(FILES / name)
-    assert_edges(cb.read_graph(FILES / name, **option), expected)
+        read(FILES / name)
+    assert_edges(read(FILES / name, **option), expected)
 
 
-def test_rows_are_never_dropped_as_a_title():
-    assert_edges(cb.read_graph(FILES / "ambiguous_quoted_spaces.txt"), EDGES)
+def test_rows_are_never_dropped_as_a_title(read):
+    assert_edges(read(FILES / "ambiguous_quoted_spaces.txt"), EDGES)
     with pytest.raises(ValueError, match="Line 1 has 2 fields but line 4 has 3"):
-        cb.read_graph(FILES / "ambiguous_widths.csv")
+        read(FILES / "ambiguous_widths.csv")
 
 
 def test_unknown_ids_are_reported(saved):
@@ -108,22 +101,22 @@ def test_unknown_ids_are_reported(saved):
         ("a\tb\t1,250\nb\tc\t0,5\n", [("a", "b", 1.25), ("b", "c", 0.5)]),
     ],
 )
-def test_small_edge_lists(saved, text, expected):
-    assert_edges(cb.read_graph(saved(text)), expected)
+def test_small_edge_lists(read, saved, text, expected):
+    assert_edges(read(saved(text)), expected)
 
 
-def test_columns_by_name_or_number(saved):
+def test_columns_by_name_or_number(read, saved):
     file = saved("year,payer,payee,amount\n1999,a,b,5\n")
-    assert_edges(cb.read_graph(file, columns=["Payer", "payee", "amount"]), [("a", "b", 5)])
-    assert_edges(cb.read_graph(file, header=1, columns=[2, 3]), [("a", "b", 1)])
+    assert_edges(read(file, columns=["Payer", "payee", "amount"]), [("a", "b", 5)])
+    assert_edges(read(file, header=1, columns=[2, 3]), [("a", "b", 1)])
 
 
 @pytest.mark.parametrize("name", ["a[1]*?.csv", "it's $1.csv", "k=v.csv"])
-def test_a_path_is_never_a_pattern(saved, name):
+def test_a_path_is_never_a_pattern(read, saved, name):
     saved("x,y,1\n", "a1xx.csv")
-    assert_edges(cb.read_graph(saved("a,b,2\n", name)), [("a", "b", 2)])
+    assert_edges(read(saved("a,b,2\n", name)), [("a", "b", 2)])
     parquet = saved((FILES / "edges.parquet").read_bytes(), name + ".parquet")
-    assert_edges(cb.read_graph(parquet), EDGES)
+    assert_edges(read(parquet), EDGES)
 
 
 ROWS = "source,target,weight\n" + "a,b,1\n\n" * 300
@@ -156,17 +149,17 @@ ROWS = "source,target,weight\n" + "a,b,1\n\n" * 300
     ],
     ids=lambda value: value[-24:] if isinstance(value, str) else "bytes",
 )
-def test_bad_edge_files(saved, content, name, message):
+def test_bad_edge_files(read, saved, content, name, message):
     with pytest.raises(ValueError, match=f"{name}: .*{message}"):
-        cb.read_graph(saved(content, name))
+        read(saved(content, name))
 
 
 @pytest.mark.parametrize(
     "name", ["absent.csv", "absent.parquet", "absent.npz", "absent.mtx", "absent.cbg"]
 )
-def test_a_missing_file(tmp_path, name):
+def test_a_missing_file(read, tmp_path, name):
     with pytest.raises(FileNotFoundError):
-        cb.read_graph(tmp_path / name)
+        read(tmp_path / name)
 
 
 @pytest.mark.parametrize(
@@ -193,21 +186,21 @@ def test_bad_label_files(saved, text, message):
         ("Zo\u00eb", "Zoe\u0308"),
     ],
 )
-def test_ids_that_look_alike_are_reported(saved, usual, slip):
+def test_ids_that_look_alike_are_reported(read, saved, usual, slip):
     with pytest.warns(UserWarning, match=f"{usual!r} and .* read as two vertices"):
-        graph = cb.read_graph(saved(f"source,target\n{usual},x\nx,{slip}\n"))
+        graph = read(saved(f"source,target\n{usual},x\nx,{slip}\n"))
     assert_edges(graph, [(usual, "x", 1), ("x", slip, 1)])
 
 
 @pytest.mark.parametrize("word", ["total", "about 1"])
-def test_a_word_among_numbered_vertices_is_reported(saved, word):
+def test_a_word_among_numbered_vertices_is_reported(read, saved, word):
     rows = "".join(f"{v},{v + 1}\n" for v in range(30))
     with pytest.warns(UserWarning, match=f"but '{word}' is read as a vertex"):
-        assert cb.read_graph(saved(f"source,target\n{rows}3,{word}\n")).n == 32
+        assert read(saved(f"source,target\n{rows}3,{word}\n")).n == 32
 
 
-def test_ids_with_decimals_are_no_slips(saved):
-    assert cb.read_graph(saved("source,target\n704.1,704.10\n1e3,1000\n5.0,6.0\n")).n == 6
+def test_ids_with_decimals_are_no_slips(read, saved):
+    assert read(saved("source,target\n704.1,704.10\n1e3,1000\n5.0,6.0\n")).n == 6
 
 
 def test_archives(tmp_path, saved):
@@ -273,16 +266,16 @@ BANNER = "%%MatrixMarket matrix coordinate real general\n"
 
 @pytest.mark.parametrize("symmetry", ["general", "symmetric"])
 @pytest.mark.parametrize("form", [sp.coo_array, np.array])
-def test_matrix_market(tmp_path, saved, form, symmetry):
+def test_matrix_market(read, tmp_path, saved, form, symmetry):
     file = tmp_path / "graph.mtx"
     scipy.io.mmwrite(file, form(GRAPH.to_scipy().toarray()), symmetry=symmetry)
     for name in file, saved(gzip.compress(file.read_bytes()), "graph.MTX.gz"):
-        assert edges_of(cb.read_graph(name)) == edges_of(GRAPH)
+        assert edges_of(read(name)) == edges_of(GRAPH)
 
 
-def test_matrix_market_counts_from_one_and_ids_from_zero(saved):
+def test_matrix_market_counts_from_one_and_ids_from_zero(read, saved):
     text = "\ufeff" + BANNER.replace("real", "pattern") + "% note\r\n\r\n4 4 2\r\n\r\n1 2\r\n 3\t2 "
-    graph = cb.read_graph(saved(text, "t.mtx"))
+    graph = read(saved(text, "t.mtx"))
     assert (graph.ids.tolist(), edges_of(graph)) == ([0, 1, 2, 3], [(0, 1, 1), (1, 2, 1)])
 
 
@@ -315,12 +308,12 @@ def test_bad_matrix_market_files(saved, text, message):
 @pytest.mark.filterwarnings("ignore:.*look alike")
 @pytest.mark.parametrize("late", ["3", "03", "+3", "3.0", "3e0", "-3", str(2**63), str(2**63 - 1)])
 @pytest.mark.parametrize("weight", ["2", "2.5"])
-def test_columns_that_start_as_numbers_stay_as_typed(saved, late, weight):
+def test_columns_that_start_as_numbers_stay_as_typed(read, saved, late, weight):
     rows = [(str(v), str(10 * v + 1), "2") for v in range(300)] + [
         ("3", late, weight),
         (late, "0", "1"),
     ]
-    graph = cb.read_graph(saved("\n".join(map(",".join, rows))), header=False)
+    graph = read(saved("\n".join(map(",".join, rows))), header=False)
     sources, targets, weights = zip(*rows, strict=True)
     expected = cb.Graph.from_edges(sources, targets, [float(w) for w in weights])
     assert graph.ids.tolist() == expected.ids.tolist()

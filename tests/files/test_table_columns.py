@@ -37,15 +37,6 @@ def named_edges(graph):
     return {(*graph.ids[[u, v]].tolist(), w) for u, v, w in edges_of(graph)}
 
 
-@pytest.fixture
-def saved(tmp_path):
-    def save(text, name="table.csv", encoding="utf-8"):
-        (tmp_path / name).write_bytes(text.encode(encoding))
-        return tmp_path / name
-
-    return save
-
-
 INDEXED = [(row, *ends) for row, ends in enumerate(ENDS)]
 
 
@@ -90,11 +81,11 @@ INDEXED = [(row, *ends) for row, ends in enumerate(ENDS)]
     ],
     ids=lambda value: value[:14] if isinstance(value, str) else "",
 )
-def test_one_graph_behind_many_traps(saved, text, message, options):
+def test_one_graph_behind_many_traps(read, saved, text, message, options):
     if message:
         with pytest.raises(ValueError, match=message):
-            cb.read_graph(saved(text))
-    graph = cb.read_graph(saved(text), **options)
+            read(saved(text))
+    graph = read(saved(text), **options)
     assert named_edges(graph) == {(str(u), str(v), 1) for u, v in ENDS}
     assert graph.ids.tolist() == list(map(str, sorted({*np.ravel(ENDS).tolist()})))
 
@@ -108,31 +99,31 @@ def test_one_graph_behind_many_traps(saved, text, message, options):
         [(1, 2, 2), (2, 3, 1), (3, 1, 3)],
     ],
 )
-def test_plain_weights_raise_no_doubt(saved, rows):
-    assert cb.read_graph(saved(lines(*rows))).total_weight == sum(row[2] for row in rows)
+def test_plain_weights_raise_no_doubt(read, saved, rows):
+    assert read(saved(lines(*rows))).total_weight == sum(row[2] for row in rows)
 
 
-def test_a_missing_end_leaves_its_vertex(saved):
+def test_a_missing_end_leaves_its_vertex(read, saved):
     file = saved("source,target\na,b\nc,NULL\nNone,a\n")
     with pytest.raises(ValueError, match=r"""'None' may .* missing=\["NULL", ""\]"""):
-        cb.read_graph(file, missing=["NULL"])
-    assert cb.read_graph(file, missing=["NULL", ""]).ids.tolist() == ["None", "a", "b", "c"]
-    graph = cb.read_graph(file, missing=["NULL", "None"])
+        read(file, missing=["NULL"])
+    assert read(file, missing=["NULL", ""]).ids.tolist() == ["None", "a", "b", "c"]
+    graph = read(file, missing=["NULL", "None"])
     assert (graph.ids.tolist(), graph.n_edges) == (["a", "b", "c"], 1)
-    assert cb.read_graph(file, missing=()).n == 5
+    assert read(file, missing=()).n == 5
 
 
 @pytest.mark.parametrize("ids", [["-20", "-3", "2", "10"], ["2", "007", "10", "9" * 30]])
-def test_whole_numbers_are_in_numeric_order(saved, ids):
-    graph = cb.read_graph(saved(lines(("source", "target"), ids[3:1:-1], ids[1::-1])))
+def test_whole_numbers_are_in_numeric_order(read, saved, ids):
+    graph = read(saved(lines(("source", "target"), ids[3:1:-1], ids[1::-1])))
     assert (graph.ids.tolist(), edges_of(graph)) == (ids, [(0, 1, 1), (2, 3, 1)])
 
 
 @pytest.mark.parametrize("ids", [["a", ""], [1.0, np.nan]])
-def test_a_blank_id_in_parquet(tmp_path, ids):
+def test_a_blank_id_in_parquet(read, tmp_path, ids):
     pl.DataFrame({"source": ids[:1] * 2, "target": ids}).write_parquet(tmp_path / "e.parquet")
     with pytest.raises(ValueError, match="Row 2 has no target"):
-        cb.read_graph(tmp_path / "e.parquet")
+        read(tmp_path / "e.parquet")
 
 
 @pytest.mark.parametrize(
@@ -198,9 +189,9 @@ def test_row_numbers_are_no_nodes(saved):
     assert list(cb.read_labels(named, PATH)) == [0, 1, 2, 3, 4, 5]
 
 
-def test_a_column_with_another_role_is_no_end(saved):
+def test_a_column_with_another_role_is_no_end(read, saved):
     with pytest.raises(ValueError, match="Expected the columns source and target"):
-        cb.read_graph(saved("target,weight\na,1\n"), header=True)
+        read(saved("target,weight\na,1\n"), header=True)
 
 
 def test_the_columns_that_were_read_are_logged(saved, caplog):
@@ -275,13 +266,13 @@ def test_labels_against_a_matrix_that_counts_from_1(tmp_path, saved):
 
 
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-16-le"])
-def test_an_encoding_is_named_and_never_guessed(saved, encoding):
+def test_an_encoding_is_named_and_never_guessed(read, saved, encoding):
     file = saved("source,target\nZoë,b\n", encoding=encoding)
     with pytest.raises(ValueError, match=r"not UTF-8.*encoding="):
-        cb.read_graph(file)
-    assert cb.read_graph(file, encoding=encoding).ids.tolist() == ["Zoë", "b"]
+        read(file)
+    assert read(file, encoding=encoding).ids.tolist() == ["Zoë", "b"]
     with pytest.raises(ValueError, match="not the name of an encoding"):
-        cb.read_graph(file, encoding="hex")
+        read(file, encoding="hex")
 
 
 def test_node_tables(saved):
@@ -318,32 +309,32 @@ def test_a_format_that_is_not_read_is_named(saved, ending):
 
 @pytest.mark.parametrize("sep", [",", "\t", ";"])
 @pytest.mark.parametrize(("width", "n_rows"), [(2, 3), (2, 30), (3, 30)])
-def test_the_numbered_header_of_a_frame_is_no_edge_unasked(saved, sep, width, n_rows):
+def test_the_numbered_header_of_a_frame_is_no_edge_unasked(read, saved, sep, width, n_rows):
     rows = [(*ends, 5)[:width] for ends in ENDS[:n_rows]]
     file = saved(pd.DataFrame(rows).to_csv(index=False, sep=sep))
     with pytest.raises(ValueError, match="may be a header or an edge"):
-        cb.read_graph(file)
-    assert cb.read_graph(file, header=True).total_weight == len(rows) * (5 if width == 3 else 1)
-    assert cb.read_graph(file, header=False).n_edges == len(set(rows)) + 1
+        read(file)
+    assert read(file, header=True).total_weight == len(rows) * (5 if width == 3 else 1)
+    assert read(file, header=False).n_edges == len(set(rows)) + 1
 
 
-def test_a_first_edge_0_1_is_read_where_no_frame_wrote_it(saved, caplog):
+def test_a_first_edge_0_1_is_read_where_no_frame_wrote_it(read, saved, caplog):
     text = lines((0, 1), *ENDS)
     for table in text.replace(",", " "), "# edges\n" + text:
         caplog.clear()
         with caplog.at_level(logging.INFO, "cutbound.files"):
-            assert ("0", "1", 1) in named_edges(cb.read_graph(saved(table)))
+            assert ("0", "1", 1) in named_edges(read(saved(table)))
         assert "(0, 1) for an edge, not a header" in caplog.text
     with pytest.raises(ValueError, match="may be a header or an edge"):
-        cb.read_graph(saved("0 1\n0 1\n1 2\n"))
+        read(saved("0 1\n0 1\n1 2\n"))
 
 
-def test_whole_floats_in_parquet_are_whole_ids(tmp_path):
+def test_whole_floats_in_parquet_are_whole_ids(read, tmp_path):
     file = tmp_path / "edges.parquet"
     pd.DataFrame({"source": [1, 2, None], "target": [2, 10, 3]}).dropna().to_parquet(file)
-    assert named_edges(cb.read_graph(file)) == {(1, 2, 1), (2, 10, 1)}
+    assert named_edges(read(file)) == {(1, 2, 1), (2, 10, 1)}
     pd.DataFrame({"source": [1.5], "target": [2.5]}).to_parquet(file)
-    assert cb.read_graph(file).ids.tolist() == ["1.5", "2.5"]
+    assert read(file).ids.tolist() == ["1.5", "2.5"]
 
 
 def test_a_node_table_in_another_unicode_coding(saved):

@@ -1,7 +1,7 @@
 """DuckDB's results as NumPy arrays, a batch at a time, through Arrow's C stream interface.
 
 That needs no PyArrow, and makes no Python string for each cell. The structs are those of
-https://arrow.apache.org/docs/format/CStreamInterface.html and its sister page.
+https://arrow.apache.org/docs/format/CStreamInterface.html.
 """
 
 import numpy as np
@@ -9,6 +9,7 @@ import numpy as np
 cimport cython
 from cpython.pycapsule cimport PyCapsule_GetPointer
 from libc.stdint cimport int64_t
+from libc.string cimport memcpy
 
 cdef struct Schema:
     const char* format
@@ -92,4 +93,7 @@ cdef object copied(const Batch* column, bytes format):
     if format != b"u":
         return values
     cdef Py_ssize_t n_bytes = values[column.length]
-    return values, column.buffers[2][:n_bytes] if n_bytes else b""
+    data = bytearray(n_bytes + 8)  # so that a reader may take eight bytes at a time
+    if n_bytes:
+        memcpy(<char*>data, column.buffers[2], n_bytes)
+    return values, data

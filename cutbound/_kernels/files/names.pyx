@@ -17,6 +17,10 @@ from ..orders import stable_order
 
 from ..typedefs cimport LOOKAHEAD, prefetch
 
+cdef extern from "Python.h":
+    object PyUnicode_New(Py_ssize_t length, Py_UCS4 largest)
+    void* PyUnicode_DATA(object string)
+
 cdef enum:
     ZERO = 48
     MOST_DIGITS = 19
@@ -138,10 +142,9 @@ cdef class Names:
         self.count, self.size = self.count + 1, entry.start + length
         return entry.code
 
-    def keys(self, const int32_t[::1] offset, bytes data):
-        """The key of each text. Text i is `data[offset[i]:offset[i + 1]]`."""
-        data += bytes(8)
-        cdef const uint8_t* text = data
+    def keys(self, const int32_t[::1] offset, const uint8_t[::1] data):
+        """Each text's key. Text i is `data[offset[i]:offset[i + 1]]`, before 8 spare bytes."""
+        cdef const uint8_t* text = &data[0]
         cdef Py_ssize_t i, n = offset.shape[0] - 1, n_names = 0
         keys = np.empty(n, np.int64)
         cdef int64_t[::1] key = keys
@@ -150,7 +153,7 @@ cdef class Names:
             n_names += key[i] < 0
         if not n_names:
             return keys
-        self.make_room(n_names, len(data) + 4 * n_names)
+        self.make_room(n_names, data.shape[0] + 4 * n_names)
         cdef uint32_t[::1] hash = np.zeros(n + 2 * LOOKAHEAD, np.uint32)
         for i in range(n):
             hash[i] = self.hash_of(text + offset[i], offset[i + 1] - offset[i])
@@ -184,7 +187,11 @@ cdef class Names:
             if i + LOOKAHEAD < key.shape[0] and key[i + LOOKAHEAD] < 0:
                 prefetch(&self.stored[self.start[~key[i + LOOKAHEAD]]])
             text = self.text_of(key[i], room)
-            string[i] = PyUnicode_DecodeUTF8(<char*>text.start, text.length, NULL)
+            if key[i] < 0:
+                string[i] = PyUnicode_DecodeUTF8(<char*>text.start, text.length, NULL)
+            else:  # digits need no decoding
+                string[i] = digits = PyUnicode_New(text.length, 127)
+                memcpy(PyUnicode_DATA(digits), text.start, text.length)
         return texts
 
     def text_order(self, const int64_t[::1] key):

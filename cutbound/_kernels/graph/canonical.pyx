@@ -6,6 +6,7 @@ Until then an edge is one key: its tail, its head, and a last bit that is set if
 import numpy as np
 
 from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint64_t
+from libc.string cimport memcpy
 
 from ..interrupt cimport tick
 from ..sorting cimport Key, Pair, item_t, merge_runs, sort
@@ -140,7 +141,11 @@ def mirrored_half(
 
 
 def sorted_items(
-    const position_t[:] sources, const position_t[:] targets, const uint64_t[:] weight, uint64_t n
+    const position_t[:] sources,
+    const position_t[:] targets,
+    const uint64_t[:] weight,
+    uint64_t n,
+    bint drops_zeros,
 ):
     """A row for each edge but the loops: its key, and unless `weight` is None that weight's bits.
 
@@ -159,7 +164,8 @@ def sorted_items(
             u, v = <int64_t>sources[e], <int64_t>targets[e]
             low, high = min(u, v), max(u, v)
             pair, largest = low << bits | high, max(largest, high)
-            if low != high:
+            # A float's zero may have a sign.
+            if low != high and not (drops_zeros and weight[e] << 1 == 0):
                 data[count * width] = 2 * pair + (u > v)
                 if width == 2:
                     data[2 * count + 1] = weight[e]
@@ -200,18 +206,34 @@ def distinct_pairs(const uint64_t[:] key, int64_t n):
     return tails[:count], heads[:count]
 
 
+cdef inline summand_t kept_if(summand_t weight, uint64_t is_kept) noexcept nogil:
+    """The weight or else 0, without a branch."""
+    cdef uint64_t bits
+    memcpy(&bits, &weight, 8)
+    bits &= -is_kept
+    memcpy(&weight, &bits, 8)
+    return weight
+
+
 def sum_repeats(
     const uint64_t[:] key, const summand_t[:] weight, Py_ssize_t n_pairs, int n_directions
 ):
-    """Each pair's total weight: forward and backward, or with one direction both together."""
+    """Each pair's total weight: forward and backward, or with one direction the sum of the two."""
     cdef Py_ssize_t e, pair = -1
-    totals = np.zeros((n_directions, n_pairs), np.float64 if summand_t is double else np.uint64)
+    totals = np.empty((n_directions, n_pairs), np.float64 if summand_t is double else np.uint64)
     cdef summand_t[:, ::1] total = totals
+    cdef summand_t forward = 0, backward = 0
     cdef uint64_t previous = 0
     cdef int64_t work = 0
     with nogil:
         for e in range(key.shape[0]):
-            pair, previous = pair + (key[e] >> 1 != previous), key[e] >> 1
-            total[key[e] & (n_directions - 1), pair] += weight[e]
+            if key[e] >> 1 != previous:
+                pair, previous, forward, backward = pair + 1, key[e] >> 1, 0, 0
+            forward += kept_if(weight[e], ~key[e] & 1)
+            backward += kept_if(weight[e], key[e] & 1)
+            if n_directions == 1:
+                total[0, pair] = forward + backward
+            else:
+                total[0, pair], total[1, pair] = forward, backward
             tick(&work, 1)
     return totals

@@ -74,16 +74,6 @@ def touching(const vertex_t[::1] tail, const vertex_t[::1] head, const uint8_t[:
     return edges[:count]
 
 
-def longest_span(const vertex_t[::1] tail, const vertex_t[::1] head):
-    """The most that a head's number exceeds its tail's."""
-    cdef Py_ssize_t e
-    cdef vertex_t longest = 0
-    with nogil:
-        for e in range(tail.shape[0]):
-            longest = max(longest, head[e] - tail[e])
-    return longest
-
-
 def ends_of(const vertex_t[::1] tail, const vertex_t[::1] head, const Py_ssize_t[::1] edge):
     """A row for each of these edges."""
     ends = np.empty((edge.shape[0], 2), np.intp)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from libc.math cimport INFINITY, NAN, ldexp
+from libc.math cimport INFINITY, NAN
 from libc.stdint cimport INT64_MAX, int8_t, int64_t, uint32_t, uint64_t
 from libc.string cimport memcpy, memset
 
@@ -42,27 +42,6 @@ def first_outside(const Py_ssize_t[:] position, size_t n):
         if <size_t>position[i] >= n:
             return i
     return -1
-
-
-def largest_of(const double[:] first, const double[:] second):
-    """At least 0. The two are equally long."""
-    cdef double one = 0, other = 0
-    cdef Py_ssize_t e, m = first.shape[0]
-    with nogil:
-        for e in range((m + 1) // 2):
-            one = max(max(first[e], second[e]), one)
-            other = max(max(first[m - 1 - e], second[m - 1 - e]), other)
-    return max(one, other)
-
-
-def count_inexact(const double[:] weight, int exponent):
-    """How many are no whole number of units of 2^exponent. All are below 2^63 units."""
-    cdef double unit = ldexp(1, exponent)
-    cdef Py_ssize_t e, count = 0
-    with nogil:
-        for e in range(weight.shape[0]):
-            count += <int64_t>(weight[e] / unit) * unit != weight[e]
-    return count
 
 
 def mark_terminals(Py_ssize_t n, const Py_ssize_t[:] sources, const Py_ssize_t[:] sinks):

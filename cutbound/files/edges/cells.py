@@ -58,23 +58,23 @@ class Cells:
         """The sources, the targets and any weights. An end is an integer, or its key in `ids`."""
         kind = "UBIGINT" if str(ids) == "uint64" else "BIGINT"
         fields = self._texts() if isinstance(ids, Names) else [f"{end}::{kind}" for end in ENDS]
-        query = self.rows.project(", ".join(fields + self._weight_fields()))
+        forms = self._weight_forms()
+        query = self.rows.project(", ".join([*fields, *forms.values()]))
         is_odd = has_other_mark = False
         try:
-            for (sources, targets, *weights), has_nulls in Batches(query):
+            for (sources, targets, *rest), has_nulls in Batches(query):
                 if has_nulls:
                     is_odd = True
                     break
                 if isinstance(ids, Names):
                     sources, targets = ids.keys(*sources), ids.keys(*targets)
-                if not weights:
+                if not (weights := dict(zip(forms, rest, strict=True))):
                     yield [sources, targets]
                     continue
-                floats, marks, *wholes = weights
-                is_odd |= not floats.max() < 2**62  # as infinity may rightly be
-                has_other_mark |= marks.any()
-                is_whole = wholes and (wholes[0] == floats).all()
-                yield [sources, targets, wholes[0] if is_whole else floats]
+                is_odd |= not weights["float"].max() < 2**62  # as infinity may rightly be
+                has_other_mark |= "other mark" in weights and weights["other mark"].any()
+                is_whole = "whole" in weights and (weights["whole"] == weights["float"]).all()
+                yield [sources, targets, weights["whole" if is_whole else "float"]]
         except RuntimeError:
             query.aggregate("count(COLUMNS(*))").fetchall()  # which fails with DuckDB's own type
             raise
@@ -96,16 +96,20 @@ class Cells:
         prefixes = literal(f"{kinds[0][1]}:"), literal(f"{kinds[1][1]}:")
         return [f"{prefix} || {text}" for prefix, text in zip(prefixes, texts, strict=True)]
 
-    def _weight_fields(self) -> list[str]:
-        """SQL for each weight as a float; whether it has the other mark; and as an integer."""
+    def _weight_forms(self) -> dict[str, str]:
+        """SQL for each form in which the weights are fetched. Each costs time, so few are."""
         if (kind := self._type_of.get("weight")) is None:
-            return []
-        fields = [_NUMBER, f"contains({_TEXT}, '{self._other_mark}')::TINYINT"]
-        if kind in ("FLOAT", "DOUBLE", *_INTEGER_TYPES):
-            fields = ["weight::DOUBLE", "0::TINYINT"]
+            return {}
+        forms = {"float": "try_cast(weight AS DOUBLE)"}
+        if kind not in ("FLOAT", "DOUBLE", *_INTEGER_TYPES):
+            if self.table.may_hold(","):
+                forms["float"] = _NUMBER
+            if self.table.may_hold(self._other_mark):
+                forms["other mark"] = f"contains({_TEXT}, '{self._other_mark}')::TINYINT"
         first = self.table.first_cells(self.table.roles["weight"])
-        starts_whole = all(cell.lstrip("+-").isdecimal() for cell in first)
-        return [*fields, "coalesce(try_cast(weight AS BIGINT), -1)"] if starts_whole else fields
+        if all(cell.lstrip("+-").isdecimal() for cell in first):
+            forms["whole"] = "coalesce(try_cast(weight AS BIGINT), -1)"
+        return forms
 
     def _complain(self, condition: str, fault: str, **fields: Any) -> None:
         if row := self.find(condition):

@@ -78,6 +78,10 @@ class Table(ABC):
         """The number of the last line, which may be blank."""
         return int(self.lines()[-1])
 
+    def may_hold(self, mark: str) -> bool:
+        """Whether any cell may have a point, or a comma."""
+        return True
+
     def by_role(self) -> dict[str, Array]:
         return dict(zip(self.roles, self.fetch(list(self.roles.values())), strict=True))
 

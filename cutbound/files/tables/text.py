@@ -19,7 +19,7 @@ from ..streams import is_compressed, open_text
 from .header import Row, Start, find_start, uneven
 from .schema import Reading, Schema
 from .table import HEAD_ROWS, Connect, Table, fetched
-from .tidying import blocks_of, has_open_quote, surveyed, tidied
+from .tidying import MARKS, Body, blocks_of, has_open_quote, plain_body, tidied
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyRelation
@@ -37,6 +37,7 @@ class TextTable(Table):
 
     def __init__(self, path: Path, schema: Schema, reading: Reading, connect: Connect) -> None:
         self._path, self._encoding, self._connect = path, reading.encoding, connect
+        self._marks = set(MARKS)
         with open_text(path, reading.encoding, newline="") as text:
             opening, is_whole = _opening(text, int(reading.header or 0))
         _check_kind(opening, reading)
@@ -71,29 +72,26 @@ class TextTable(Table):
                 yield tidied(block, self.sep, self._has_comments)
 
     @contextmanager
-    def _strict(self) -> Iterator[tuple[Path, str, bool, bool]]:
-        """A file of strict CSV, DuckDB's options, and whether it has spare rows and apostrophes."""
+    def _strict(self) -> Iterator[tuple[Path, str, Body]]:
+        """A file of strict CSV, DuckDB's options for it, and what it holds."""
         if self._encoding is None and not is_compressed(self._path) and self.sep.isascii():
             header = f"{self.sep.join(self._header.cells)}\n" if self._header else ""
-            is_untidy, has_spare_rows = surveyed(self._path, self._n_above, self.sep, header)
-            if not is_untidy:
-                options = f"quote = '', escape = '', skip = {self._n_above}"
-                yield self._path, options, has_spare_rows, False
+            if body := plain_body(self._path, self._n_above, self.sep, header):
+                yield self._path, f"quote = '', escape = '', skip = {self._n_above}", body
                 return
         with scratch_folder() as folder:
-            has_apostrophes, last_quoted = False, ""
+            marks, last_quoted = set(), ""
             with (folder / "copy").open("w", encoding="utf-8", newline="") as copy:
                 for block in self._blocks():
                     copy.write(block)
-                    has_apostrophes |= "'" in block
+                    marks |= {mark for mark in MARKS if mark in block}
                     last_quoted = block if '"' in block else last_quoted
             if has_open_quote(last_quoted, self.sep):
                 self.lines()  # DuckDB would drop the rest of the file without a word
             # It cannot pad short rows in parallel if a quoted cell may span lines.
-            options = (
-                f"""quote = '"', escape = '"', new_line = '\\n', parallel = {not last_quoted}"""
-            )
-            yield folder / "copy", options, True, has_apostrophes
+            options = f"""quote = '"', escape = '"', parallel = {not last_quoted}"""
+            body = Body(marks if last_quoted else marks - {self.sep})
+            yield folder / "copy", rf"{options}, new_line = '\n'", body
 
     @contextmanager
     def relation(self) -> Iterator["DuckDBPyRelation"]:
@@ -102,21 +100,21 @@ class TextTable(Table):
             return InputError(f"The table cannot be read ({first_line(error)}).")
 
         types = ", ".join(f"c{at}: 'VARCHAR'" for at in range(len(self.names)))
-        with (
-            self._strict() as (file, options, has_spare_rows, has_apostrophes),
-            sql_path(file) as path,
-            refusing(unreadable),
-        ):
+        with self._strict() as (file, options, body), sql_path(file) as path, refusing(unreadable):
             rows = self._connect().sql(
                 f"""FROM read_csv({path}, delim = {literal(self.sep)}, columns = {{{types}}},
                 header = false, auto_detect = false, comment = '', compression = 'none',
                 null_padding = true, strict_mode = true, hive_partitioning = false,
                 buffer_size = {2 * LONGEST_LINE}, {options})
-                WHERE {self._is_row if has_spare_rows else 'true'}"""
+                WHERE {self._is_row if body.has_spare_rows else "true"}"""
             )
-            if has_apostrophes:
+            if "'" in body.marks:
                 rows = rows.project(f"regexp_replace(COLUMNS(*), $${DEFUSED.pattern}$$, '\\1')")
+            self._marks = body.marks
             yield rows
+
+    def may_hold(self, mark: str) -> bool:
+        return mark in self._marks
 
     @property
     def _is_row(self) -> str:
@@ -201,10 +199,11 @@ def _check_kind(opening: str, reading: Reading) -> None:
     if opening.replace(" ", "").startswith("%bip"):
         raise InputError("A KONECT list with two kinds of vertex must be read from a file.")
     if not reading.columns and _WITH_ATTRIBUTES.fullmatch(opening):
+        is_even = len({line.count(" ") for line in opening.strip().splitlines()}) == 1
         raise InputError(
             "The lines end in NetworkX's attributes. To keep the weights, save the graph with "
-            "write_weighted_edgelist.",
-            option="columns",
+            "write_weighted_edgelist; to leave them out, save it with data=False.",
+            option="columns" if is_even else None,
             candidates=[([1, 2], "to leave all attributes out")],
         )
 

@@ -8,11 +8,13 @@ import io
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import IO
+from typing import IO, NamedTuple
 
 from ..._kernels.files.survey import survey
 from ..spelling import PADDING
 from ..streams import next_lines, not_utf8
+
+MARKS = "'.,"
 
 _COMMENT = r"[ \t]*+[#%](?:[ \t][^\r\n]*+)?(?![^\r\n])"
 _COMMENT_LINE = re.compile(f"^{_COMMENT}", re.MULTILINE)
@@ -20,24 +22,32 @@ _MARK = "\0"  # stands for a quoted cell, and is refused in a file
 _SURVEYED_BYTES = 1 << 18
 
 
-def surveyed(path: Path, n_above: int, sep: str, header: str) -> tuple[bool, bool]:
-    """Whether a UTF-8 file needs tidying; and whether a row may be blank, or repeat the header."""
-    has_spare_rows = False
+class Body(NamedTuple):
+    """What the lines below a header may hold. Whatever they do not saves DuckDB some work."""
+
+    marks: set[str]  # those of MARKS that a cell may have
+    has_spare_rows: bool = True  # that are blank, or repeat the header
+
+
+def plain_body(path: Path, n_above: int, sep: str, header: str) -> Body | None:
+    """What a UTF-8 file holds, or None if it needs tidying."""
+    has_spare_rows, marks = False, set[str]()
     with path.open("rb") as file:
         end = b"\r\n" if file.readline(_SURVEYED_BYTES).endswith(b"\r\n") else b"\n"
         file.seek(0)
         for _ in range(n_above):
             line = file.readline(_SURVEYED_BYTES)
             if not line.endswith(end) or b"\r" in line.removesuffix(end):
-                return True, True
+                return None
         while block := file.read(_SURVEYED_BYTES):
             rest = file.readline(_SURVEYED_BYTES)
             lines = b"".join([b"\n", block, rest, b"" if (rest or block).endswith(b"\n") else end])
             is_untidy, has_spare = survey(lines, ord(sep), end != b"\n", header.encode())
             if is_untidy:
-                return True, True
+                return None
             has_spare_rows |= has_spare
-    return False, has_spare_rows
+            marks |= {mark for mark in MARKS if mark.encode() in lines}
+    return Body(marks - {sep}, has_spare_rows)
 
 
 def _quoted_cell(separators: str) -> str:
