@@ -59,7 +59,7 @@ def _form(text: str) -> str:
 
 
 def absent_ids(ids: Array, missing: Missing, *, are_numbers: bool) -> Array | None:
-    """A mask of the ids that stand for no vertex, if any do. They are sorted, as numbers or text."""
+    """A mask of the ids that stand for no vertex, if any do. The ids must come sorted."""
     if are_numbers:
         suspects = list(map(str, ids[:2]))
     else:

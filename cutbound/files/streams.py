@@ -41,7 +41,7 @@ def files_in(paths: PathLike | Iterable[PathLike]) -> list[Path]:
     """The files that are named, and those in the folders that are."""
     is_one = is_path(paths) or not isinstance(paths, Iterable)
     files, seen = list[Path](), set()
-    for path in map(as_path, [paths] if is_one else paths):  # type: ignore[arg-type, list-item]
+    for path in map(as_path, [paths] if is_one else paths):  # type: ignore[arg-type]
         files += _files_under(path) if path != STANDARD_INPUT and path.is_dir() else [path]
     if not files:
         raise InputError("There is no file to read.")

@@ -228,9 +228,6 @@ class Graph(Vertices):
         """
         return cutbound.read_table(table, **options)
 
-    def _adopt(self, n: int, edges: Edges, ids: Array | None) -> None:
-        Graph.__init__(self, Parts(n, edges, ids))
-
     def with_columns(self, columns: Mapping[str, Any]) -> "Graph":
         """The same graph, with these columns beside, or in place of, those that it has.
 

@@ -223,6 +223,7 @@ def written_back(graph: Graph, labeling: Labeling, given: Labels) -> dict[str, A
         "_codes": codes,
         "_seen": is_given if labeling.seen is None else is_given | labeling.seen,
         "_table": None if labeling.table is None else (own, labeling.table),
-        "_columns": dict(graph.columns),
+        # A column of vectors would not fit in the cells of an output.
+        "_columns": {name: cells for name, cells in graph.columns.items() if cells.ndim == 1},
         "learner": labeling.learner,
     }

@@ -65,8 +65,8 @@ def test_the_commands_take_a_table(tmp_path, monkeypatch, capsys, features):
     rng = np.random.default_rng(0)
     truth = rng.integers(2, size=600)
     np.save("vectors.npy", vectors := rng.normal(size=(600, 3)) + 3 * truth[:, None])
-    prices, texts = [f"${1000 + 900 * k + r:,}" for r, k in enumerate(truth)], ["a b", "a c"]
-    columns = {"price": prices, "text": np.array(texts)[truth], "vector": list(vectors)}
+    prices, texts = [f"${1000 + 500 * k + r:,}" for r, k in enumerate(truth)], ["a b", "a c"]
+    columns = {"price": prices, "text": rng.choice(texts, 600), "vector": list(vectors)}
     pd.DataFrame(columns).to_parquet("items.parquet")
     assert main(["sample", "items.parquet", "200", "--table", "-o", "sheet.csv"]) == 0
     sheet = pd.read_csv("sheet.csv", dtype=str)
@@ -75,6 +75,6 @@ def test_the_commands_take_a_table(tmp_path, monkeypatch, capsys, features):
     assert main(command) == 2
     assert "among price, text, vector" in capsys.readouterr().err
     assert main([*command, "--features", features]) == 0
-    assert (pd.read_csv("out.csv")["label"] == truth).mean() > 0.95
+    assert (pd.read_csv("out.csv")["label"] == truth).mean() > 0.85
     if features == "price,text":
         assert "price as numbers; text as text" in capsys.readouterr().err

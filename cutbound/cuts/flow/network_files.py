@@ -3,7 +3,7 @@
 from typing import Any
 
 from ..._typing import PathLike
-from ...errors import InputError
+from ...errors import InputError, blaming
 from ...files.graphs import read_edge_list
 from .network import Network
 
@@ -42,4 +42,5 @@ def read_network(path: PathLike, **options: Any) -> Network:
             "Read the file that it was made from.",
             file=path,
         )
-    return Network(edges)
+    with blaming(path):
+        return Network(edges)

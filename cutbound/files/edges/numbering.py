@@ -119,7 +119,7 @@ class NumberedEdges:
             elif position is not None:
                 ends = position[ends]
             if len(self.ids) < len(self._keys):
-                is_edge = (ends >= 0).all(axis=0)
+                is_edge = (ends[0] >= 0) & (ends[1] >= 0)
                 n_left_out += len(is_edge) - int(np.count_nonzero(is_edge))
                 ends, weights = ends[:, is_edge], [column[is_edge] for column in weights]
             listed = weights[0].astype(self._weight_type, copy=False) if weights else None
@@ -160,7 +160,7 @@ def _integer_type(table: Table) -> np.dtype[Any] | None:
     """The type that holds every end, if all are stored as integers. Other ids are text."""
     if not table.is_typed:
         return None
-    types = []
+    types: list[Any] = []
     for part in table.parts:
         with blaming(part.file), part.relation() as rows:
             types += map(Cells(part, rows).integer_type, ENDS)

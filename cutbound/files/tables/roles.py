@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from typing import Any
 
 from ...errors import InputError
 from .schema import NODE, Reading, Schema, plain
@@ -113,7 +114,7 @@ def _check_rivals(
         return
     likely = {role: _likely(table, role, positions) for role, positions in found.items()}
     settled = taken | {role: own[0] for role, own in likely.items() if len(own) == 1}
-    candidates = []
+    candidates: list[tuple[Any, str]] = []
     for at in likely[doubted][:3]:
         roles, case = settled | {doubted: at}, f"if the {doubted} is in {table.listed([at])}"
         order = list(schema.roles)[: max(schema.n_required, list(schema.roles).index(doubted) + 1)]

@@ -72,7 +72,7 @@ class Worksheet(HeldTable):
                     f"The formula in row {line} of {self.listed([at])} has never been calculated. "
                     "Open the workbook in a spreadsheet program, and save it."
                 )
-        for at in {*map(self.roles.get, ("node", "source", "target"))}.intersection(positions):
+        for at in (self.roles[role] for role in self.roles.keys() & {"node", "source", "target"}):
             for line, row in enumerate(self._rows, self.first_line):
                 if isinstance(row[at], int | float) and abs(row[at]) >= 1e15:
                     raise InputError(
