@@ -58,6 +58,10 @@ class Journal:
         file.truncate(size)
         if not size:
             self._append(HEADER)
+        elif self.missing():
+            file.seek(size - 1)
+            if file.read(1) != b"\n":  # An editor may have left the last row without its line end.
+                self._append(b"\n")
 
     def _difference(self, row: Row, digests: tuple[str, str]) -> str | None:
         """How the run that made the row differs from this one."""

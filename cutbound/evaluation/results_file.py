@@ -1,6 +1,6 @@
 """The format of the results file: CSV with one line per trial. docs/suites.md describes it.
 
-A row counts once its line end is written, so whatever follows the last one is a torn write.
+A last line that has no line end and is no whole row is a torn write, and is dropped.
 """
 
 import codecs
@@ -8,6 +8,7 @@ import csv
 import io
 import math
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, BinaryIO
 
 from ..errors import InputError
@@ -70,19 +71,23 @@ def line_of(row: Row) -> bytes:
 def read_rows(file: BinaryIO) -> tuple[dict[int, Row], int]:
     """One suite's rows by line number, each trial once, and the bytes that are to be kept.
 
-    Those run up to the last line end, or are none if the file has no row.
+    Those run to the end of the last row, or are none if the file has no row.
     """
     file.seek(0)
-    header = file.readline(2 * len(HEADER)).removeprefix(codecs.BOM_UTF8)
+    header = file.readline(2 * len(HEADER)).removeprefix(codecs.BOM_UTF8).replace(b'"', b"")
     version = next((key for key in _HEADERS if _HEADERS[key] == header.rstrip(b"\r\n")), None)
     if version is None and not HEADER.startswith(header):
         fault = f"This is not a results file of format 1 or {FORMAT}. Name another file."
         raise InputError(fault, file=file.name)
     file.seek(0)
-    whole, line_end, _ = file.read().rpartition(b"\n")
+    content = file.read()
+    *lines, last = content.split(b"\n")
+    with suppress(InputError):
+        _parsed(last, version or FORMAT)
+        lines, last = [*lines, last], b""
     rows: dict[int, Row] = {}
     first_line: dict[tuple[Setting, int], int] = {}
-    for number, line in enumerate(whole.split(b"\n")[1:], 2):
+    for number, line in enumerate(lines[1:], 2):
         try:
             row = _parsed(line, version or FORMAT)
             for name in _OF_THE_SUITE if rows else ():
@@ -93,7 +98,7 @@ def read_rows(file: BinaryIO) -> tuple[dict[int, Row], int]:
                 raise InputError(f"it repeats the trial of line {first} with another result")
         except ValueError as reason:
             raise bad_line(file, number, str(reason)) from None
-    return rows, len(whole + line_end) if rows else 0
+    return rows, len(content) - len(last) if rows else 0
 
 
 def bad_line(file: BinaryIO, number: int, reason: str) -> InputError:

@@ -104,7 +104,8 @@ def _as_rows(X: Any) -> Any:
     try:
         rows = rows if is_sparse else np.asarray(rows)
         if rows.dtype != np.float32:
-            rows = rows.astype(float, casting="safe" if rows.dtype.kind == "c" else "unsafe")
+            casting: Any = "safe" if rows.dtype.kind == "c" else "unsafe"  # Refuse complex numbers.
+            rows = rows.astype(float, casting=casting, copy=False)
     except (TypeError, ValueError) as error:
         raise InputError(f"must be a table of real numbers: {error}.", argument="X") from None
     if rows.ndim != 2 or not all(rows.shape):

@@ -24,10 +24,11 @@ def test_a_file_cut_anywhere_is_completed(tmp_path):
         assert [row["trial"] for row in table(output)] == ["0", "1"]
 
 
-def test_a_file_with_windows_line_ends_is_extended(tmp_path):
+@pytest.mark.parametrize(("start", "end"), [(b"", b"\r\n"), (b"\xef\xbb\xbf", b"")])
+def test_a_file_that_was_saved_on_windows_is_extended(tmp_path, start, end):
     settings = {"learners": "mincut", "output": (output := tmp_path / "results.csv"), "n_jobs": 1}
     first = cb.evaluate(SPEC, trials=2, **settings)
-    output.write_bytes(output.read_bytes().replace(b"\n", b"\r\n"))
+    output.write_bytes(start + b"\r\n".join(output.read_bytes().splitlines()) + end)
     assert cb.evaluate(output=output) == first
     assert cb.evaluate(SPEC, trials=3, **settings).rows[:2] == first.rows
     assert len(cb.evaluate(output=output).rows) == 3

@@ -5,6 +5,7 @@ import pytest
 from suites import timeless
 
 import cutbound as cb
+from cutbound.cli import main
 from cutbound.evaluation.cases import load_case
 
 SPEC = "point_clouds:n=600,n_classes=3"
@@ -68,3 +69,48 @@ def test_goals_are_stored_and_chosen_among(tmp_path):
 def test_a_bad_goal_is_refused_before_any_trial(settings, message):
     with pytest.raises(cb.InputError, match=message):
         cb.evaluate(SPEC, **settings)
+
+
+@pytest.fixture
+def items(tmp_path):
+    """A table whose model is right wherever it is sure, which is on nine rows in ten."""
+    rng = np.random.default_rng(0)
+    truth, is_sure = rng.choice(["ham", "spam"], 1000), rng.random(1000) < 0.9
+    guess = np.where(is_sure, truth, rng.choice(["ham", "spam"], 1000))
+    columns = {"label": truth, "llm": guess, "sureness": np.where(is_sure, 0.99, 0.5)}
+    cb.write_table(tmp_path / "items.csv", columns | {"length": rng.random(1000)})
+    return tmp_path / "items.csv"
+
+
+def test_machine_labels_save_labels_on_a_table(items, capsys):
+    settings = {"truth": "label", "features": "length", "max_error": 0.03, "trials": 1, "n_jobs": 1}
+    (alone,) = cb.evaluate(items, **settings).rows
+    (helped,) = cb.evaluate(items, machine_labels=("llm", "sureness"), **settings).rows
+    assert (alone["graph"], alone["held"], helped["held"]) == ("items", True, True)
+    assert helped["labeled"] < 0.5 < 0.85 < alone["labeled"]
+    options = "--truth label --features length --machine-labels llm,sureness --max-error 3%"
+    assert main(["evaluate", str(items), *options.split(), "--trials=1", "--jobs=2"]) == 0
+    assert f" {helped['labeled']:.2%} " in capsys.readouterr().out
+
+
+def test_other_machine_labels_do_not_share_a_file(items, tmp_path):
+    settings = {"truth": "label", "trials": 1, "output": tmp_path / "results.csv", "n_jobs": 1}
+    (row,) = cb.evaluate(items, machine_labels="llm,sureness", **settings).rows
+    assert row["error"] < row["bound"] < 0.25
+    with pytest.raises(cb.InputError, match="machine labels"):
+        cb.evaluate(items, machine_labels="llm", **settings)
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({}, "Pass truth= with the column"),
+        ({"truth": "class"}, "items.csv: truth must be one of the columns 'label'"),
+        ({"truth": "llm", "features": "length,llm"}, "features must not include 'llm'"),
+        ({"truth": "label", "machine_labels": "label"}, "machine_labels must not include"),
+        ({"truth": "label", "machine_labels": "llm", "learners": "mincut"}, "would be ignored"),
+    ],
+)
+def test_bad_columns_are_refused(items, settings, message):
+    with pytest.raises(cb.InputError, match=message):
+        cb.evaluate(items, **settings)

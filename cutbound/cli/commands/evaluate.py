@@ -74,19 +74,23 @@ def _add_outputs(command: Any) -> None:
 def _add_trials(command: Any) -> None:
     group = command.add_argument_group("what to run")
     group.add_argument("--trials", type=int, metavar="N", help="of each setting (default: 10)")
-    group.add_argument("--learners", nargs="+", choices=LEARNERS, help="default: each method's own")
+    # Not `choices`, as a results file may hold learners that were run from Python.
+    help = f"of {', '.join(LEARNERS)} (default: each method's own)"
+    group.add_argument("--learners", nargs="+", metavar="NAME", help=help)
     group.add_argument(
         "--methods",
         nargs="*",
         choices=[*METHODS, "campaign"],
-        help="default: holdout, unless there are goals",
+        metavar="NAME",
+        help=f"of {', '.join(METHODS)} and campaign (default: holdout, unless there are goals)",
     )
     rates = {"nargs": "+", "type": rate, "metavar": "RATE"}
     group.add_argument("--shares", help="of the vertices to label (default: 10%%)", **rates)
     group.add_argument("--max-error", help="label until at most this share is wrong", **rates)
     group.add_argument("--min-recall", help="label until this share of --focus is found", **rates)
     group.add_argument("--focus", metavar="CLASS", help="the class to find")
-    group.add_argument("--online", nargs="+", choices=ONLINE_METHODS, default=[])
+    help = f"online predictors, of {', '.join(ONLINE_METHODS)}"
+    group.add_argument("--online", nargs="+", default=[], metavar="NAME", help=help)
 
 
 def run(options: Namespace) -> None:
