@@ -116,7 +116,7 @@ class Learning:
             return self._with_random(size, n_to_come)
         # Among the rows that would be reviewed anyway, the close calls teach the most.
         due = self._order[: max(forecast.n_reviewed, size)]
-        worth = self._risks[due] if target.is_recall else closeness(self.final, due)
+        worth = self._claimed_risks[due] if target.is_recall else closeness(self.final, due)
         return self._with(GUIDED, best_apart(ledger.graph, due, worth, size), n_to_come)
 
     def _cheapest_proof(self, target: Target, risks: Array, n_found: int) -> pacing.Forecast:
@@ -197,6 +197,7 @@ class Learning:
         ledger, estimates = self.ledger, {"error": self.error}
         if self.labeling is not None:
             estimates["n_left"] = float(self._risks[ledger.is_open].sum())
+            estimates["n_expected"] = float(self._claimed_risks[picks].sum())
         batch = _new_batch(ledger, kind, picks, self.labeling, n_to_come, estimates)
         return ledger.record.with_batch(batch)
 
@@ -212,13 +213,32 @@ class Learning:
 
     @cached_property
     def _risks(self) -> Array:
-        """Each vertex's chance of being wrong or, for a recall, of being a member."""
+        """Each vertex's chance of being a fault, in view of how the learner's claims have fared."""
+        ledger, batches = self.ledger, self.ledger.record.batches
+        if not batches or batches[-1].n_expected is None:
+            return self._claimed_risks
+        latest = batches[-1]
+        n_faults = ledger.n_corrected(latest)
+        if ledger.record.plan.min_recall is not None:
+            n_faults = len(ledger.members(ledger.rows([latest]).answered))
+        return np.minimum(self._claimed_risks * pacing.correction(n_faults, batches[-1].n_expected), 1)
+
+    @cached_property
+    def _claimed_risks(self) -> Array:
+        """The learner's chance that each vertex is wrong or, for a recall, that it is a member."""
         labeling, target = self.final, self.ledger.record.plan.target
         doubt: Array = 1 - labeling.confidence.astype(float)
         if target is None or not target.is_recall:
             return doubt
         if (code := self.ledger.focus_code(labeling)) is None:
             return np.full(len(doubt), 0.5 / (len(self.ledger.all_rows) + 1))
+        if pacing._BIN:
+            from ..labels.labels import Labels
+            random = self.ledger.random_rows.answered
+            chosen = self.ledger.all_rows.within(~random.mask(len(doubt))).answered
+            two = (Labels.of(x.vertices, (x.values == self.ledger.focus) * 1) for x in (random, chosen))
+            t = self.trainer.fit(*two).table[:, -1].astype(float)
+            return t if pacing._BIN == 1 else np.sqrt(t * labeling.table[:, code])
         if labeling.table is None:
             elsewhere = doubt / max(len(labeling.classes) - 1, 1)
             return np.where(labeling.codes == code, 1 - doubt, elsewhere)
@@ -226,7 +246,7 @@ class Learning:
 
     @cached_property
     def _order(self) -> Array:
-        return review_order(self._risks, self.ledger.is_open, self.trainer.streams)
+        return review_order(self._claimed_risks, self.ledger.is_open, self.trainer.streams)
 
 
 def with_review(outcome: Outcome) -> Record:

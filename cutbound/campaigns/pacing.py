@@ -37,6 +37,18 @@ def opening_size(n_open: int) -> int:
     return min(n_open, max(round(2 * math.sqrt(n_open)), 3 * _LEAST_BATCH))
 
 
+_HALF, _GROW, _CENTER, _TOL, _K, _BIN = 0.5, 2, 1.0, 1.5, 3, 0
+
+
+def correction(n_faults: int, n_expected: float) -> float:
+    """The factor on a learner's risks, given the faults that it expected of a batch and that came.
+
+    The learner has changed since, so a surprise counts only as far as it passes the usual doubt.
+    """
+    surprise = (n_faults + _K) / (n_expected + _K)
+    return surprise / min(max(surprise, 1 / _TOL), _TOL)
+
+
 def reserve_for_skips(n_skipped: int, n_asked: int, n_to_come: int, n_allowed: int) -> int:
     """The skips so far, and those to expect, though these get at most half of what is left."""
     expected = n_skipped / max(n_asked, 1) * n_to_come
@@ -55,7 +67,7 @@ def cheapest_proof(
     if not unchecked.n_reviewed or allowance <= 0:
         return unchecked
     misses = np.unique(np.geomspace(1, allowance + 1, 40).astype(int)) - 1
-    scales = _DOUBT_OF_RISKS ** ndtri(_QUANTILES)
+    scales = _DOUBT_OF_RISKS ** ndtri(_QUANTILES) / _CENTER
     sizes = _least_checks(misses, n_open, allowance, target.delta)
     for n_misses, size in zip(misses.tolist(), sizes.tolist(), strict=True):
         # From the safe end, the check's next miss comes after a gamma-distributed sum of risks.
@@ -100,8 +112,8 @@ def guided_size(forecast: Forecast, n_spent: int, batches_left: int) -> int:
     if batches_left < 1 or not is_worthwhile or forecast.n_reviewed < 2 * _LEAST_BATCH:
         return 0
     # With few batches left, they must grow faster to reach the end of the review.
-    growth = max(2, (1 + forecast.n_reviewed / max(n_spent, 1)) ** (1 / batches_left))
-    return max(min(forecast.n_reviewed // 2, round((growth - 1) * n_spent)), _LEAST_BATCH)
+    growth = max(_GROW, (1 + forecast.n_reviewed / max(n_spent, 1)) ** (1 / batches_left))
+    return max(min(int(forecast.n_reviewed * _HALF), round((growth - 1) * n_spent)), _LEAST_BATCH)
 
 
 def review_size(review: Review, risks: Array, n_excess: int, n_earlier: int) -> int:

@@ -37,7 +37,9 @@ class Batch:
     answers: list[Any]
     guesses: list[Any] | None = None  # the labels that the rows had when they went out
     in_files: list[Any] | None = None  # the answers as the reviewers' files last gave them
-    # Estimates from the time of the draw: the faults left, and the labels due after this batch.
+    # Estimates from the time of the draw: the faults among these rows, those among all open rows,
+    # the labels that are due after this batch, and the share of wrong labels.
+    n_expected: float | None = None
     n_left: float | None = None
     n_to_come: int | None = None
     error: float | None = None
