@@ -45,7 +45,7 @@ class Learning:
         """What all the labels so far teach, or None if there is nothing to go by."""
         ledger, random = self.ledger, self.ledger.random_rows.answered
         chosen = ledger.all_rows.within(~random.mask(ledger.graph.n)).answered
-        if not len(random) + len(chosen) and getattr(self.trainer, "machine_labels", None) is None:
+        if not len(random) + len(chosen) and self.trainer.machine_labels is None:
             return None
         return self.trainer.fit(random, chosen)
 
@@ -221,7 +221,9 @@ class Learning:
         n_faults = ledger.n_corrected(latest)
         if ledger.record.plan.min_recall is not None:
             n_faults = len(ledger.members(ledger.rows([latest]).answered))
-        return np.minimum(self._claimed_risks * pacing.correction(n_faults, batches[-1].n_expected), 1)
+        return np.minimum(
+            self._claimed_risks * pacing.correction(n_faults, batches[-1].n_expected), 1
+        )
 
     @cached_property
     def _claimed_risks(self) -> Array:
@@ -232,13 +234,6 @@ class Learning:
             return doubt
         if (code := self.ledger.focus_code(labeling)) is None:
             return np.full(len(doubt), 0.5 / (len(self.ledger.all_rows) + 1))
-        if pacing._BIN:
-            from ..labels.labels import Labels
-            random = self.ledger.random_rows.answered
-            chosen = self.ledger.all_rows.within(~random.mask(len(doubt))).answered
-            two = (Labels.of(x.vertices, (x.values == self.ledger.focus) * 1) for x in (random, chosen))
-            t = self.trainer.fit(*two).table[:, -1].astype(float)
-            return t if pacing._BIN == 1 else np.sqrt(t * labeling.table[:, code])
         if labeling.table is None:
             elsewhere = doubt / max(len(labeling.classes) - 1, 1)
             return np.where(labeling.codes == code, 1 - doubt, elsewhere)

@@ -16,9 +16,10 @@ from ..certificates.tail import count, expected_hidden_errors, log_risk
 
 _LEAST_BATCH = 10
 # A review that is below this share of the whole cost has too little to teach for one more batch.
-_WORTH_LEARNING = 0.1
+_WORTH_LEARNING = 0.05
 # The faults among the confident rows may be more or fewer than the learner says, by this factor.
 _DOUBT_OF_RISKS = 1.5
+_PRIOR_FAULTS = 3  # so that a batch with few faults corrects the learner little
 _QUANTILES = (np.arange(7) + 0.5) / 7
 
 
@@ -26,7 +27,8 @@ class Forecast(NamedTuple):
     """The labels that the goal would still take if the labeling were frozen now."""
 
     n_checked: int
-    n_reviewed: int
+    n_reviewed: int  # on average, which counts the chance of a long review in full
+    n_likely: int  # the review's median
 
     @property
     def n_labels(self) -> int:
@@ -37,16 +39,13 @@ def opening_size(n_open: int) -> int:
     return min(n_open, max(round(2 * math.sqrt(n_open)), 3 * _LEAST_BATCH))
 
 
-_HALF, _GROW, _CENTER, _TOL, _K, _BIN = 0.5, 2, 1.0, 1.5, 3, 0
-
-
 def correction(n_faults: int, n_expected: float) -> float:
     """The factor on a learner's risks, given the faults that it expected of a batch and that came.
 
     The learner has changed since, so a surprise counts only as far as it passes the usual doubt.
     """
-    surprise = (n_faults + _K) / (n_expected + _K)
-    return surprise / min(max(surprise, 1 / _TOL), _TOL)
+    surprise = (n_faults + _PRIOR_FAULTS) / (n_expected + _PRIOR_FAULTS)
+    return surprise / min(max(surprise, 1 / _DOUBT_OF_RISKS), _DOUBT_OF_RISKS)
 
 
 def reserve_for_skips(n_skipped: int, n_asked: int, n_to_come: int, n_allowed: int) -> int:
@@ -60,20 +59,21 @@ def cheapest_proof(
 ) -> Forecast:
     """The check that promises the fewest labels in all. `risks` are in the order of review."""
     n_open, behind = len(risks), np.cumsum(risks[::-1], dtype=float)
-    unchecked = Forecast(0, max(n_open - max(target.allowed(n_rows, n_found) - reserve, 0), 0))
+    n_due = max(n_open - max(target.allowed(n_rows, n_found) - reserve, 0), 0)
+    unchecked = Forecast(0, n_due, n_due)
     best = unchecked
     # The faults that the review will still find raise a recall's allowance. Half are counted on.
     allowance = target.allowed(n_rows, n_found + int(risks.sum() / 2)) - reserve
     if not unchecked.n_reviewed or allowance <= 0:
         return unchecked
     misses = np.unique(np.geomspace(1, allowance + 1, 40).astype(int)) - 1
-    scales = _DOUBT_OF_RISKS ** ndtri(_QUANTILES) / _CENTER
+    scales = _DOUBT_OF_RISKS ** ndtri(_QUANTILES)
     sizes = _least_checks(misses, n_open, allowance, target.delta)
     for n_misses, size in zip(misses.tolist(), sizes.tolist(), strict=True):
         # From the safe end, the check's next miss comes after a gamma-distributed sum of risks.
         reach = np.outer(gammaincinv(n_misses + 1, _QUANTILES) * n_open / size, scales)
-        n_accepted = np.searchsorted(behind, reach).mean()
-        forecast = Forecast(size, round((n_open - n_accepted) * (1 - size / n_open)))
+        reviews = (n_open - np.searchsorted(behind, reach)) * (1 - size / n_open)
+        forecast = Forecast(size, round(reviews.mean()), round(np.median(reviews)))
         if forecast.n_labels < best.n_labels:
             best = forecast
     return best
@@ -99,21 +99,21 @@ def best_within(n_labels: int, risks: Array, delta: float) -> Forecast:
     misses = np.minimum(ahead[n_labels - sizes] / n_open, 1) * sizes
     bounds = expected_hidden_errors(misses, sizes, n_open - sizes, log_risk(delta))
     size = int(sizes[bounds.argmin()])
-    return Forecast(size, n_labels - size)
+    return Forecast(size, n_labels - size, n_labels - size)
 
 
 def guided_size(forecast: Forecast, n_spent: int, batches_left: int) -> int:
     """The rows of the next batch to learn from, or 0 if it is time to freeze.
 
     A row that would be reviewed anyway costs nothing more now, and it teaches. But each lesson
-    shortens the review, so a batch takes at most half of it, and at most doubles the labels.
+    shortens the review, so a batch takes at most a third of it, and at most doubles the labels.
     """
-    is_worthwhile = forecast.n_reviewed > _WORTH_LEARNING * (n_spent + forecast.n_labels)
-    if batches_left < 1 or not is_worthwhile or forecast.n_reviewed < 2 * _LEAST_BATCH:
+    is_worthwhile = forecast.n_likely > _WORTH_LEARNING * (n_spent + forecast.n_labels)
+    if batches_left < 1 or not is_worthwhile or forecast.n_likely < 3 * _LEAST_BATCH:
         return 0
     # With few batches left, they must grow faster to reach the end of the review.
-    growth = max(_GROW, (1 + forecast.n_reviewed / max(n_spent, 1)) ** (1 / batches_left))
-    return max(min(int(forecast.n_reviewed * _HALF), round((growth - 1) * n_spent)), _LEAST_BATCH)
+    growth = max(2, (1 + forecast.n_likely / max(n_spent, 1)) ** (1 / batches_left))
+    return max(min(forecast.n_likely // 3, round((growth - 1) * n_spent)), _LEAST_BATCH)
 
 
 def review_size(review: Review, risks: Array, n_excess: int, n_earlier: int) -> int:
