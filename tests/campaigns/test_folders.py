@@ -204,7 +204,7 @@ def test_format_2_opens(tmp_path, no_learner):
     no_learner()
     folder = shutil.copytree(DATA / "campaign_v2", tmp_path / "copy")
     goal = cb.Campaign.load(path(200), folder).certify().goal
-    assert (goal.met, goal.most_left, goal.n_labels, goal.n_skipped) == (True, 0, 0, 0)
+    assert (goal.met, goal.most_left, goal.n_labels, goal.n_skipped) == (True, 29, 94, 2)
 
 
 def test_format_1_keeps_its_certificate_if_the_labeling_can_be_rebuilt(tmp_path):
