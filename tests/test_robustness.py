@@ -20,6 +20,7 @@ from suites import is_sanitized
 
 import cutbound as cb
 from cutbound import _progress, datasets
+from cutbound._marks import mark
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="needs fork and resource limits")
 N = 60_000
@@ -207,6 +208,7 @@ def test_a_full_disk_gives_one_line_and_leaves_the_old_output(tmp_path):
 
     np.savez(tmp_path / "graph.npz", n=5000, edges=np.c_[path(5000).tails, path(5000).heads])
     (tmp_path / "out.csv").write_text("old")
+    mark(tmp_path / "out.csv")
     child = subprocess.run(
         [sys.executable, "-m", "cutbound", "cut", "graph.npz", "-o", "out.csv"],
         cwd=tmp_path,

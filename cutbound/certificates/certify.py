@@ -108,9 +108,7 @@ def certify(
     sample = Sample.of(graph, labels, known)
     sample.class_budget(n_classes)  # refuses a wrong n_classes before any work
     machine = None if machine_labels is None else as_machine_labels(graph, machine_labels)
-    learning = {"features": features, "class_weight": class_weight}
-    if machine is not None:
-        learning["machine_labels"] = machine
+    learning = {"features": features, "machine_labels": machine, "class_weight": class_weight}
     has_learner = any(value is not None for value in (learner, *learning.values()))
     if not has_learner and predictions is None and chosen.default_learner:
         learner, has_learner = chosen.default_learner, True

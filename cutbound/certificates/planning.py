@@ -135,9 +135,11 @@ def labels_needed(
     if n_answered < _LEAST_LABELS:
         raise InputError(f"A learning curve needs {_LEAST_LABELS} labels, not {n_answered}.")
     with reporting("Measuring the learning curve", progress):
-        options = {"features": features, "class_weight": class_weight}
-        if machine_labels is not None:
-            options["machine_labels"] = machine_labels
+        options = {
+            "features": features,
+            "machine_labels": machine_labels,
+            "class_weight": class_weight,
+        }
         trainer = Trainer.of(graph, learner, Streams(rng), thread_count(n_jobs), **options)
         trainer.check_classes(sample.given)
         sizes, errors = _learning_curve(trainer, sample)

@@ -8,7 +8,7 @@ from .._typing import Array
 from ..errors import InputError
 from ..graph.container import Graph
 from ..graph.values import as_column, shown
-from .classes import are_blank, are_cant_tell
+from .classes import are_blank, are_skips
 from .labels import Labels, Rows
 
 USE_A_MAPPING = "Pass a mapping from each labelled vertex to its class."
@@ -30,7 +30,7 @@ def array_rows(graph: Graph, labels: Any, name: str, *, has_marks: bool = True) 
         is_blank, is_marked = is_blank | (values == "nan"), values == "-1"
     elif has_marks and values.dtype.kind in "ifO":
         is_marked[~is_blank] = values[~is_blank] == -1
-    is_skipped = are_cant_tell(values)
+    is_skipped = are_skips(values, is_blank | is_marked)
     vertices = np.flatnonzero(~(is_blank | is_marked | is_skipped))
     given = Labels.of(vertices, values[vertices])
     if is_marked.any() and (doubt := doubt_of_minus_one(given, is_marked, is_blank)):

@@ -20,10 +20,10 @@ _APOSTROPHES = str.maketrans("", "", "'`\u00b4\u2018\u2019\u02bc")
 _NUMBER = re.compile(r"[-+]?([0-9]{1,40}([.,][0-9]{0,40})?|[.,][0-9]{1,40})(e[-+][0-9]{1,2})?")
 _CANT_TELL_FORMS = {"canttell", "cannottell"}
 # Only a person who has seen the row writes one of these, so none can mean "not drawn".
-_DOUBTS = _CANT_TELL_FORMS | {
-    *("unsure", "uncertain", "unclear", "skip", "skipped", "idk", "notsure"),
-    *("dontknow", "donotknow", "noidea", "cantsay", "cannotsay"),
+_NEVER_CLASSES = _CANT_TELL_FORMS | {
+    *("unsure", "notsure", "idk", "dontknow", "donotknow", "noidea", "cantsay", "cannotsay"),
 }
+_DOUBTS = _NEVER_CLASSES | {"uncertain", "unclear", "skip", "skipped"}
 _MOST_LISTED = 200
 
 
@@ -47,6 +47,13 @@ def is_doubt(answer: Any) -> bool:
 
 def are_cant_tell(labels: Array) -> Array:
     return _texts_where(is_cant_tell, labels)
+
+
+def are_skips(labels: Array, is_undrawn: Array) -> Array:
+    """Where a reviewer gave no class. Beside rows that were not drawn, "not sure" says so too."""
+    if not is_undrawn.any():
+        return are_cant_tell(labels)
+    return _texts_where(lambda text: loose_form(text) in _NEVER_CLASSES, labels)
 
 
 def are_blank(labels: Array) -> Array:

@@ -10,7 +10,7 @@ from ..errors import InputError
 from ..graph.container import Graph
 from ..graph.values import as_column, is_missing, shown
 from .arrays import USE_A_MAPPING, array_rows
-from .classes import are_blank, are_cant_tell
+from .classes import are_blank, are_skips
 from .labels import NO_LABELS, Labels, Rows
 from .reading import frame_sheet
 from .sheet import Sheet, lists_every_vertex
@@ -29,9 +29,9 @@ def rows_of(
     if not is_mapping(labels):
         return array_rows(graph, labels, name, has_marks=has_marks)
     keys, values = mapping_columns(labels.answers() if isinstance(labels, Sheet) else labels, name)
-    is_blank, is_skipped = are_blank(values), are_cant_tell(values)
-    if not lists_every_vertex(keys, graph.n):
-        is_skipped |= is_blank
+    is_blank = are_blank(values)
+    is_undrawn = is_blank & (is_blank.any() and lists_every_vertex(keys, graph.n))
+    is_skipped = are_skips(values, is_undrawn) | (is_blank & ~is_undrawn)
     is_answered = ~(is_blank | is_skipped)
     answered = _labels_at(graph, keys[is_answered], values[is_answered], name)
     return Rows(answered, np.setdiff1d(graph.positions(keys[is_skipped]), answered.vertices))

@@ -28,6 +28,12 @@ def test_a_feature_that_repeats_the_labels(form):
     assert cb.certify(GRAPH, LABELS, features=form(FITTED), predates_draw=True).reason is None
 
 
+def test_machine_labels_help_unless_they_repeat_the_labels():
+    alone, helped = (cb.certify(GRAPH, LABELS, machine_labels=own) for own in (None, HONEST))
+    assert helped.bound < alone.bound
+    assert "machine labels reproduces" in cb.certify(GRAPH, LABELS, machine_labels=FITTED).reason
+
+
 def test_a_rare_class_does_not_make_every_column_an_echo():
     labels = {vertex: int(vertex % 40 == 0) for vertex in LABELS}
     assert cb.certify(GRAPH, labels, features={"guess": np.arange(2000) % 97 == 0}).reason is None

@@ -161,6 +161,13 @@ def test_a_blank_among_all_vertices_was_not_drawn_unless_a_sheet_drew_it():
         assert cb.certify(GRAPH, form, learner=zeros).n_skipped == 429
 
 
+def test_beside_blanks_for_undrawn_vertices_not_sure_is_a_skip():
+    words = [None if v % 10 else "Not sure" if v % 70 == 0 else str(TRUTH[v]) for v in range(3000)]
+    for form in words, dict(enumerate(words)), pd.Series(words):
+        result = cb.certify(GRAPH, form, learner=lambda *_: ["0"] * 3000)
+        assert (result.n_skipped, result.n_labeled) == (43, 257)
+
+
 def test_skips_among_known_labels_are_outside_the_check_and_count():
     known = answers(range(200), TRUTH, np.arange(3000) < 50)
     labels = {v: TRUTH[v] for v in cb.sample_vertices(GRAPH, 300, exclude=range(200), rng=0)}
