@@ -4,18 +4,21 @@ Such a column looks like any other, on the drawn rows and off them, so no test c
 leaks. It would make the check look perfect, however, so the user must vouch for it.
 """
 
+import math
 from typing import Any
 
 import numpy as np
 
 from .._typing import Array
+from ..bounds.tails import log_binomial
 from ..features.table import Features
 from ..labels.labels import Labels
 
 _MOST_ROWS = 2000
 # "All but a few" is this share of all labels, and that share of those outside the largest class.
 _FEW_OF_ALL, _FEW_OF_THE_RARER = 0.03, 0.1
-_LEAST_RARER = 10  # fewer labels could be matched by chance
+# The labels must have more arrangements than this, or some column could match them by chance.
+_LEAST_ARRANGEMENTS = 1e7
 
 
 def echoes(codes: Array, drawn: Labels) -> bool:
@@ -76,7 +79,11 @@ def _mismatches(codes: Array, marks: Array, sizes: Array) -> tuple[Array, Array,
 
 
 def _are_few(mismatches: Array, drawn: Labels) -> bool:
-    """One class needs no mark, as it is what the others leave."""
-    n_rarer = len(drawn) - np.bincount(drawn.codes).max()
+    """Whether the marks miss few rows. One class needs no mark, as it is what the others leave."""
+    sizes = np.bincount(drawn.codes)
+    # The first member of a class proves nothing: some value of any continuous column marks it.
+    n_rarer = len(drawn) - sizes.max() - (len(sizes) - 1)
+    if log_binomial(len(drawn), n_rarer) < math.log(_LEAST_ARRANGEMENTS):
+        return False
     few = min(_FEW_OF_ALL * len(drawn), _FEW_OF_THE_RARER * n_rarer)
-    return bool(n_rarer >= _LEAST_RARER and mismatches.sum() - mismatches.max() <= few)
+    return bool(mismatches.sum() - mismatches.max() <= few)

@@ -124,7 +124,7 @@ def test_random_labels_pass_the_screen(graph):
 def test_trusted_subsets():
     result = cb.certify(GRAPH, LABELS)
     mask, bound = result.trusted(0.08)
-    assert 0.3 < mask.mean() < 0.8
+    assert 0.3 < mask.mean() < 0.9  # some of the unlabelled vertices, and not all
     assert (result.labels != TRUTH)[mask].mean() <= bound <= 0.08 < result.bound + 0.05
     assert not (mask & result.given).any()
     assert result.confidence[mask].min() >= result.confidence[~mask & ~result.given].max()

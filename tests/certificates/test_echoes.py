@@ -34,6 +34,14 @@ def test_machine_labels_help_unless_they_repeat_the_labels():
     assert "machine labels reproduces" in cb.certify(GRAPH, LABELS, machine_labels=FITTED).reason
 
 
+def test_five_members_can_be_echoed_but_classes_of_one_cannot():
+    is_rare = np.isin(range(2000), list(LABELS)[:5])
+    rare = {vertex: bool(is_rare[vertex]) for vertex in LABELS}
+    assert "reproduces" in cb.certify(GRAPH, rare, features={"guess": is_rare}).reason
+    singles = {vertex: vertex for vertex in list(LABELS)[:30]}
+    assert "reproduces" not in cb.certify(GRAPH, singles, features=RNG.random((2000, 2))).reason
+
+
 def test_a_rare_class_does_not_make_every_column_an_echo():
     labels = {vertex: int(vertex % 40 == 0) for vertex in LABELS}
     assert cb.certify(GRAPH, labels, features={"guess": np.arange(2000) % 97 == 0}).reason is None

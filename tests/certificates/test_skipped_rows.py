@@ -185,7 +185,7 @@ def test_an_audit_counts_the_rows_that_were_skipped_before():
     for audited in (
         cb.audit(result, fresh),
         cb.audit(result.to_frame(), fresh),
-        cb.audit(TRUTH, fresh, known=first),
+        cb.audit(TRUTH, fresh, known=first, predates_draw=True),
     ):
         assert audited.max_errors == alone.max_errors + result.n_skipped
 
