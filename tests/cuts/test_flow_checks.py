@@ -4,15 +4,14 @@ import numpy as np
 import pytest
 
 import cutbound as cb
-from cutbound._kernels.cuts import search_trees
 from cutbound._kernels.cuts.network import ResidualNetwork
 from cutbound._kernels.cuts.reduction import fold_terminals
 from cutbound._kernels.cuts.units import Units
-from cutbound.cuts.flow.solver import FREE, solve
+from cutbound.cuts.flow.solver import FREE, load, solve
 from cutbound.cuts.flow.verify import conserved, verify_cut
 
 
-def loaded(graph, sides):
+def folded(graph, sides):
     terminals = np.full(graph.n, FREE, np.int8)
     terminals[list(sides)] = list(sides.values())
     weights = graph.weights
@@ -20,7 +19,6 @@ def loaded(graph, sides):
         weights = Units(graph.total_weight, 4).whole(weights)
     network = ResidualNetwork(graph.n, (graph.tails, graph.heads, weights, weights))
     fold_terminals(network, terminals)
-    network.load()
     return network
 
 
@@ -35,18 +33,20 @@ def loaded(graph, sides):
 )
 def test_the_chosen_engine_proves_its_cut(make, share, gets_trees):
     graph, truth = make()
-    network = loaded(graph, cb.datasets.hide_labels(truth % 2, share, rng=0))
-    assert (search_trees.suitable_budget(network) > 0) == gets_trees
+    network = folded(graph, cb.datasets.hide_labels(truth % 2, share, rng=0))
+    budget = load(network)
+    assert (budget > 0) == gets_trees
     before = conserved(network)
-    verify_cut(network, solve(network), before)
+    verify_cut(network, solve(network, budget), before)
 
 
 def test_the_verifier_rejects_what_is_not_proved():
-    network = loaded(cb.grid_graph(5, [[4, 1, 2, 4]]), {0: 0, 4: 1})
+    network = folded(cb.grid_graph(5, [[4, 1, 2, 4]]), {0: 0, 4: 1})
+    network.load()
     best, before = np.int8([0, 0, 1, 1, 1]), conserved(network)
     with pytest.raises(AssertionError, match="not full"):
         verify_cut(network, best, before)
-    solve(network)
+    solve(network, 0)
     verify_cut(network, best, before)
     for sides, kept, fault in [
         ([0, 1, 1, 1, 1], before, "wrong side"),

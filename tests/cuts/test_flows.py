@@ -19,7 +19,7 @@ from oracles import (
 from scipy.sparse.csgraph import breadth_first_order, maximum_flow
 
 import cutbound as cb
-from cutbound._kernels.cuts import search_trees
+from cutbound.cuts.flow import solver
 
 
 @pytest.fixture(autouse=True, scope="module", params=[None, 0, 3000, 2**60], ids="budget {}".format)
@@ -30,9 +30,9 @@ def each_engine(request):
             budget = request.param
             # A small network must hand over sooner, or it never would.
             patch.setattr(
-                search_trees,
-                "suitable_budget",
-                lambda network: 9 if budget == 3000 and len(network.terminals) < 20 else budget,
+                solver,
+                "tree_budget_for",
+                lambda shape: 9 if budget == 3000 and shape.size < 100 else budget,
             )
         yield
 

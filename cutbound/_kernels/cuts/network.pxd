@@ -25,6 +25,13 @@ cdef enum:
     BATCH = 512  # arcs that `gather` lists at a time
     WIDEST = 16  # arcs that it copies at a time, and so may read or write past an end
 
+cpdef enum Start:
+    # The flow that each edge gets as it is loaded.
+    NOTHING
+    GIVEN
+    CANCELLING  # what the excess at one end and the deficit at the other have in common
+    SWEEPING    # as much of its tail's excess or deficit as fits
+
 cdef packed struct Arc:
     int64_t residual
     uint32_t mate  # the opposite arc
@@ -55,14 +62,12 @@ cdef class ResidualNetwork:
     cdef double total[2]        # of the excesses, and of the deficits
     cdef uint32_t most_arcs     # at one vertex
     cdef Py_ssize_t n_free
-    cdef bint has_close_roots   # when it was loaded
     cdef readonly Py_ssize_t n_dominated
     cdef readonly Units units   # None for integers
     cdef readonly object edges, costs, terminals, sides
     cdef list memory
 
-    cdef int count_arcs(self) except -1 nogil
-    cdef Py_ssize_t count_roots(self) noexcept nogil
+    cdef int count_arcs(self) except -1
     cdef void list_roots(self) noexcept nogil
     cdef int8_t* start_sides(self) except NULL
 
@@ -78,6 +83,20 @@ cdef inline int32_t sign_of(int side) noexcept nogil:
 cdef inline Py_ssize_t n_words(const Terms* terms) noexcept nogil:
     """The length of `is_kept`."""
     return (terms.m + 63) >> 6
+
+
+cdef inline Py_ssize_t sampled(Py_ssize_t i, Py_ssize_t count) noexcept nogil:
+    """Steps of the golden ratio through 0..count-1, which fall in with no grid's period."""
+    return (i * 0x9E3779B9ULL & 0xFFFFFFFFULL) * count >> 32
+
+
+cdef inline bint is_scattered(const Terms* terms) noexcept nogil:
+    """Whether a sample of the edges mostly joins vertices that are far apart, unlike a grid's."""
+    cdef Py_ssize_t i, e, n_far = 0, far = max(terms.n // 16, 256)
+    for i in range(16 if terms.m and terms.n > far else 0):
+        e = sampled(i, terms.m)
+        n_far += not -far < terms.head[e] - terms.tail[e] < far
+    return n_far > 8
 
 
 cdef inline bint has_bit(const uint64_t* words, Py_ssize_t e) noexcept nogil:

@@ -1,3 +1,4 @@
+from enum import IntEnum
 from typing import Self, final
 
 from ..._typing import Array
@@ -5,6 +6,12 @@ from .units import Units
 
 IS_CHECKED: bool
 MAX_EDGES: int
+
+class Start(IntEnum):
+    NOTHING = 0
+    GIVEN = 1
+    CANCELLING = 2
+    SWEEPING = 3
 
 @final
 class ResidualNetwork:
@@ -32,7 +39,7 @@ class ResidualNetwork:
     def sides(self) -> Array: ...
     @property
     def excess(self) -> Array: ...
-    def load(self, flows: Array | None = None) -> None: ...
+    def load(self, start: Start = ..., flows: Array | None = None) -> None: ...
     def resume(self, terminals: Array, excess: Array) -> None: ...
     def outweighing(self, vertex: Array) -> Array: ...
     def flows(self) -> Array: ...

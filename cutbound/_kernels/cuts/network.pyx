@@ -16,7 +16,7 @@ import numpy as np
 cimport cython
 cimport numpy as cnp
 from libc.math cimport INFINITY
-from libc.stdint cimport int8_t, int64_t, uint32_t, uint64_t
+from libc.stdint cimport int8_t, int32_t, int64_t, uint32_t, uint64_t
 from libc.string cimport memcpy, memset
 
 from ..bits cimport low_bit
@@ -30,10 +30,6 @@ from .terms cimport (
 from .units cimport Units, whole
 
 cnp.import_array()
-
-cdef enum:
-    # The mean length of a run of vertices without excess, up to which the roots count as close.
-    LONGEST_GAP = 64
 
 IS_CHECKED = bool(CHECKED)
 MAX_EDGES = (1 << ARC_BITS) // 2 - 1
@@ -76,19 +72,13 @@ cdef class ResidualNetwork:
             for v in range(n):
                 excess[v] = excess_at(&terms, v)
 
-    def load(self, flows=None):
-        """Lay out the arcs, with as much of some `flows` on the edges as fits.
-
-        Without those, a network with costs at its vertices gets a sweep.
-        """
+    def load(self, Start start=NOTHING, flows=None):
+        """Lay out the arcs, once. If their flow is GIVEN, it is as much of `flows` as fits."""
         cdef Layout* net = &self.layout
         cdef const int64_t* flow = NULL
-        if flows is not None:
+        if start == GIVEN:
             flow = <const int64_t*>data_of(flows, cnp.NPY_INT64)
-        cdef bint sweeps
-        net.first = <uint32_t*>allocate(self.memory, (net.n + 2) * sizeof(uint32_t))
-        with nogil:
-            self.count_arcs()
+        self.count_arcs()
         cdef Py_ssize_t n_arcs = net.first[net.n + 1]
         net.arc = <Arc*>allocate(self.memory, n_arcs * sizeof(Arc))
         net.link = <uint32_t*>allocate(self.memory, (n_arcs + WIDEST) * sizeof(uint32_t))
@@ -98,54 +88,23 @@ cdef class ResidualNetwork:
         with nogil:
             touch(net.arc, n_arcs * sizeof(Arc))
             touch(net.link, n_arcs * sizeof(uint32_t))
-            sweeps = self.count_roots() > 0 and self.terms.has_costs
-            # Each call is compiled for its own constants.
-            if flow != NULL:
-                fill_arcs(net[0], self.terms, self.is_kept, flow, False)
-            elif sweeps:
-                fill_arcs(net[0], self.terms, self.is_kept, NULL, True)
+            # Each call is compiled for its own constant.
+            if start == SWEEPING:
+                fill_arcs(net[0], self.terms, self.is_kept, SWEEPING, NULL)
+            elif start == CANCELLING:
+                fill_arcs(net[0], self.terms, self.is_kept, CANCELLING, NULL)
             else:
-                fill_arcs(net[0], self.terms, self.is_kept, NULL, False)
+                fill_arcs(net[0], self.terms, self.is_kept, start, flow)
             self.list_roots()
 
-    cdef int count_arcs(self) except -1 nogil:
-        """Put `first[v + 1]` at v's first arc, as the cursor that fills its row. Drop the loops."""
-        cdef const vertex_t* tail = self.terms.tail
-        cdef const vertex_t* head = self.terms.head
-        cdef uint32_t* degree = self.layout.first + 2
-        cdef Py_ssize_t e, v, word, n = self.layout.n
-        cdef uint64_t bits
-        cdef uint32_t most = 0, total = 0
-        cdef vertex_t u, w
-        cdef int64_t work = 0
-        memset(self.layout.first, 0, (n + 2) * sizeof(uint32_t))
-        for word in range(n_words(&self.terms)):
-            bits = self.is_kept[word]
-            while bits:
-                e, bits = 64 * word + low_bit(bits), bits & (bits - 1)
-                u, w = tail[e], head[e]
-                if u == w:
-                    self.is_kept[word] ^= <uint64_t>1 << (e & 63)
-                else:
-                    degree[u] += 1
-                    degree[w] += 1
-            tick(&work, 64)
-        for v in range(n):
-            most, total = max(most, degree[v]), total + degree[v]
-            degree[v] = total
-        self.most_arcs = most
+    cdef int count_arcs(self) except -1:
+        """Put `first[v + 1]` at v's first arc, as the cursor that fills its row, unless it is."""
+        if self.layout.first == NULL:
+            size = (self.layout.n + 2) * sizeof(uint32_t)
+            self.layout.first = <uint32_t*>allocate(self.memory, size)
+            with nogil:
+                self.most_arcs = lay_out_rows(self.terms, self.is_kept, self.layout.first)
         return 0
-
-    cdef Py_ssize_t count_roots(self) noexcept nogil:
-        """Also notes whether they lie close together, by the gaps between their numbers."""
-        cdef Layout net = self.layout
-        cdef Py_ssize_t v, count = 0, n_runs = 0
-        cdef bint is_root, was_root = False
-        for v in range(net.n):
-            is_root = (net.excess[v] != 0) & (net.terminal[v] == FREE)
-            count, n_runs, was_root = count + is_root, n_runs + (is_root > was_root), is_root
-        self.has_close_roots = self.n_free - count <= max(LONGEST_GAP * n_runs, count)
-        return count
 
     cdef void list_roots(self) noexcept nogil:
         cdef const int64_t* excess = self.layout.excess
@@ -260,17 +219,38 @@ cdef inline int64_t excess_at(const Terms* terms, Py_ssize_t v) noexcept nogil:
     return integer_at(terms.cost[SINK], v) - integer_at(terms.cost[SOURCE], v)
 
 
-cdef inline int fill_arcs(
-    Layout net, Terms terms, const uint64_t* is_kept, const int64_t* given, bint sweeps
-) except -1 nogil:
-    """If it `sweeps`, each edge passes on as much of its tail's excess or deficit as it can.
+cdef int32_t lay_out_rows(Terms terms, uint64_t* is_kept, uint32_t* first) except -1 nogil:
+    """Also drops the loops. Returns the most arcs at one vertex."""
+    cdef uint32_t* degree = first + 2
+    cdef Py_ssize_t e, v, word
+    cdef uint64_t bits
+    cdef uint32_t most = 0, total = 0
+    cdef vertex_t u, w
+    cdef int64_t work = 0
+    memset(first, 0, (terms.n + 2) * sizeof(uint32_t))
+    for word in range(n_words(&terms)):
+        bits = is_kept[word]
+        while bits:
+            e, bits = 64 * word + low_bit(bits), bits & (bits - 1)
+            u, w = terms.tail[e], terms.head[e]
+            if u == w:
+                is_kept[word] ^= <uint64_t>1 << (e & 63)
+            else:
+                degree[u] += 1
+                degree[w] += 1
+        tick(&work, 64)
+    for v in range(terms.n):
+        most, total = max(most, degree[v]), total + degree[v]
+        degree[v] = total
+    return most
 
-    On sorted edges that is one wave through the graph, in which most small excesses and deficits
-    cancel, and most edges between large ones fill.
-    """
+
+cdef inline int fill_arcs(
+    Layout net, Terms terms, const uint64_t* is_kept, Start start, const int64_t* given
+) except -1 nogil:
     cdef uint32_t* cursor = net.first + 1
     cdef Py_ssize_t e, word
-    cdef Py_ssize_t last_fetch = terms.m - 4 * LOOKAHEAD if is_scattered(terms.head, terms.m) else 0
+    cdef Py_ssize_t last_fetch = terms.m - 4 * LOOKAHEAD if is_scattered(&terms) else 0
     cdef uint32_t a, b, u, w
     cdef uint64_t bits
     cdef int64_t there, back, flow, work = 0
@@ -286,8 +266,12 @@ cdef inline int fill_arcs(
             u, w = terms.tail[e], terms.head[e]
             there = capacity_at(&terms, terms.forward, e)
             back = there if terms.is_undirected else capacity_at(&terms, terms.backward, e)
-            if sweeps or given != NULL:
-                flow = min(max(net.excess[u] if sweeps else given[e], -back), there)
+            if start != NOTHING:
+                flow = given[e] if start == GIVEN else net.excess[u]
+                if start == CANCELLING:
+                    flow = max(flow, -positive_part(net.excess[w]))
+                    flow = min(flow, positive_part(-net.excess[w]))
+                flow = min(max(flow, -back), there)
                 there, back = there - flow, back + flow
                 net.excess[u] -= flow
                 net.excess[w] += flow
@@ -297,12 +281,3 @@ cdef inline int fill_arcs(
             set_residuals(&net, u, w, a, b, there, back)
         tick(&work, 64)
     return 0
-
-
-cdef bint is_scattered(const vertex_t* head, Py_ssize_t m) noexcept nogil:
-    """Whether a sample of heads jumps about. A grid's come back every 12 edges, a step further."""
-    cdef Py_ssize_t sample, e, n_jumps = 0
-    for sample in range(16 if m > 12 else 0):
-        e = sample * (m - 12) // 16
-        n_jumps += not 0 <= head[e + 12] - head[e] <= 16
-    return n_jumps > 8

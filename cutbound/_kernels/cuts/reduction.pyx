@@ -12,7 +12,6 @@ has left the network is full from the higher rank to the lower.
 cimport numpy as cnp
 from libc.math cimport fabs
 from libc.stdint cimport int8_t, int64_t, uint64_t
-from libc.stdlib cimport llabs
 from libc.string cimport memcpy
 
 from ..bits cimport low_bit
@@ -20,8 +19,8 @@ from ..branchless cimport only_if
 from ..interrupt cimport tick
 from ..memory cimport allocate
 from ..typedefs cimport vertex_t
-from .network cimport ResidualNetwork, folded_flow, has_bit, n_words
-from .terms cimport FREE, SINK, SOURCE, Terms, data_of, larger_capacity
+from .network cimport ResidualNetwork, has_bit, n_words, sampled
+from .terms cimport FREE, SINK, SOURCE, Terms, capacity_at, data_of, larger_capacity
 
 cnp.import_array()
 
@@ -54,31 +53,46 @@ def fix_dominated(ResidualNetwork network, int64_t margin, spared=None):
     """
     if not may_pay(network):
         return
-    cdef Py_ssize_t v, count, n = network.layout.n
+    cdef Py_ssize_t i, before, count = 0, n = network.layout.n
     cdef list memory = []
     cdef int64_t* strength = <int64_t*>allocate(memory, n * sizeof(int64_t))
-    cdef const int64_t* excess = network.layout.excess
+    cdef vertex_t* free = <vertex_t*>allocate(memory, (n + 1) * sizeof(vertex_t))
     cdef int8_t* terminal = <int8_t*>network.layout.terminal
     cdef int8_t* rank = network.rank
-    cdef int8_t level = TERMINAL_RANK
-    cdef bint is_fixed, pays = True
+    cdef int level = TERMINAL_RANK
     with nogil:
         add_strengths(network, strength, margin)
-    for v in spared if spared is not None else ():
-        strength[v] = <int64_t>1 << 62
+    for i in spared if spared is not None else ():
+        strength[i] = <int64_t>1 << 62
     with nogil:
-        while pays:
-            level, count = level - 1, 0
-            for v in range(n):
-                is_fixed = (rank[v] == 0) & (llabs(excess[v]) > strength[v])
-                rank[v] |= only_if(is_fixed, level if excess[v] > 0 else -level)
-                count += is_fixed
-            pays = LEAST_SHARE * count > network.n_free
-            network.n_free, network.n_dominated = network.n_free - count, network.n_dominated + count
-            if count:
+        for i in range(n):
+            free[count] = <vertex_t>i
+            count += rank[i] == 0
+        while True:
+            level, before = level - 1, count
+            count = fix_round(free, count, network.layout.excess, strength, rank, level)
+            if count < before:
                 drop_edges(network, strength)
-        for v in range(n):
-            terminal[v] = (rank[v] < 0) - (rank[v] == 0)
+            if LEAST_SHARE * (before - count) <= before:
+                break
+        network.n_dominated, network.n_free = network.n_free - count, count
+        for i in range(n):
+            terminal[i] = (rank[i] < 0) - (rank[i] == 0)
+
+
+cdef Py_ssize_t fix_round(
+    vertex_t* free, Py_ssize_t n_free, const int64_t* excess, const int64_t* strength,
+    int8_t* rank, int level,
+) noexcept nogil:
+    """Give the dominated vertices their rank, and keep the others in `free`. Returns how many."""
+    cdef Py_ssize_t i, count = 0
+    cdef vertex_t v
+    cdef int pull
+    for i in range(n_free):
+        free[count] = v = free[i]
+        pull = (excess[v] > strength[v]) - (excess[v] < -strength[v])
+        rank[v], count = pull * level, count + (pull == 0)
+    return count
 
 
 cdef bint may_pay(ResidualNetwork network) noexcept:
@@ -88,18 +102,13 @@ cdef bint may_pay(ResidualNetwork network) noexcept:
     cdef Py_ssize_t n_edges = min(terms.m, <Py_ssize_t>SAMPLE), n = min(terms.n, <Py_ssize_t>SAMPLE)
     cdef double total = 0
     for i in range(n_edges):
-        e = scattered(i, terms.m)
+        e = sampled(i, terms.m)
         total += only_if(has_bit(network.is_kept, e), larger_capacity(terms, e))
     cdef double half_strength = total / max(n_edges, 1) * terms.m / max(network.n_free, 1)
     for i in range(n):
-        v = scattered(i, terms.n)
+        v = sampled(i, terms.n)
         n_strong += (network.rank[v] == 0) & (fabs(network.layout.excess[v]) > half_strength)
     return LEAST_SHARE * n_strong > n
-
-
-cdef inline Py_ssize_t scattered(Py_ssize_t i, Py_ssize_t count) noexcept nogil:
-    """Steps of the golden ratio through 0..count-1, which fall in with no grid's period."""
-    return (i * 0x9E3779B9ULL & 0xFFFFFFFFULL) * count >> 32
 
 
 cdef int add_strengths(ResidualNetwork network, int64_t* strength, int64_t margin) except -1 nogil:
@@ -128,25 +137,28 @@ cdef int drop_edges(ResidualNetwork network, int64_t* strength) except -1 nogil:
     # Unsigned, as the sums at a terminal may overflow.
     cdef uint64_t* excess = <uint64_t*>network.layout.excess
     cdef Py_ssize_t e, word
-    cdef uint64_t bits, bit, dropped, filled
-    cdef int64_t flow, capacity, work = 0
+    cdef uint64_t dropped, filled
+    cdef int64_t there, back, flow, work = 0
     cdef vertex_t u, w
     for word in range(n_words(&terms)):
-        bits, dropped, filled = network.is_kept[word], 0, 0
-        while bits:
-            e, bit, bits = 64 * word + low_bit(bits), bits & -bits, bits & (bits - 1)
+        if not network.is_kept[word]:
+            continue
+        dropped = filled = 0
+        for e in reversed(range(64 * word, min(64 * word + 64, terms.m))):
             u, w = terms.tail[e], terms.head[e]
-            dropped |= only_if(rank[u] != 0, bit)
-            filled |= only_if(rank[u] != rank[w], bit)
+            dropped += dropped + (rank[u] != 0)
+            filled += filled + (rank[u] != rank[w])
+        filled &= network.is_kept[word]
         network.is_kept[word] &= ~(dropped | filled)
         while filled:
             e, filled = 64 * word + low_bit(filled), filled & (filled - 1)
-            u, w, flow = terms.tail[e], terms.head[e], folded_flow(&terms, rank, e)
+            u, w, there = terms.tail[e], terms.head[e], capacity_at(&terms, terms.forward, e)
+            back = there if terms.is_undirected else capacity_at(&terms, terms.backward, e)
+            flow = only_if(rank[u] > rank[w], there) - only_if(rank[u] < rank[w], back)
             excess[u] -= flow
             excess[w] += flow
             if strength != NULL:
-                capacity = larger_capacity(&terms, e)
-                strength[u] -= capacity
-                strength[w] -= capacity
+                strength[u] -= max(there, back)
+                strength[w] -= max(there, back)
         tick(&work, 64)
     return 0

@@ -15,7 +15,7 @@ cimport cython
 from libc.stdint cimport int8_t, int16_t, int32_t, int64_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memmove, memset
 
-from ..branchless cimport only_if_negative, select
+from ..branchless cimport select
 from ..interrupt cimport tick
 from ..memory cimport allocate
 from .network cimport (
@@ -32,8 +32,6 @@ cdef enum:
     BARRED = 1 << 14
     # Up to here, scanning all of an orphan's arcs without a branch beats stopping early.
     FEW_ARCS = 16
-    # The arcs between roots that a forecast looks for.
-    SAMPLE = 4096
     # The SINK forest waits while its top level is this many times the other's.
     LOPSIDED = 8
 
@@ -324,50 +322,6 @@ cdef inline uint32_t depth_behind(
     """The depth of a link's head, from 0. Huge outside the forest, or behind a full arc."""
     cdef uint32_t depth = sign * level[head_of(link)] - 1
     return depth | <uint32_t>(link & flag == 0) << 31
-
-
-def suitable_budget(ResidualNetwork network):
-    """The work worth trying here, or 0.
-
-    If the cut between the clusters looks much heavier than the one around all sources or all sinks,
-    most flow has to move, and push-relabel carries it in bulk. Hubs and density favour it too.
-    """
-    cdef Layout net = network.layout
-    cdef int64_t size = net.first[net.n] + network.n_free
-    cdef double degree = <double>net.first[net.n] / max(network.n_free, 1)
-    cdef bint has_hubs = network.most_arcs > 10 * degree
-    cdef Py_ssize_t n_sources = network.n_roots[SOURCE], n_sinks = network.n_roots[SINK]
-    # Roots that are far apart, such as a few strokes, make deep trees, which are dear to repair.
-    if not n_sources or not n_sinks or not network.has_close_roots:
-        return 0
-    if degree <= 4.25 and not has_hubs:
-        return 30 * size
-    cdef double allowance = 1 + (5 if has_hubs else 20) / degree
-    cdef double lesser = min(network.total[SOURCE], network.total[SINK])
-    return 16 * size if forecast(network) <= allowance * lesser else 0
-
-
-cdef double forecast(ResidualNetwork network) noexcept nogil:
-    """The capacity from excess roots to deficit roots, scaled up as if every vertex were a root."""
-    cdef Layout net = network.layout
-    cdef double[2] arcs_at
-    cdef double across = 0, sampled = 0
-    cdef Py_ssize_t i, side
-    cdef uint32_t a
-    cdef vertex_t v
-    for side in range(2):
-        arcs_at[side] = 0
-        for i in range(network.n_roots[side]):
-            v = network.roots[side][i]
-            arcs_at[side] += net.first[v + 1] - net.first[v]
-    cdef double share = (arcs_at[SOURCE] + arcs_at[SINK]) / net.first[net.n]
-    cdef Py_ssize_t step = 1 + <Py_ssize_t>(arcs_at[SOURCE] * share / SAMPLE)
-    for i in range((network.n_roots[SOURCE] + step - 1) // step):
-        v = network.roots[SOURCE][i * step]
-        sampled += net.first[v + 1] - net.first[v]
-        for a in range(net.first[v], net.first[v + 1]):
-            across += only_if_negative(net.excess[head_of(net.link[a])], net.arc[a].residual)
-    return across / sampled * arcs_at[SOURCE] / (share * share)
 
 
 def solve(ResidualNetwork network, int64_t budget):

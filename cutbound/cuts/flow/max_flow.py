@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..._kernels.cuts import flows, push_relabel
-from ..._kernels.cuts.network import ResidualNetwork
+from ..._kernels.cuts.network import ResidualNetwork, Start
 from ..._kernels.cuts.reduction import fold_terminals
 from ..._kernels.cuts.rounding import suitable_units
 from ..._kernels.cuts.units import Units
@@ -19,8 +19,9 @@ from ...graph.attributes import Weight
 from ...graph.edges import Pairs, directed
 from ...graph.values import shown
 from .arcs import as_arcs
-from .pipeline import minimum_cut, priced, solved
-from .solver import FREE, SINK, SOURCE
+from .pipeline import minimum_cut, priced
+from .reduction import reduced
+from .solver import FREE, SINK, SOURCE, load, solve
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -156,14 +157,15 @@ def _flow(
 
 def _whole_flow(edges: Pairs, terminals: Array) -> tuple[Array, tuple[Array, Array, Array]]:
     """The sides; and the net flows as CSR arrays, once what cannot cross the cut has gone back."""
-    network = solved(edges, terminals=terminals)
-    sides = network.sides
+    network = reduced(edges, None, terminals)
+    # A sweep would spread the excess over many edges, along all of which it must then go back.
+    sides = solve(network, load(network, sweeps=False))
     if network.n_dominated:
         # The way back may lead through a vertex that the reduction took out.
         pseudoflow = network.flows()
         network = ResidualNetwork(len(sides), edges)
         fold_terminals(network, terminals)
-        network.load(pseudoflow)
+        network.load(Start.GIVEN, pseudoflow)
     at_terminals = touching(*edges[:2], terminals != FREE)
     flows.make_room(network, sides, at_terminals)
     push_relabel.return_excess(network, sides)

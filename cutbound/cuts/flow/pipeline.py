@@ -12,7 +12,7 @@ import math
 
 import numpy as np
 
-from ..._kernels.cuts.network import ResidualNetwork
+from ..._kernels.cuts.network import ResidualNetwork, Start
 from ..._kernels.cuts.push_relabel import settled_sides
 from ..._kernels.cuts.terms import cut_terms
 from ..._kernels.graph.edges import touching
@@ -20,7 +20,7 @@ from ..._typing import Array
 from ..arguments import signed_total
 from .reduction import EdgeArrays, reduced
 from .refinement import finer_edges, slack_of
-from .solver import FREE, SINK, SOURCE, solve
+from .solver import FREE, SINK, SOURCE, load, solve
 from .strips import settled_in_strips
 
 _BOTH_TERMINALS = np.array([SOURCE, SINK], np.int8)
@@ -49,9 +49,15 @@ def solved(
     terminals: Array | None = None,
     tree_budget: int | None = None,
 ) -> ResidualNetwork:
-    """A network with the minimum cut in whole units as its `sides`, and the flow that proves it."""
+    """A network with the minimum cut in whole units as its `sides`, and the flow that proves it.
+
+    A caller who knows the network to suit search trees may give their budget, as for `solve`.
+    """
     network = reduced(edges, costs, terminals)
-    network.load()
+    if tree_budget is None:
+        tree_budget = load(network)
+    else:
+        network.load(Start.SWEEPING)
     solve(network, tree_budget)
     return network
 

@@ -16,7 +16,7 @@ from ...graph.edges import Pairs
 from ...graph.weights import Exact, unit_weights
 from ..arguments import signed_total
 from .pipeline import decide_open
-from .solver import FREE, SOURCE, solve
+from .solver import FREE, SOURCE, load, solve
 from .verify import verify_cut
 
 # A solve of the whole network costs about as much as looking at each edge this many times.
@@ -42,8 +42,8 @@ class WarmSolver:
             self.units, self.slack = Units(self.ceiling, 8 * most_arcs), most_error(n, m)
         self.network = ResidualNetwork(n, edges, costs, self.units, self.ceiling)
         supplies, forward = self.network.excess, self._whole(edges.forward.copy(), self.ceiling)
-        self.network.load(None if flows is None else self._whole(flows))
-        self.flow = DynamicFlow(self.network, solve(self.network), supplies, forward, self.slack)
+        self.tree_budget = load(self.network, None if flows is None else self._whole(flows))
+        self.flow = DynamicFlow(self.network, solve(self.network, self.tree_budget), supplies, forward, self.slack)
         # What `total` counts for each vertex and each edge, under `labels`. At first it is nothing.
         self.labels = np.zeros(0, np.int8)
         self.vertex_paid, self.edge_paid = np.zeros(n, costs.dtype), np.zeros(m, costs.dtype)
@@ -74,7 +74,7 @@ class WarmSolver:
             flow.set_capacities(edges, *both)
         n, m = len(self.costs), len(tails)
         if not flow.restore(_LOCAL_PASSES * (n + m)):
-            flow.sides[:] = solve(self.network)
+            flow.sides[:] = solve(self.network, self.tree_budget)
             flow.touch_all()
         if IS_CHECKED:
             verify_cut(self.network, flow.sides)

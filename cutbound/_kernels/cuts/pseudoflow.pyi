@@ -1,0 +1,3 @@
+from .network import ResidualNetwork
+
+def cancel_nearby(network: ResidualNetwork, runs_backward: bool) -> None: ...
