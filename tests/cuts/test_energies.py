@@ -338,5 +338,3 @@ def test_costs_are_matched_by_their_index_and_left_unchanged():
 def test_bad_energies(costs, table, message):
     with pytest.raises(cb.InputError, match=message):
         cb.minimize_energy(path(2), costs, pair_costs=table)
-
-

@@ -7,7 +7,7 @@ import cutbound as cb
 from cutbound._kernels.cuts.network import ResidualNetwork
 from cutbound._kernels.cuts.reduction import fold_terminals
 from cutbound._kernels.cuts.units import Units
-from cutbound.cuts.flow.solver import FREE, load, solve
+from cutbound.cuts.flow.solver import FREE, Plan, load, solve
 from cutbound.cuts.flow.verify import conserved, verify_cut
 
 
@@ -34,10 +34,10 @@ def folded(graph, sides):
 def test_the_chosen_engine_proves_its_cut(make, share, gets_trees):
     graph, truth = make()
     network = folded(graph, cb.datasets.hide_labels(truth % 2, share, rng=0))
-    budget = load(network)
-    assert (budget > 0) == gets_trees
+    plan = load(network)
+    assert (plan.tree_budget > 0) == gets_trees
     before = conserved(network)
-    verify_cut(network, solve(network, budget), before)
+    verify_cut(network, solve(network, plan), before)
 
 
 def test_the_verifier_rejects_what_is_not_proved():
@@ -46,7 +46,7 @@ def test_the_verifier_rejects_what_is_not_proved():
     best, before = np.int8([0, 0, 1, 1, 1]), conserved(network)
     with pytest.raises(AssertionError, match="not full"):
         verify_cut(network, best, before)
-    solve(network, 0)
+    solve(network, Plan(0, 0, 0))
     verify_cut(network, best, before)
     for sides, kept, fault in [
         ([0, 1, 1, 1, 1], before, "wrong side"),

@@ -21,19 +21,19 @@ from scipy.sparse.csgraph import breadth_first_order, maximum_flow
 import cutbound as cb
 from cutbound.cuts.flow import solver
 
+PLANS = {
+    "own choice": solver.plan_for,
+    "push-relabel": lambda shape: solver.Plan(0, 0, 0),
+    "search trees": lambda shape: solver.Plan(0, 2**60, 0),
+    # A small network must hand over sooner, or it never would.
+    "each in turn": lambda shape: solver.Plan(2, 9 if shape.size < 100 else 3000, 64),
+}
 
-@pytest.fixture(autouse=True, scope="module", params=[None, 0, 3000, 2**60], ids="budget {}".format)
+
+@pytest.fixture(autouse=True, scope="module", params=PLANS)
 def each_engine(request):
-    """The solver's own choice; push-relabel alone; a hand-over to it; the search trees alone."""
     with pytest.MonkeyPatch.context() as patch:
-        if request.param is not None:
-            budget = request.param
-            # A small network must hand over sooner, or it never would.
-            patch.setattr(
-                solver,
-                "tree_budget_for",
-                lambda shape: 9 if budget == 3000 and shape.size < 100 else budget,
-            )
+        patch.setattr(solver, "plan_for", PLANS[request.param])
         yield
 
 

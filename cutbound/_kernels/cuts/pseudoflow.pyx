@@ -1,21 +1,20 @@
-"""The first few labels of Hochbaum's pseudoflow algorithm, which cancel what lies near together.
+"""Hochbaum's pseudoflow algorithm, up to a given label.
 
 Vertices hang in trees, and only a root holds excess. A tree with excess joins a tree one label
 lower, and sends its excess to that tree's root, splitting off wherever an arc is too narrow. Where
-arcs run one way and are wide, as in a closure, excess and deficits meet along the trees in far
-fewer steps than push-relabel takes. The higher labels would mostly lift excess that has no way out,
-which one breadth-first search finds sooner, so those are left to the other solvers.
+arcs run one way and are wide, as in a closure, excess and deficits meet along the trees in a third
+of the steps that push-relabel takes.
 
 With `side` = SINK the deficits move instead, and the loops see every arc reversed.
 
-Invariant: a child's label is at least its parent's, and no residual arc before a vertex's current
-one leads one label down.
+Invariant: a child's label is at least its parent's, a deficit has label 0, and along a residual arc
+the label falls by at most 1. So a tree above a label that no vertex has can reach no deficit.
 
 Sources: Hochbaum (2008); Chandran and Hochbaum (2009) for the highest label first.
 """
 
 cimport cython
-from libc.stdint cimport int64_t, uint8_t, uint32_t
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t
 from libc.string cimport memset
 
 from ..interrupt cimport tick
@@ -26,9 +25,7 @@ from .terms cimport FREE, SINK, SOURCE
 
 cdef enum:
     NONE = -1
-    BARRED = 255  # a terminal's label
-    # The labels double as long as each target that is used up has cost fewer steps than this.
-    MOST_STEPS = 1500
+    BARRED = 255  # the label of a terminal, and of a vertex that can reach no target
 
 cdef struct Node:
     vertex_t parent, child, next, previous  # the last two among the parent's children
@@ -41,7 +38,8 @@ cdef struct Forest:
     Layout net
     Node* node
     uint8_t* label
-    vertex_t* stack  # of the roots with excess, for each label
+    vertex_t* stack  # for each label, of the roots with excess
+    int32_t* count   # for each label, of the vertices
     int top, highest
 
 
@@ -129,6 +127,8 @@ cdef inline int64_t process(Forest* forest, int side, vertex_t root) noexcept no
             if child != NONE:
                 break
             label[v], node[v].current = own + 1, first[v]
+            forest.count[own] -= 1
+            forest.count[own + 1] += 1
             if v == root:
                 stack_root(forest, root)
                 return steps
@@ -136,58 +136,68 @@ cdef inline int64_t process(Forest* forest, int side, vertex_t root) noexcept no
         v = child
 
 
-cdef inline int64_t move_roots(
-    Forest* forest, int side, const vertex_t* root, Py_ssize_t count, bint from_last
+cdef int64_t bar(Forest* forest, vertex_t root) noexcept nogil:
+    """Take a tree out of play. Returns its size."""
+    cdef Node* node = forest.node
+    cdef vertex_t v = root
+    cdef int64_t size = 0
+    while True:
+        forest.count[forest.label[v]] -= 1
+        forest.label[v], size = BARRED, size + 1
+        if node[v].child != NONE:
+            v = node[v].child
+            continue
+        while v != root and node[v].next == NONE:
+            v = node[v].parent
+        if v == root:
+            return size
+        v = node[v].next
+
+
+cdef inline int move_roots(
+    Forest forest, int side, const vertex_t* root, Py_ssize_t count
 ) except -1 nogil:
-    """Process each root, and all that split off from it, until they pass the highest label."""
+    """Process each root in turn, with all that split off from it, from the highest label down."""
     cdef Py_ssize_t i
-    cdef int64_t steps, total = 0, work = 0
+    cdef int64_t work = 0
     cdef vertex_t v
     for i in range(count):
         forest.top = 0
-        stack_root(forest, root[count - 1 - i if from_last else i])
+        stack_root(&forest, root[i])
         while forest.top >= 0:
             v = forest.stack[forest.top]
             if v == NONE:
                 forest.top -= 1
                 continue
             forest.stack[forest.top] = forest.node[v].waiting
-            steps = process(forest, side, v)
-            total += steps
-            tick(&work, steps)
-    return total
+            if forest.top and not forest.count[forest.top - 1]:
+                tick(&work, bar(&forest, v))
+            else:
+                tick(&work, process(&forest, side, v))
+    return 0
 
 
-def cancel_nearby(ResidualNetwork network, bint runs_backward):
-    """Move the fewer of the excesses and the deficits, through more labels while that pays.
-
-    `runs_backward` says that most arcs lead to a vertex with a lower number.
-    """
+def advance(ResidualNetwork network, int highest):
+    """Move the fewer of the excesses and the deficits, until they pass the label `highest`."""
     cdef Layout net = network.layout
     cdef list memory = []
     # The node before the first takes the writes to NONE, which saves a branch.
     cdef Node* node = <Node*>allocate(memory, (net.n + 1) * sizeof(Node)) + 1
     cdef uint8_t* label = <uint8_t*>allocate(memory, net.n)
     cdef vertex_t* stack = <vertex_t*>allocate(memory, BARRED * sizeof(vertex_t))
-    cdef Forest forest = Forest(net, node, label, stack, 0, 2)
+    cdef int32_t* count = <int32_t*>allocate(memory, (BARRED + 1) * sizeof(int32_t))
+    cdef Forest forest = Forest(net, node, label, stack, count, 0, min(highest, BARRED - 2))
     cdef int side = SOURCE if network.n_roots[SOURCE] <= network.n_roots[SINK] else SINK
-    # Upstream first, so that what arrives at a root goes on with the root's own.
-    cdef bint from_last = runs_backward != side
-    cdef const vertex_t* root = network.roots[side]
-    cdef Py_ssize_t v, n_targets
-    cdef int64_t steps
+    cdef Py_ssize_t v, n_roots = network.n_roots[side]
     with nogil:
         memset(stack, NONE, BARRED * sizeof(vertex_t))
+        memset(count, 0, (BARRED + 1) * sizeof(int32_t))
         for v in range(net.n):
             node[v].parent, node[v].child, node[v].current = NONE, NONE, net.first[v]
             label[v] = sign_of(side) * net.excess[v] > 0 if net.terminal[v] == FREE else BARRED
-        while forest.highest < BARRED - 1:
-            n_targets = network.n_roots[1 - side]
-            if side == SOURCE:
-                steps = move_roots(&forest, SOURCE, root, network.n_roots[side], from_last)
-            else:
-                steps = move_roots(&forest, SINK, root, network.n_roots[side], from_last)
-            network.list_roots()
-            if steps >= MOST_STEPS * (n_targets - network.n_roots[1 - side]):
-                break
-            forest.highest *= 2
+            count[label[v]] += 1
+        if side == SOURCE:
+            move_roots(forest, SOURCE, network.roots[SOURCE], n_roots)
+        else:
+            move_roots(forest, SINK, network.roots[SINK], n_roots)
+        network.list_roots()

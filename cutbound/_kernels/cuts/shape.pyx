@@ -29,12 +29,12 @@ cdef class Shape:
         one has ten times that.
     has_close_roots
         Whether the gaps between the roots' numbers are short.
+    is_lopsided
+        Whether there are over twice as many excesses as deficits, or the reverse.
     is_scattered
         Whether most edges join vertices whose numbers are far apart.
     is_one_way
         Whether most edges have no capacity in one direction.
-    runs_backward
-        Whether most of those lead to a vertex with a lower number.
     is_matching
         Whether nearly all edges lead one way, from an excess straight to a deficit.
     """
@@ -42,7 +42,7 @@ cdef class Shape:
     cdef ResidualNetwork network
     cdef readonly int64_t size
     cdef readonly double degree
-    cdef readonly bint has_hubs, has_close_roots, is_scattered, is_one_way, runs_backward, is_matching
+    cdef readonly bint has_hubs, has_close_roots, is_lopsided, is_scattered, is_one_way, is_matching
 
     def __cinit__(self, ResidualNetwork network):
         network.count_arcs()
@@ -50,15 +50,26 @@ cdef class Shape:
         self.network, self.size = network, n_arcs + network.n_free
         self.degree = <double>n_arcs / max(network.n_free, 1)
         self.has_hubs = network.most_arcs > 10 * self.degree
-        self.has_close_roots = has_close_roots(network.layout, network.n_free)
+        self.count_roots()
         self.is_scattered = is_scattered(&network.terms)
         if not network.terms.is_undirected:
             self.sample_directions()
 
+    cdef void count_roots(self) noexcept:
+        cdef Layout net = self.network.layout
+        cdef Py_ssize_t v, count = 0, n_deficits = 0, n_runs = 0
+        cdef bint is_root, was_root = False
+        for v in range(net.n):
+            is_root = (net.excess[v] != 0) & (net.terminal[v] == FREE)
+            count, n_runs, was_root = count + is_root, n_runs + (is_root > was_root), is_root
+            n_deficits += is_root & (net.excess[v] < 0)
+        self.has_close_roots = self.network.n_free - count <= max(LONGEST_GAP * n_runs, count)
+        self.is_lopsided = 3 * min(n_deficits, count - n_deficits) < count
+
     cdef void sample_directions(self) noexcept:
         cdef const Terms* terms = &self.network.terms
         cdef const int64_t* excess = self.network.layout.excess
-        cdef Py_ssize_t i, e, count = 0, n_one_way = 0, n_matching = 0, n_backward = 0
+        cdef Py_ssize_t i, e, count = 0, n_one_way = 0, n_matching = 0
         cdef bint goes, returns
         cdef vertex_t u, w
         for i in range(min(terms.m, <Py_ssize_t>DIRECTION_SAMPLE)):
@@ -72,10 +83,9 @@ cdef class Shape:
                 u, w = terms.tail[e], terms.head[e]
                 if returns:
                     u, w = w, u
-                n_one_way, n_backward = n_one_way + 1, n_backward + (w < u)
+                n_one_way += 1
                 n_matching += excess[u] > 0 > excess[w]
         self.is_one_way = 2 * n_one_way > count
-        self.runs_backward = 2 * n_backward > n_one_way
         self.is_matching = 4 * n_matching > 3 * count
 
     def forecast(self):
@@ -107,12 +117,3 @@ cdef class Shape:
                         &terms, terms.forward if of_tail > 0 else terms.backward, e
                     )
         return across * terms.m / count / (share * share) / min(supply, demand)
-
-
-cdef bint has_close_roots(Layout net, Py_ssize_t n_free) noexcept:
-    cdef Py_ssize_t v, count = 0, n_runs = 0
-    cdef bint is_root, was_root = False
-    for v in range(net.n):
-        is_root = (net.excess[v] != 0) & (net.terminal[v] == FREE)
-        count, n_runs, was_root = count + is_root, n_runs + (is_root > was_root), is_root
-    return n_free - count <= max(LONGEST_GAP * n_runs, count)

@@ -20,7 +20,7 @@ from ..._typing import Array
 from ..arguments import signed_total
 from .reduction import EdgeArrays, reduced
 from .refinement import finer_edges, slack_of
-from .solver import FREE, SINK, SOURCE, load, solve
+from .solver import FREE, SINK, SOURCE, Plan, load, solve
 from .strips import settled_in_strips
 
 _BOTH_TERMINALS = np.array([SOURCE, SINK], np.int8)
@@ -51,14 +51,15 @@ def solved(
 ) -> ResidualNetwork:
     """A network with the minimum cut in whole units as its `sides`, and the flow that proves it.
 
-    A caller who knows the network to suit search trees may give their budget, as for `solve`.
+    A caller who knows the network to suit search trees may give their budget, as in a `Plan`.
     """
     network = reduced(edges, costs, terminals)
     if tree_budget is None:
-        tree_budget = load(network)
+        plan = load(network)
     else:
         network.load(Start.SWEEPING)
-    solve(network, tree_budget)
+        plan = Plan(0, tree_budget, 0)
+    solve(network, plan)
     return network
 
 

@@ -4,6 +4,8 @@ Each engine leaves a pseudoflow, from which any other can go on. Push-relabel ca
 network, and the others go first where they are faster. The choice never changes the cut.
 """
 
+from typing import NamedTuple
+
 from ..._kernels.cuts import pseudoflow, push_relabel, search_trees
 from ..._kernels.cuts.network import IS_CHECKED, ResidualNetwork, Start
 from ..._kernels.cuts.shape import Shape
@@ -17,49 +19,61 @@ FREE, SOURCE, SINK = -1, 0, 1
 _PLANAR_DEGREE = 4.25
 
 
-def load(network: ResidualNetwork, flows: Array | None = None, *, sweeps: bool = True) -> int:
-    """Lay out the arcs, and start with these `flows`, or with whatever moves excess cheaply.
+class Plan(NamedTuple):
+    """How far each engine goes before push-relabel finishes, in their order. 0 skips one."""
 
-    Returns the search trees' budget for `solve`.
-    """
+    first_labels: int  # of pseudoflow
+    tree_budget: int  # the arcs that search trees may look at
+    last_labels: int  # of pseudoflow again
+
+
+def load(network: ResidualNetwork, flows: Array | None = None, *, sweeps: bool = True) -> Plan:
+    """Lay out the arcs, and start with these `flows`, or with whatever moves excess cheaply."""
     shape = Shape(network)
-    budget = tree_budget_for(shape)
+    plan = plan_for(shape)
     if flows is not None:
         network.load(Start.GIVEN, flows)
-    elif not shape.has_close_roots:
-        network.load()
-        if shape.is_one_way:
-            push_downstream(network)
-    elif shape.is_one_way:
+        # Pseudoflow would grow trees everywhere, however little of the flow is still to find.
+        return plan._replace(first_labels=0)
+    if shape.is_one_way and shape.has_close_roots:
         # A sweep along one-way arcs would carry excess to where it is stuck.
         network.load(Start.CANCELLING)
-        if not shape.is_matching:
-            pseudoflow.cancel_nearby(network, shape.runs_backward)
-    elif shape.is_scattered or not sweeps:
+    elif shape.is_one_way:
         network.load()
-    else:
-        # Along the edges of a grid this is one wave, in which most small excesses and deficits cancel.
+        push_downstream(network)
+    elif sweeps and shape.has_close_roots and not shape.is_scattered:
+        # Along the edges of a grid this is one wave, in which most excesses and deficits cancel.
         network.load(Start.SWEEPING)
-    return budget
+    else:
+        network.load()
+    return plan
 
 
-def tree_budget_for(shape: Shape) -> int:
-    """The arcs that search trees may look at, which is 0 where push-relabel is faster."""
+def plan_for(shape: Shape) -> Plan:
     # Roots that are far apart, such as a few strokes, make deep trees, which are dear to repair.
     if not shape.has_close_roots:
-        return 0
-    if shape.is_one_way or (shape.degree <= _PLANAR_DEGREE and not shape.has_hubs):
-        return 30 * shape.size
+        return Plan(0, 0, 0)
+    if shape.is_one_way and not shape.is_matching:
+        # A few excesses among many deficits, as in an open pit, all have far to go. Where they
+        # are as many, most cancel nearby, and higher labels would only lift those that are stuck.
+        return Plan(0, 0, 64) if shape.is_lopsided else Plan(3, 8 * shape.size, 64)
+    if shape.is_matching or (shape.degree <= _PLANAR_DEGREE and not shape.has_hubs):
+        return Plan(0, 30 * shape.size, 0)
     # If the cut between the clusters is much the heavier, most flow has to move, and push-relabel
     # carries it in bulk. Hubs and density favour it too.
     allowance = 1 + (5 if shape.has_hubs else 20) / shape.degree
-    return 16 * shape.size if shape.forecast() <= allowance else 0
+    return Plan(0, 16 * shape.size if shape.forecast() <= allowance else 0, 0)
 
 
-def solve(network: ResidualNetwork, tree_budget: int) -> Array:
+def solve(network: ResidualNetwork, plan: Plan) -> Array:
     """The minimum cut with the smallest source side. Leaves a flow that proves it."""
     before = conserved(network) if IS_CHECKED else None
+    first_labels, tree_budget, last_labels = plan
+    if first_labels:
+        pseudoflow.advance(network, first_labels)
     if not (tree_budget and search_trees.solve(network, tree_budget)):
+        if last_labels:
+            pseudoflow.advance(network, last_labels)
         push_relabel.solve(network)
     if before is not None:
         verify_cut(network, network.sides, before)

@@ -17,7 +17,7 @@ from ..._threads import Team
 from ..._typing import Array
 from .reduction import EdgeArrays, n_vertices, reduced
 from .refinement import slack_of
-from .solver import FREE, SINK, SOURCE, load, solve
+from .solver import FREE, SINK, SOURCE, Plan, load, solve
 
 _FEWEST_EDGES = 400_000  # in a strip
 _FEWEST_SPANS = 16  # across a strip
@@ -63,20 +63,20 @@ def settled_in_strips(
 
 def _settled_for_any_border(network: ResidualNetwork, border: Array) -> Array:
     """The sides that depend neither on rounding nor on those of the `border`, and else FREE."""
-    tree_budget = load(network)
+    plan = load(network)
     terminals, excess = network.terminals, network.excess
     pulls = network.outweighing(border)
     if pulls.max(initial=0) > _STRONGEST_PULL:
         return terminals
     excess[border] = -pulls.astype(np.int64)
     network.resume(terminals, excess)
-    is_sink = solve(network, tree_budget).view(bool)
+    is_sink = solve(network, plan).view(bool)
 
     # The source side can only grow, and no further flow enters it.
     before, excess = network.excess, network.excess
     excess[border] = pulls
     network.resume(terminals * is_sink, excess)
-    is_still_sink = solve(network, _LOCAL_BUDGET * len(excess)).view(bool)
+    is_still_sink = solve(network, Plan(0, _LOCAL_BUDGET * len(excess), 0)).view(bool)
     sides = np.where(is_sink, np.int8(FREE), np.int8(SOURCE))
     sides[is_still_sink] = SINK
     if not (slack := slack_of(network)):

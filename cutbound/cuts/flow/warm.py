@@ -42,8 +42,10 @@ class WarmSolver:
             self.units, self.slack = Units(self.ceiling, 8 * most_arcs), most_error(n, m)
         self.network = ResidualNetwork(n, edges, costs, self.units, self.ceiling)
         supplies, forward = self.network.excess, self._whole(edges.forward.copy(), self.ceiling)
-        self.tree_budget = load(self.network, None if flows is None else self._whole(flows))
-        self.flow = DynamicFlow(self.network, solve(self.network, self.tree_budget), supplies, forward, self.slack)
+        self.plan = load(self.network, None if flows is None else self._whole(flows))
+        self.flow = DynamicFlow(
+            self.network, solve(self.network, self.plan), supplies, forward, self.slack
+        )
         # What `total` counts for each vertex and each edge, under `labels`. At first it is nothing.
         self.labels = np.zeros(0, np.int8)
         self.vertex_paid, self.edge_paid = np.zeros(n, costs.dtype), np.zeros(m, costs.dtype)
@@ -74,7 +76,7 @@ class WarmSolver:
             flow.set_capacities(edges, *both)
         n, m = len(self.costs), len(tails)
         if not flow.restore(_LOCAL_PASSES * (n + m)):
-            flow.sides[:] = solve(self.network, self.tree_budget)
+            flow.sides[:] = solve(self.network, self.plan)
             flow.touch_all()
         if IS_CHECKED:
             verify_cut(self.network, flow.sides)
