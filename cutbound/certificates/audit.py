@@ -87,7 +87,9 @@ def audit(
     predicted = Labels(np.arange(graph.n), labeling.codes, labeling.classes)
     before = Rows(predicted.subset(is_given), np.flatnonzero(is_skipped & ~is_given))
     sample = Sample.of(graph, labels, known, before)
-    check = Check(labeling, sample.known, sample.drawn, is_anytime=bool(anytime))
+    check = Check(
+        labeling, sample.known, sample.drawn, is_anytime=bool(anytime), contested=sample.contested
+    )
     has_confidences = labeling.table is not None or bool(np.ptp(labeling.confidence))
     details = {"anytime": bool(anytime), "confidences": has_confidences}
     evidence = Evidence.of_check(check, delta, details)

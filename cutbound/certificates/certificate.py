@@ -171,7 +171,7 @@ class Certificate(Prediction):
             self._check("a list to review"),
             probability("max_error", max_error, closed=True),
         )
-        return review_after(check, self._changed, limit, self.delta, self._run.streams)
+        return review_after(check.of_errors(), self._changed, limit, self.delta, self._run.streams)
 
     @property
     def is_reviewed(self) -> bool:

@@ -75,6 +75,7 @@ def certify(
         Train the learner again on all labels, and certify the result like `predictions`.
     known
         Labels that are not random, chosen without looking at the random ones. They only train.
+        Leave their vertices out of the draw: one that is in both can only raise the bound.
     n_classes
         For "tree" and "cut": at most this many classes exist in the whole graph. Never count it
         from the sample. Without it the bound pays for naming the classes seen.
@@ -123,8 +124,9 @@ def certify(
             check_minus_one(labels, returned.classes, "predictions")
         elif refit or (has_learner and not chosen.holds_out):
             returned = trainer.fit(sample.drawn.answered, sample.known.answered)
+        checked = sample if chosen.holds_out else sample.uncontested()
         evidence = chosen.evidence(
-            Inputs(trainer, sample, returned, delta, n_classes, as_published)
+            Inputs(trainer, checked, returned, delta, n_classes, as_published)
         )
         vouched = {"assume_random": assume_random, "predates_draw": predates_draw}
         evidence = evidence.withheld(

@@ -29,6 +29,8 @@ class Check:
     focus_rows: Rows = field(default_factory=Rows.none)
     focus_code: int | None = None
     is_anytime: bool = False
+    # Some of `rows` that may be no part of the uniform sample, and so can only raise a bound.
+    contested: Labels = field(default_factory=Labels.none)
 
     @cached_property
     def population(self) -> Array:
@@ -52,6 +54,7 @@ class Check:
         """
         rows, n_checked = self.rows, sizes(self.rows.vertices)
         n_hidden = sizes(np.flatnonzero(self.population)) - n_checked
+        n_checked = n_checked - (sizes(self.contested.vertices) - hits(self.contested))
         tail = most_hidden_errors_ever if self.is_anytime else most_hidden_errors
         most = tail(hits(rows.answered) + sizes(rows.skipped), n_checked, n_hidden, log_delta)
         most = most + sizes(rows.skipped) + sizes(self.before.skipped)
@@ -69,8 +72,15 @@ class Check:
     def errors(self) -> int:
         return count(self.labeling.mistakes(self.rows.answered)) + len(self.rows.skipped)
 
+    def of_errors(self) -> Self:
+        """A check without contested rows that bounds the wrong labels alike, and nothing else."""
+        is_right = self.contested.mask(len(self.labeling.codes))
+        is_right[self.missed(self.contested)] = False
+        before, rows = self.before.joined(self.rows.within(is_right)), self.rows.within(~is_right)
+        return replace(self, before=before, rows=rows, contested=Labels.none())
+
     def focused(self) -> Self:
-        """Uniform only among the vertices that are predicted as the focus class."""
+        """The check with the focus rows, which is uniform only among the predicted members."""
         return replace(self, rows=self.rows.joined(self.focus_rows), focus_rows=Rows.none())
 
     def voided(self) -> Self:

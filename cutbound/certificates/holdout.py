@@ -36,7 +36,8 @@ def holdout_evidence(inputs: Inputs) -> Evidence:
     if not len(training.answered) + len(sample.known.answered):
         training, held = sample.drawn, Rows.none()
     labeling = trainer.fit(training.answered, sample.known.answered)
-    check = Check(labeling, training.joined(sample.known), held)
+    contested = held.within(sample.contested.mask(sample.n)).answered
+    check = Check(labeling, training.joined(sample.known), held, contested=contested)
     answered, seen = held.answered, labeling.seen
     is_flawless = len(answered) > 5 and not len(check.missed(answered))
     if is_flawless and seen is not None and seen[answered.vertices].all():

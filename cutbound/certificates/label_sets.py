@@ -60,8 +60,9 @@ def label_sets(
     rows, risk = check.rows, log_risk(delta)
     n_hidden, n_outside = count(check.population) - len(rows), len(check.before.skipped)
     # The misses allowed must be fixed before the check, so this leaves room for all to be skips.
-    misses = np.arange(len(rows))
-    worst = most_hidden_errors(misses, len(rows), n_hidden, risk) + misses + n_outside
+    n_checked = len(rows) - len(check.contested)
+    misses = np.arange(n_checked)
+    worst = most_hidden_errors(misses, n_checked, n_hidden, risk) + misses + n_outside
     allowed = count(worst <= max_miss * (n_hidden + n_outside)) - 1
 
     scores = _scores(check.labeling, classes)
@@ -73,7 +74,7 @@ def label_sets(
     mask[~check.is_unlabeled] = False
     mask[np.arange(len(codes)), codes] = True
 
-    most = most_hidden_errors(max(allowed, uncovered), len(rows), n_hidden, risk)
+    most = most_hidden_errors(min(max(allowed, uncovered), n_checked), n_checked, n_hidden, risk)
     n_unlabeled = max(count(check.is_unlabeled), 1)
     bound = min(int(most) + len(rows.skipped) + n_outside, n_unlabeled) / n_unlabeled
     return LabelSets(mask, bound, count(mask[check.is_unlabeled]) / n_unlabeled)

@@ -1,7 +1,7 @@
 """The labels of one certificate: who was drawn, who was answered, and who was known before."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -16,7 +16,7 @@ from ..graph.values import shown
 from .classes import in_a_row
 from .coverage import left_out
 from .forms import as_sheet, check_minus_one, listed_vertices, rows_of
-from .labels import NO_LABELS, Labels, Rows, mask_of, merged_classes
+from .labels import NO_LABELS, Labels, Rows, merged_classes
 from .sheet import Sheet
 
 _FALSE_ALARMS = 1e-4
@@ -27,12 +27,17 @@ class Sample:
     """`drawn` is uniform among the vertices outside `known`.
 
     A skipped vertex never trains. It stays among the unlabelled, and counts as an error.
+
+    A drawn row is `contested` if the known labels list it too, and nothing shows since when. If it
+    was known before the draw, it is no part of the uniform sample. If it is one of the sample's own
+    finds, it must stay there. So it stays, but may only count against a labeling.
     """
 
     n: int
     drawn: Rows
     known: Rows
     is_ranked: bool = False  # its sheet shows that we drew it
+    contested: Labels = field(default_factory=Labels.none)
 
     @classmethod
     def of(
@@ -52,19 +57,35 @@ class Sample:
         drawn = rows_of(graph, labels)
         if not len(drawn.answered):
             raise InputError(NO_LABELS)
+        sample = cls(graph.n, drawn, before, is_ranked)
         if len(before):
             check_minus_one(labels, before.answered.classes, "known")
             _check_agreement(graph, drawn.answered, before.answered)
-            # If the draw left out all the other known vertices, it is uniform without them. Its
-            # own rows were then listed as known afterwards, and they stay in the sample.
-            is_drawn = drawn.mask(graph.n)
-            if is_ranked and (is_left_out | is_drawn)[before.vertices].all():
-                before = before.within(is_left_out)
-            drawn, before = _without_known(graph, drawn, before)
-        sample = cls(graph.n, drawn, before, is_ranked)
+            sample = sample._without_overlap(graph, is_left_out)
         if not sample.n_unlabeled:
             raise InputError("Every vertex has a label, so there is nothing to certify.")
         return sample
+
+    def _without_overlap(self, graph: Graph, is_left_out: Array) -> Self:
+        """Keep in the sample, and there alone, each vertex that is both drawn and known."""
+        drawn, known = self.drawn, self.known
+        is_drawn, is_known = drawn.mask(self.n), known.mask(self.n)
+        # If the draw left out all the other known vertices, it is uniform without them, and only
+        # the rows that some batch left out can have been known before.
+        is_explained = self.is_ranked and (is_drawn | is_left_out)[is_known].all()
+        is_doubtful = is_left_out if is_explained else is_known
+        _check_overlap(graph, drawn, is_doubtful)
+        contested = drawn.within(is_doubtful).answered
+        return replace(self, known=known.within(~is_drawn), contested=contested)
+
+    def uncontested(self) -> Self:
+        """The same sample with its contested rows as skips, which count against every labeling."""
+        if len(self.contested) == len(self.drawn.answered):
+            # No answer would be left to learn from. Without a check, these may as well train.
+            return type(self)(self.n, Rows.none(), self.known.joined(self.drawn))
+        skips = Rows(Labels.none(), self.contested.vertices)
+        drawn = self.drawn.within(~skips.mask(self.n)).joined(skips)
+        return replace(self, drawn=drawn, contested=Labels.none())
 
     @cached_property
     def given(self) -> Labels:
@@ -98,28 +119,20 @@ class Sample:
         return int(n_classes), 0.0
 
 
-def _without_known(graph: Graph, drawn: Rows, known: Rows) -> tuple[Rows, Rows]:
-    """Count as known the drawn rows that are in both, if chance can explain them.
-
-    The rest is uniform outside `known` only if that list was fixed before the draw. One that holds
-    the sample's own finds would take the hardest rows out of it.
-    """
-    is_known, n = known.mask(graph.n), graph.n
-    shared = drawn.vertices[is_known[drawn.vertices]]
-    expected = len(drawn) * len(known) / n
-    if len(shared) > expected:
-        log_chance = log_smaller_tail(
-            np.array([len(shared)]), n, len(drawn), np.array([len(known)])
+def _check_overlap(graph: Graph, drawn: Rows, is_known: Array) -> None:
+    """Raise if more of the drawn rows are known than chance explains."""
+    shared, n_known = drawn.vertices[is_known[drawn.vertices]], np.count_nonzero(is_known)
+    if len(shared) <= (expected := len(drawn) * n_known / graph.n):
+        return
+    tail = log_smaller_tail(np.array([len(shared)]), graph.n, len(drawn), np.array([n_known]))
+    if tail[0] < math.log(_FALSE_ALARMS):
+        raise InputError(
+            f"lists {len(shared):,} vertices of the random sample, such as "
+            f"{shown(graph.ids, shared[0])}, where about {expected:,.0f} would be in both by "
+            "chance. A sample without its own finds gives a false bound. Pass the known labels as "
+            "they were before the sample was labelled.",
+            argument="known",
         )
-        if log_chance[0] < math.log(_FALSE_ALARMS):
-            raise InputError(
-                f"lists {len(shared):,} vertices of the random sample, such as "
-                f"{shown(graph.ids, shared[0])}, where about {expected:,.0f} would be in both by "
-                "chance. A sample without its own finds gives a false bound. Pass the known "
-                "labels as they were before the sample was labelled.",
-                argument="known",
-            )
-    return drawn.within(~is_known), known.joined(drawn.within(mask_of(known.skipped, n)))
 
 
 def _check_agreement(graph: Graph, drawn: Labels, known: Labels) -> None:

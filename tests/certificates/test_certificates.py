@@ -70,10 +70,11 @@ def test_a_refit_uses_all_labels_and_pays_for_it():
 def test_known_labels_leave_the_population(method):
     hubs = {int(v): TRUTH[v] for v in np.argsort(-GRAPH.degrees)[:300]}
     result = cb.certify(GRAPH, LABELS, known=hubs, method=method)
-    random = len(LABELS.keys() - hubs.keys())
-    assert (result.n_known, result.n_labeled, result.n_unlabeled) == (300, random, 2700 - random)
+    others = hubs.keys() - LABELS.keys()
+    assert (result.n_known, result.n_labeled) == (len(others), 600)
+    assert result.n_unlabeled == 2400 - len(others)
     assert "uniform" not in (result.reason or "")
-    assert hubs.keys() <= training_set(GRAPH, LABELS, known=hubs).keys()
+    assert others <= training_set(GRAPH, LABELS, known=hubs).keys()
 
 
 def test_classes_that_are_not_fixed_in_advance_are_paid_for():
@@ -123,9 +124,9 @@ def test_random_labels_pass_the_screen(graph):
 
 def test_trusted_subsets():
     result = cb.certify(GRAPH, LABELS)
-    mask, bound = result.trusted(0.08)
-    assert 0.3 < mask.mean() < 0.9  # some of the unlabelled vertices, and not all
-    assert (result.labels != TRUTH)[mask].mean() <= bound <= 0.08 < result.bound + 0.05
+    mask, bound = result.trusted(0.05)
+    assert 0.3 < mask.mean() < 0.8
+    assert (result.labels != TRUTH)[mask].mean() <= bound <= 0.05 < result.bound + 0.05
     assert not (mask & result.given).any()
     assert result.confidence[mask].min() >= result.confidence[~mask & ~result.given].max()
     assert not result.trusted(0).mask.any()

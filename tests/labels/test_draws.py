@@ -1,11 +1,14 @@
 """A sheet proves its draw, so that ordinary habits give the right bound or a refusal."""
 
+import itertools
 from dataclasses import replace
 
 import numpy as np
 import pytest
+from breakage import check, is_violated
 from hypothesis import given
 from hypothesis import strategies as st
+from oracles import path
 
 import cutbound as cb
 from cutbound.labels.proofs import Scope
@@ -50,10 +53,41 @@ def test_a_drawn_row_stays_in_the_sample_though_known_lists_it(version):
 
 @pytest.mark.parametrize("form", [lambda sheet: sheet, cb.Sheet.answers], ids=["sheet", "mapping"])
 def test_known_vertices_that_were_open_to_the_draw_may_overlap_only_by_chance(form):
-    n_shared = np.isin(SHEET.nodes, list(KNOWN)).sum()
-    assert audited(form(SHEET), KNOWN)[1:] == (300 - n_shared, 200)
+    assert sum(audited(form(SHEET), KNOWN)[1:]) == len({*SHEET.nodes, *KNOWN})
     with pytest.raises(cb.InputError, match=r"known lists \d+ vertices of the random sample"):
         audited(form(SHEET), KNOWN | finds(SHEET))
+
+
+@pytest.mark.parametrize("has_finds", [False, True], ids=["as it was", "with the finds"])
+def test_a_known_list_that_was_not_left_out_over_every_sample(has_finds, is_broken):
+    """The known vertices are easy, so that they would flatter the check if they counted there."""
+    truth, failures = np.isin(range(12), [8, 9, 10, 11]) * 1, []
+    for nodes in map(list, itertools.combinations(range(12), 4)):
+        sheet = cb.Sheet.of({"node": nodes, "label": truth[nodes], "draw": [1, 2, 3, 4]}, 12)
+        known = dict.fromkeys(range(5), 0) | (finds(sheet) if has_finds else {})
+        failures.append(is_violated(cb.audit([0] * 12, sheet, known=known, delta=0.1), truth))
+    check(failures, 0.1, is_broken)
+
+
+@pytest.mark.parametrize("method", ["holdout", "tree", "cut"])
+def test_a_few_finds_among_the_known_labels_never_lower_the_bound(method):
+    graph, known = path(N), {v: TRUTH[v] for v in np.setdiff1d(range(1000), SHEET.nodes)}
+    before, after = (
+        cb.certify(graph, SHEET, known=own, method=method, n_classes=2)
+        for own in (known, known | dict(list(finds(SHEET).items())[:20]))
+    )
+    assert (after.n_labeled, after.n_known) == (300, len(known))
+    assert after.bound >= before.bound
+    if method == "holdout":
+        assert after.to_review(0.1).sum() >= before.to_review(0.1).sum()
+        assert after.per_class()[1].count_high >= before.per_class()[1].count_high
+        assert after.label_sets(0.3).mean_size >= before.label_sets(0.3).mean_size
+
+
+@pytest.mark.parametrize("method", ["holdout", "tree", "cut"])
+def test_a_sample_in_which_every_row_is_contested(method):
+    sheet = cb.Sheet.of({"node": [0], "label": ["a"], "draw": [1]}, 6)
+    assert cb.certify(path(6), sheet, known={0: "a", 5: "b"}, method=method).bound == 1
 
 
 def test_a_later_batch_does_not_turn_the_finds_of_an_earlier_one_into_known_labels():
@@ -106,7 +140,7 @@ def test_a_batch_needs_the_exclusions_of_the_batches_that_it_left_out():
     with pytest.raises(cb.InputError, match="drawn from only"):
         audited(more)
     n_shared = np.isin(more.nodes, list(KNOWN)).sum()
-    assert audited(cb.Sheet.joined([more, AFTER_KNOWN]), KNOWN)[1:] == (600 - n_shared, 200)
+    assert audited(cb.Sheet.joined([more, AFTER_KNOWN]), KNOWN)[1:] == (600, 200 - n_shared)
     assert audited(filled(cb.draw_sheet(GRAPH, 50, exclude=SHEET, rng=0)))[1] == 50
 
 
