@@ -88,7 +88,11 @@ def audit(
     before = Rows(predicted.subset(is_given), np.flatnonzero(is_skipped & ~is_given))
     sample = Sample.of(graph, labels, known, before)
     check = Check(
-        labeling, sample.known, sample.drawn, is_anytime=bool(anytime), contested=sample.contested
+        labeling,
+        sample.known,
+        sample.drawn,
+        is_anytime=bool(anytime),
+        contested=sample.contested.answered,
     )
     has_confidences = labeling.table is not None or bool(np.ptp(labeling.confidence))
     details = {"anytime": bool(anytime), "confidences": has_confidences}

@@ -124,7 +124,7 @@ def certify(
             check_minus_one(labels, returned.classes, "predictions")
         elif refit or (has_learner and not chosen.holds_out):
             returned = trainer.fit(sample.drawn.answered, sample.known.answered)
-        checked = sample if chosen.holds_out else sample.uncontested()
+        checked = sample if chosen.holds_out else sample.contested_as_skips()
         evidence = chosen.evidence(
             Inputs(trainer, checked, returned, delta, n_classes, as_published)
         )

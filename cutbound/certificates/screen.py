@@ -34,6 +34,7 @@ def reason_to_withhold(
     predates_draw: bool,
 ) -> str | None:
     """Why no bound should be given for this sample, or None."""
+    sample = sample.contested_as_known()
     drawn, features, allowance = sample.drawn, trainer.features, FALSE_ALARMS
     if not len(drawn):
         return None
@@ -61,7 +62,8 @@ def reason_to_withhold(
 
 def _echo(trainer: Trainer, sample: Sample, machine: MachineLabels | None) -> str | None:
     """The input that repeats the drawn labels, as the subject of a sentence, or None."""
-    drawn = sample.drawn.answered
+    if not len(drawn := sample.drawn.answered):
+        return None
     if machine is not None and echoes(machine.labels.per_vertex(sample.n), drawn):
         return "The column of machine labels"
     if trainer.features is None or (name := echoing_feature(trainer.features, drawn)) is None:

@@ -37,7 +37,7 @@ class Sample:
     drawn: Rows
     known: Rows
     is_ranked: bool = False  # its sheet shows that we drew it
-    contested: Labels = field(default_factory=Labels.none)
+    contested: Rows = field(default_factory=Rows.none)
 
     @classmethod
     def of(
@@ -75,17 +75,22 @@ class Sample:
         is_explained = self.is_ranked and (is_drawn | is_left_out)[is_known].all()
         is_doubtful = is_left_out if is_explained else is_known
         _check_overlap(graph, drawn, is_doubtful)
-        contested = drawn.within(is_doubtful).answered
+        contested = drawn.within(is_doubtful)
         return replace(self, known=known.within(~is_drawn), contested=contested)
 
-    def uncontested(self) -> Self:
-        """The same sample with its contested rows as skips, which count against every labeling."""
-        if len(self.contested) == len(self.drawn.answered):
+    def contested_as_known(self) -> Self:
+        """The sample that is uniform if the known labels were all fixed before the draw."""
+        drawn = self.drawn.within(~self.contested.mask(self.n))
+        return type(self)(self.n, drawn, self.known.joined(self.contested), self.is_ranked)
+
+    def contested_as_skips(self) -> Self:
+        """A sample in which the contested rows count against every labeling."""
+        if len(self.contested.answered) == len(self.drawn.answered):
             # No answer would be left to learn from. Without a check, these may as well train.
             return type(self)(self.n, Rows.none(), self.known.joined(self.drawn))
         skips = Rows(Labels.none(), self.contested.vertices)
         drawn = self.drawn.within(~skips.mask(self.n)).joined(skips)
-        return replace(self, drawn=drawn, contested=Labels.none())
+        return type(self)(self.n, drawn, self.known, self.is_ranked)
 
     @cached_property
     def given(self) -> Labels:
