@@ -346,7 +346,7 @@ def online(
     ax.plot(columns[0], columns[1], color=_ERROR, label="Mistakes")
     if bounds is not None:
         ax.plot(columns[0], columns[2], "--", color=_BOUND, label="Bound")
-    ax.set_title("Online prediction: mistakes" + " against their bound" * (bounds is not None))
+    ax.set_title(f"Online prediction: mistakes{'' if bounds is None else ' against their bound'}")
     for axis in ax.xaxis, ax.yaxis:
         axis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
         axis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))

@@ -26,7 +26,10 @@ _DROPPED_BITS = 40
 
 
 def proved_floor(minor: Minor, k: int, *, as_published: bool) -> Floor:
-    """For fewer than k components. `as_published` keeps to c_k itself wherever that is proved."""
+    """A proved stand-in for the lightest k-cut, in a graph of fewer than k components.
+
+    With `as_published`, it is that cut's own weight wherever that is proved.
+    """
     if (
         not as_published
         and len(minor.tails) > _MOST_EDGES_TO_SEARCH

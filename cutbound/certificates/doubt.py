@@ -103,7 +103,7 @@ def _clusters(graph: Graph) -> Array:
 
 
 def _with_loose_vertices(clusters: Array, codes: Array) -> Array:
-    """Those in no cluster are grouped by label, with one last group for all rare labels."""
+    """Each vertex's group: its cluster, or else its label, with one group for all rare labels."""
     is_loose, first = clusters < 0, int(clusters.max()) + 1
     sizes = np.bincount(codes[is_loose], minlength=codes.max() + 1)
     common = _largest(sizes, _LEAST_SHARE * len(codes), _MOST_GROUPS - first)

@@ -44,5 +44,5 @@ class Evidence:
         """The same evidence with no bound left, or unchanged if `reason` is None."""
         if reason is None:
             return self
-        check = self.check and self.check.voided()
+        check = None if self.check is None else self.check.voided()
         return replace(self, max_errors=sample.n_unlabeled, reason=reason, check=check)

@@ -84,7 +84,7 @@ def _thresholds(values: Array, n_drawn: int, subject: str) -> _Tally:
 
 
 def _count_tallies(features: Features, rows: Any, n_drawn: int) -> Iterator[_Tally]:
-    """For a sparse matrix, whose first rows are the drawn ones."""
+    """The tallies of a sparse matrix, whose first rows are the drawn ones."""
     n_pooled, first_count = rows.shape[0], features.numbers.shape[1]
     first_term = len(features.names) - len(features.terms)
     # Only the columns in use get a place, as hashed words may have billions.

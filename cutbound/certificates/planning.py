@@ -157,7 +157,8 @@ def labels_needed(
     bounds = most_wrong / (hidden + n_skipped)
 
     total, low, high = (int(counts[m.argmax()]) if m.any() else None for m in bounds <= target)
-    more, n_fresh = total and max(total - n_drawn, 0), total and held_out_count(total)
+    more = None if total is None else max(total - n_drawn, 0)
+    n_fresh = None if total is None else held_out_count(total)
     return LabelsNeeded(target, total, more, low, high, n_fresh, sizes, errors, counts, *bounds)
 
 

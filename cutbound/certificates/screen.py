@@ -50,10 +50,11 @@ def reason_to_withhold(
             f"{echo} reproduces the drawn labels, or all but a few, so it may have been made from "
             f"them. Leave it out. {UNLESS_IT_PREDATES}"
         )
-    sign = (
-        None if assume_random else sign_of_bias(trainer.graph, sample, trainer.streams, allowance)
-    )
-    return sign and (
+    if assume_random:
+        return None
+    if (sign := sign_of_bias(trainer.graph, sample, trainer.streams, allowance)) is None:
+        return None
+    return (
         f"The labelled vertices do not look like a uniform random sample: {sign}. If they were "
         "chosen, pass them as known and draw fresh ones with sample_vertices or cutbound sample. "
         "If they really were drawn uniformly, say so with assume_random (--assume-random)."

@@ -10,7 +10,7 @@ from ..bounds.tails import most_hidden_errors
 
 
 def expected_hidden_errors(errors: Array, n_checked: Any, n_hidden: Any, log_delta: float) -> Array:
-    """For planning, with an expected number of errors. Rounding it would give a saw."""
+    """The bound at a fractional number of errors, interpolated so that plans vary smoothly."""
     below, above = (
         most_hidden_errors(whole(errors), n_checked, n_hidden, log_delta)
         for whole in (np.floor, np.ceil)

@@ -27,7 +27,7 @@ def as_text(certificate: "Certificate", class_rows: dict[Any, dict[str, Any]]) -
 
 
 def as_html(certificate: "Certificate", class_rows: dict[Any, dict[str, Any]]) -> str:
-    """The same words for a notebook, which supplies the style."""
+    """The certificate's text as HTML for a notebook, which supplies the style."""
     table, notes = _class_table(certificate, class_rows)
     first, *rest = map(escape, _opening(certificate))
     head, *body = (
@@ -141,8 +141,8 @@ def _class_table(
 ) -> tuple[list[list[str]], list[str]]:
     """The cells under their titles, and the notes that follow them."""
     names = reading_order(row_of)
-    if certificate.goal is not None and len(names) > _CLASSES_SHOWN:
-        names.sort(key=lambda name: str(name) != str(certificate.goal and certificate.goal.focus))
+    if (goal := certificate.goal) is not None and len(names) > _CLASSES_SHOWN:
+        names.sort(key=lambda name: str(name) != str(goal.focus))  # so that it is shown
     table = [_cells(name, row_of[name]) for name in names[:_CLASSES_SHOWN]]
     table.insert(0, _TITLES[: len(table[0])])
     notes = []
@@ -157,7 +157,7 @@ def _class_table(
 def _cells(name: Any, row: dict[str, Any]) -> list[str]:
     shown = repr(name)
     cells = [
-        shown[:_LONGEST_NAME] + "..." * (len(shown) > _LONGEST_NAME),
+        shown if len(shown) <= _LONGEST_NAME else f"{shown[:_LONGEST_NAME]}...",
         f"{row['n_given']:,}",
         f"{row['n_predicted']:,}",
     ]

@@ -154,7 +154,9 @@ def _written(cells: list[str], sep: str) -> list[str]:
         raise InputError(f"A text table cannot hold the zero byte in {cell!r}. Write Parquet.")
     if not _may_be_delicate(text, sep):
         return cells
-    inside = f'["\r\n{re.escape(sep)}]' + "|\t|\\A\\Z" * (sep == " ")
+    inside = f'["\r\n{re.escape(sep)}]'
+    if sep == " ":
+        inside += "|\t|\\A\\Z"
     is_delicate = re.compile(f"{inside}|\\A[{_DELICATE_STARTS}]|[{PADDING}]\\Z").search
     needs_quotes = re.compile(f"{inside}|\\A[#%{PADDING}]|[{PADDING}]\\Z").search
     form_of = {}

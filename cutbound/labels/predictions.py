@@ -148,7 +148,7 @@ class MachineLabels:
     columns: tuple[str, ...] = ()  # those of the node table that hold it, which reviewers never see
 
     def matched(self, classes: Array) -> Self:
-        """With each class spelt as the one among `classes` that it plainly stands for."""
+        """The same labels, with each class spelt as the one of `classes` that it stands for."""
         class_of, own = class_finder(classes.tolist()), self.labels.classes.tolist()
         names = [name if (found := class_of(name)) is None else found for name in own]
         renamed = Labels.of(np.arange(len(names)), as_column(names, "classes"))
@@ -288,7 +288,7 @@ def _other_columns(table: Table) -> dict[str, Array]:
 
 
 def _each_node_once(cells: dict[str, Array], others: dict[str, Array]) -> PredictionTable:
-    """Of a node's rows, which must agree, one that marks it as given counts."""
+    """The table with one row for each node: one that marks it as given, if there is such."""
     nodes, labels = cells["node"].tolist(), cells["label"].tolist()
     if len(set(nodes)) == len(nodes):
         return PredictionTable(cells, others)

@@ -27,7 +27,7 @@ class Matrix(NamedTuple):
 
 
 class Tile(NamedTuple):
-    """In percent of the map's width and height."""
+    """A rectangle of the map, in percent of the map's width and height."""
 
     left: float = 0
     top: float = 0
@@ -36,7 +36,7 @@ class Tile(NamedTuple):
 
 
 def class_rows(facts: dict[str, Any]) -> ClassRows:
-    """Of too many classes, those that the user singled out and the largest are shown."""
+    """The table of classes. If they are too many, it shows the largest and any the user named."""
     row_of = {row["class"]: row for row in facts["per_class"]}
     rows, options = [row_of[name] for name in reading_order(row_of)], facts["options"]
     if len(rows) > _MOST_ROWS:
@@ -47,7 +47,7 @@ def class_rows(facts: dict[str, Any]) -> ClassRows:
 
 
 def confusion_matrix(cells: list[dict[str, Any]]) -> Matrix:
-    """From the cells that are not empty. The rarest of too many classes share a row and column."""
+    """The matrix with these cells. If the classes are too many, the rarest are pooled."""
     sizes: Counter[Any] = Counter()
     for side in "true", "predicted":
         for cell in cells:
@@ -61,7 +61,8 @@ def confusion_matrix(cells: list[dict[str, Any]]) -> Matrix:
     for cell in cells:
         row, column = (place_of.get(cell[side], n_named) for side in ("true", "predicted"))
         counts[row][column] += cell["count"]
-        others_right += cell["count"] * (row == n_named and cell["true"] == cell["predicted"])
+        if row == n_named and cell["true"] == cell["predicted"]:
+            others_right += cell["count"]
     mistakes = [cell for cell in cells if cell["true"] != cell["predicted"]]
     mistakes.sort(key=lambda cell: -cell["count"])
     n_others = len(sizes) - n_named
