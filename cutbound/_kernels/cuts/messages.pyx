@@ -27,8 +27,9 @@ from .units cimport Scale, Units, whole
 cdef enum:
     MOST_COST = 1 << 29
     BEYOND = 1 << 30  # above every belief
+    PADDING = 8       # a multiple of LANES, and the same for all compilers, as the results are
 
-# A row has an entry for each label, and is padded to whole blocks of lanes with costly labels.
+# A row has an entry for each label, and is padded with costly labels to a multiple of PADDING.
 cdef struct Field:
     Py_ssize_t n, n_blocks, n_bands
     const int64_t* starts
@@ -63,8 +64,8 @@ cdef class Messages:
         table,
     ):
         k, largest = len(table), table.max()
-        cdef Py_ssize_t n = starts.shape[0] - 1, n_blocks = (k + LANES - 1) // LANES
-        cdef Py_ssize_t e, width = n_blocks * LANES, size = width * sizeof(int32_t)
+        cdef Py_ssize_t e, n = starts.shape[0] - 1, width = (k + PADDING - 1) // PADDING * PADDING
+        cdef Py_ssize_t n_blocks = width // LANES, size = width * sizeof(int32_t)
         pair_costs = np.full((k, width), largest, np.int32)
         pair_costs[:, :k] = table
         offsets = np.union1d(np.subtract(*np.nonzero(table < largest)), 0)
