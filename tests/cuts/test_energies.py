@@ -279,14 +279,23 @@ def test_no_swap_improves_a_picture(k, limit):
         assert cb.minimize_energy(inner, own).value == now
 
 
-@given(st.integers(0, 10**6), st.integers(3, 20))
-def test_the_bound_is_the_optimum_on_a_path(seed, k):
+@given(st.integers(0, 10**6), st.integers(3, 40), st.none() | st.integers(1, 40))
+def test_the_bound_is_the_optimum_on_a_path(seed, k, limit):
     _, costs, table, _ = random_problem(2 * seed, k, 30)
+    if limit is not None:
+        table = 2 * np.minimum(abs(np.arange(k)[:, None] - np.arange(k)), limit)
     least = costs[0]
     for row in costs[1:]:
         least = row + (least[:, None] + table).min(axis=0)
     cut = cb.minimize_energy(path(30), costs, pair_costs=table)
     assert cut.value == cut.lower_bound == least.min()
+
+
+def test_the_bound_keeps_half_where_messages_fall_short():
+    costs = np.zeros((120, 120, 3))
+    costs[:20, :20, 1:] = costs[-20:, :20, ::2] = costs[50:70, -20:, :2] = math.inf
+    cut = cb.minimize_energy(cb.grid_graph((120, 120)), costs)
+    assert (cut.value, cut.lower_bound) == (80, pytest.approx(40, rel=1e-4))
 
 
 def test_a_table_of_rounded_distances_is_a_metric():

@@ -31,15 +31,15 @@ cdef enum:
 
 # A row has an entry for each label, and is padded with costly labels to a multiple of PADDING.
 cdef struct Field:
-    Py_ssize_t n, n_blocks, n_bands
+    Py_ssize_t n, n_blocks, n_diagonals, n_jumps
     const int64_t* starts
     const vertex_t* neighbor
     const int64_t* edge
     const int32_t* weight
     lanes* cost
     lanes* pair_cost
-    # The diagonals of `pair_cost` that have an entry below the largest. Potts has only one.
-    lanes* band
+    # Diagonals of `pair_cost`: first the jumps, and then the bands.
+    lanes* diagonal
     Py_ssize_t* offset
     int32_t largest
     lanes* message
@@ -50,7 +50,11 @@ cdef struct Field:
 
 @cython.final
 cdef class Messages:
-    """`starts`, `neighbor` and `edge` list the edges at each vertex, the lower neighbours first."""
+    """`starts`, `neighbor` and `edge` list the edges at each vertex, the lower neighbours first.
+
+    `jumps` and `bands` are the offsets of diagonals of `table`. Each entry below the largest must
+    be the cheapest way between its labels by some of the jumps, in their order, and then one band.
+    """
 
     cdef Field field
     cdef list memory
@@ -62,31 +66,33 @@ cdef class Messages:
         const int64_t[::1] edge,
         const int32_t[::1] weight,
         table,
+        list jumps,
+        list bands,
     ):
         k, largest = len(table), table.max()
         cdef Py_ssize_t e, n = starts.shape[0] - 1, width = (k + PADDING - 1) // PADDING * PADDING
         cdef Py_ssize_t n_blocks = width // LANES, size = width * sizeof(int32_t)
         pair_costs = np.full((k, width), largest, np.int32)
         pair_costs[:, :k] = table
-        offsets = np.union1d(np.subtract(*np.nonzero(table < largest)), 0)
-        bands = np.full((len(offsets), width), largest, np.int32)
-        for line, d in zip(bands, offsets.tolist()):
+        diagonals = np.full((len(jumps + bands), width), largest, np.int32)
+        for line, d in zip(diagonals, jumps + bands):
             line[max(-d, 0) : k - max(d, 0)] = table.diagonal(d)
-        cdef int32_t[:, ::1] pair_cost = pair_costs, band = bands
+        cdef int32_t[:, ::1] pair_cost = pair_costs, diagonal = diagonals
         cdef int32_t[:, ::1] scratch = np.full((4, width), BEYOND, np.int32)
-        cdef Py_ssize_t[::1] offset = offsets
-        self.memory = [starts, neighbor, edge, weight, pair_cost, band, offset, scratch]
+        cdef Py_ssize_t[::1] offset = np.array(jumps + bands, np.intp)
+        self.memory = [starts, neighbor, edge, weight, pair_cost, diagonal, offset, scratch]
         self.field = Field(
             n=n,
             n_blocks=n_blocks,
-            n_bands=len(offsets),
+            n_diagonals=len(diagonals),
+            n_jumps=len(jumps),
             starts=&starts[0],
             neighbor=&neighbor[0],
             edge=&edge[0],
             weight=&weight[0],
             cost=<lanes*>allocate(self.memory, n * size),
             pair_cost=<lanes*>&pair_cost[0, 0],
-            band=<lanes*>&band[0, 0],
+            diagonal=<lanes*>&diagonal[0, 0],
             offset=&offset[0],
             largest=largest,
             message=<lanes*>allocate(self.memory, weight.shape[0] * size),
@@ -133,7 +139,7 @@ cdef class Messages:
 
 cdef cloned sweep(Field field, bint is_forward, int64_t* bound) except -1 nogil:
     cdef Py_ssize_t i, v
-    cdef int64_t total = 0, work = 0
+    cdef int64_t total = 0, work = 0, per_edge = field.n_blocks * field.n_diagonals
     for i in range(field.n):
         v = i if is_forward else field.n - 1 - i
         # With a constant number of blocks, the compiler drops the loops over them.
@@ -143,7 +149,7 @@ cdef cloned sweep(Field field, bint is_forward, int64_t* bound) except -1 nogil:
             total += visit(&field, v, is_forward, 2)
         else:
             total += visit(&field, v, is_forward, field.n_blocks)
-        tick(&work, field.n_blocks * field.n_bands * (1 + field.starts[v + 1] - field.starts[v]))
+        tick(&work, per_edge * (1 + field.starts[v + 1] - field.starts[v]))
     bound[0] = total
     return 0
 
@@ -182,14 +188,23 @@ cdef inline int32_t send(const Field* field, Py_ssize_t e, Py_ssize_t n_blocks) 
         field.offer[b] = offer = field.share[b] - message[b]
         lower_to(&lowest, &offer)
     cdef int32_t least = least_of(&lowest), worst = least + weight * field.largest
+    for i in range(field.n_jumps):
+        for b in range(n_blocks):
+            offer = shifted(field.offer + b, field.offset[i])[0]
+            offer += weight * field.diagonal[i * n_blocks + b]
+            lower_to(field.offer + b, &offer)
     for b in range(n_blocks):
         best = field.beyond[0] + (worst - BEYOND)  # `worst` in each lane
-        for i in range(field.n_bands):
-            offer = (<lanes*>(<int32_t*>(field.offer + b) + field.offset[i]))[0]
-            offer += weight * field.band[i * n_blocks + b]
+        for i in range(field.n_jumps, field.n_diagonals):
+            offer = shifted(field.offer + b, field.offset[i])[0]
+            offer += weight * field.diagonal[i * n_blocks + b]
             lower_to(&best, &offer)
         message[b] = best - least
     return least
+
+
+cdef inline lanes* shifted(lanes* block, Py_ssize_t n_labels) noexcept nogil:
+    return <lanes*>(<int32_t*>block + n_labels)
 
 
 cdef cloned decode(Field field, bint is_forward, int32_t* label) except -1 nogil:

@@ -21,7 +21,7 @@ from ..cut import Cut, DeferredCut, finite_cut_edges
 from ..flow.pipeline import minimum_cut, priced
 from ..minor import Minor
 from .checks import cost_rows, initial_labels, pair_table
-from .expansion import expand
+from .expansion import expand, guaranteed_floor
 from .messages import pass_messages
 from .problem import Energy, potts
 
@@ -160,26 +160,29 @@ def _many_labels(
     whole = Minor(graph.n, graph.tails, graph.heads, graph.weights)
     energy = Energy(whole, costs, table.astype(np.float64, copy=False))
     labels, above_least = pass_messages(energy)
-    floor = signed_total(energy.least) + above_least
+    least = signed_total(energy.least)
     if initial is not None:
         is_forbidden = energy.paid(initial) == math.inf
         initial[is_forbidden] = costs[is_forbidden].argmin(axis=1)
         labels = initial.copy()
-    if table.diagonal().any():
+    if has_diagonal := table.diagonal().any():
         shifted, distances = _without_diagonal(graph, costs, table)
         energy = Energy(whole, shifted, distances.astype(np.float64))
     if labels is None or not energy.swing:
         labels = energy.costs.argmin(axis=1).astype(np.int32)
-    if expand(energy, labels) > 1 and costs.dtype.kind != "f":
+    unit = expand(energy, labels)
+    if unit > 1 and costs.dtype.kind != "f":
         raise InputError(
             "With more than two labels, the integer weights at one vertex, times the largest pair "
             f"cost, may add up to 2^46, but these reach {energy.swing:.3g}. Divide all costs and "
             "weights by one number, or pass them as floats."
         )
+    if not has_diagonal:
+        above_least = max(above_least, guaranteed_floor(energy, labels, unit))
     if initial is not None:
         # Floats are rounded for the moves, which could leave them a hair above their start.
         labels = min(initial, labels, key=partial(_energy_of, graph, costs, table))
-    return labels, floor
+    return labels, least + above_least
 
 
 def _with_infinite_edges(

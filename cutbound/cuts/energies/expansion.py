@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from fractions import Fraction
 
 import numpy as np
 
@@ -21,13 +22,16 @@ _FIRST_FACTOR, _GROWTH = 2, 4
 _FEW_EXCESSES, _MOST_SPREADS = 0.02, 3
 # Units that suit an energy this much larger are too coarse.
 _COARSE = 16
+# Integers need no rounding while one vertex's label changes its edges' costs by at most this.
+_MOST_EXACT_SWING = 2**46
 
 
-def expand(energy: Energy, labels: Array) -> float:
+def expand(energy: Energy, labels: Array, *, is_near: bool = True) -> float:
     """Let each label in turn take the vertices that lower the energy most, until none can.
 
-    `labels` has a finite energy, and is changed in place. Equal labels have no pair cost. Returns
-    the unit to which each term was rounded.
+    `labels` has a finite energy, and is changed in place. `is_near` says that it is close to a
+    local minimum, where most excesses have a deficit nearby. Equal labels have no pair cost.
+    Returns the unit to which each term was rounded.
     """
     k, unit, ceiling = len(energy.pair_costs), 0.0, math.inf
     width = max(MOST_BYTES // (8 * (len(labels) + len(energy.weights))), 1)
@@ -40,14 +44,31 @@ def expand(energy: Energy, labels: Array) -> float:
         unit, turns, idle_groups = math.ldexp(1, units.exponent), itertools.cycle(groups), 0
         while idle_groups < len(groups):
             moves = _Moves(energy, labels, next(turns), units, cap)
+            if is_near:
+                moves.spread()
             idle_groups = 1 if moves.run() else idle_groups + 1
             del moves  # before the next group takes its memory
     return unit if stake else 0.0
 
 
+def guaranteed_floor(energy: Energy, labels: Array, unit: float) -> Fraction:
+    """A lower bound on the energy above the least costs, from the `labels` that `expand` left.
+
+    Under a metric they are within 2c of the optimum, where c is the ratio of the largest pair cost
+    to the smallest (Boykov, Veksler and Zabih, Theorem 6.1).
+    """
+    if not energy.is_metric or not energy.nearest:
+        return Fraction(0)
+    surplus, share = energy.surplus(labels), energy.nearest / energy.pair_costs.max() / 2
+    rounding = 4 * (len(labels) + 2 * len(energy.weights)) * unit + 1e-6 * surplus
+    return Fraction(max(surplus * share - rounding, 0))
+
+
 def _stake(energy: Energy, labels: Array) -> float:
     """No move that lowers the energy pays more than this for one term."""
-    if energy.pair_costs.min() < 0:
+    is_exact = energy.costs.dtype.kind != "f" and energy.swing <= _MOST_EXACT_SWING
+    # The energy itself is a limit only if no term is negative. Small integers can do without.
+    if is_exact or energy.pair_costs.min() < 0:
         return energy.swing
     return min(energy.swing, energy.surplus(labels), MAX_FLOAT_TOTAL)
 
@@ -57,15 +78,18 @@ class _Moves:
 
     def __init__(self, energy: Energy, labels: Array, group: range, units: Units, cap: float):
         self.energy, self.labels, self.group = energy, labels, group
-        n, tails, heads, _ = energy.graph
+        _, tails, heads, _ = energy.graph
         self.flows = LabelFlows(tails, heads, energy.weights, energy.pair_costs, labels, units, cap)
         self.flows.load(group.start, energy.columns(group), energy.paid(labels), energy.least)
-        n_excesses = self.flows.mark()
-        for turn in range(_MOST_SPREADS):
-            if n_excesses > _FEW_EXCESSES * n * len(group):
-                self.flows.spread(turn % 2 == 1)
-                n_excesses = self.flows.mark()
         self.move = Move(self.flows, *energy.edges_at)
+
+    def spread(self) -> None:
+        """Cancel what excesses a few passes over the edges can, for all labels at once."""
+        for turn in range(_MOST_SPREADS):
+            if self.flows.mark() <= _FEW_EXCESSES * len(self.labels) * len(self.group):
+                return
+            self.flows.spread(turn % 2 == 1)
+        self.flows.mark()
 
     def run(self) -> bool:
         """Move until nothing gains. Returns whether any label changed."""

@@ -14,6 +14,7 @@ from .problem import MOST_BYTES, Energy
 # The passes go on while the last one raised the bound by this share.
 _LEAST_PROGRESS = 0.03
 _MOST_PASSES = 12
+_FEW_BANDS = 11
 # The bound gives this share away, for what was rounded to nearest on the way to whole units.
 _MARGIN = Fraction(1, 2**22)
 # Below this, products of weights and pair costs are rounded by more than that share.
@@ -37,7 +38,8 @@ def pass_messages(energy: Energy) -> tuple[Array | None, Fraction]:
     divisor = np.gcd.reduce(table, axis=None)
     with np.errstate(under="ignore"):
         weights = units.whole(energy.weights * table_units.floats(divisor))
-    messages = Messages(*energy.edges_at, weights.astype(np.int32), table // divisor)
+    jumps, bands = _diagonals(energy.pair_costs)
+    messages = Messages(*energy.edges_at, weights.astype(np.int32), table // divisor, jumps, bands)
     messages.load(energy.columns(range(k)), energy.least, units)
 
     bound, is_forward = 0, True
@@ -48,3 +50,16 @@ def pass_messages(energy: Energy) -> tuple[Array | None, Fraction]:
         if bound - before < _LEAST_PROGRESS * bound:
             break
     return messages.labels(is_forward), bound * Fraction(2) ** units.exponent * (1 - _MARGIN)
+
+
+def _diagonals(table: Array) -> tuple[list[int], list[int]]:
+    """The offsets of the diagonals that a message needs: as jumps that add up, and as bands."""
+    bands = np.union1d(np.subtract(*np.nonzero(table < table.max())), 0).tolist()
+    if len(bands) > _FEW_BANDS:
+        distances = abs(np.arange(len(table))[:, None] - np.arange(len(table)))
+        with np.errstate(over="ignore"):
+            linear = np.minimum(distances * table[0, 1], table.max())
+        # Where the cost is linear in the distance, the powers of two add up to any other.
+        if np.allclose(table, linear, rtol=1e-12, atol=0):
+            return [offset for offset in bands if offset.bit_count() == 1], [0]
+    return [], bands

@@ -28,6 +28,8 @@ from .problem import MOST_BYTES, Energy, potts
 from .programs import MOST_VARIABLES, best_of_program
 
 METHODS = ("auto", "isolating", "expansion", "lp", "exact")
+# With fewer classes, the moves that messages would save cost less than the messages.
+_CLASSES_FOR_MESSAGES = 6
 
 
 def multiway_cut(
@@ -112,7 +114,8 @@ def multiway_codes(
     # In a dense graph, no single move leads away from one class for all the free vertices.
     starts = [codes[is_free], np.where(by_bits < k, by_bits, codes)[is_free]]
     # Where the regions are small, one class takes nearly all, and messages travel too slowly.
-    if 2 * n_free < graph.n and (guess := pass_messages(energy)[0]) is not None:
+    is_guided = k >= _CLASSES_FOR_MESSAGES and 2 * n_free < graph.n
+    if is_guided and (guess := pass_messages(energy)[0]) is not None:
         starts.append(guess)
 
     def weight(free_codes: Array) -> Exact:
@@ -124,7 +127,7 @@ def multiway_codes(
         current, bound = best_of_program(reduced, current, k, method, time_limit, streams)
         start, floor = current[:n_free], max(floor, whole.cut(codes) - weight(starts[0]) + bound)
     expanded = start.copy()
-    expand(energy, expanded)
+    expand(energy, expanded, is_near=is_guided)
     # Floats are rounded for the moves, which must not cost the start its guarantee.
     codes[is_free] = min(expanded, start, key=weight)
     return codes, as_weight(floor, graph.weights)

@@ -53,11 +53,17 @@ class Energy:
         return float(strongest) * float(self.pair_costs.max() - min(self.pair_costs.min(), 0))
 
     @cached_property
+    def nearest(self) -> float:
+        """The least pair cost between two different labels."""
+        is_apart = ~np.eye(len(self.pair_costs), dtype=bool)
+        return float(self.pair_costs.min(where=is_apart, initial=np.inf))
+
+    @cached_property
     def is_metric(self) -> bool:
         """Whether no detour through a third label costs less than going straight."""
         table = self.pair_costs
         # This settles Potts at once, which may have thousands of labels.
-        if table.max() <= 2 * table.min(where=~np.eye(len(table), dtype=bool), initial=np.inf):
+        if table.max() <= 2 * self.nearest:
             return True
         return all((table <= row[:, None] + row).all() for row in table)
 
