@@ -11,6 +11,7 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from datetime import date, datetime, time, timedelta
 from functools import partial
+from itertools import compress
 from numbers import Number
 from typing import Any, NamedTuple
 
@@ -28,7 +29,7 @@ _MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()  # noqa: SIM
 _DAY, _YEAR = r"(?P<day>\d\d?)", r"(?P<year>\d{4}|\d\d)"
 _MONTH = rf"(?P<month>\d\d?|(?:{'|'.join(_MONTHS)})[a-z]*)"
 _CLOCK = r"(?:[ t,]+(?P<h>\d\d?):(?P<m>\d\d)(?::(?P<s>[\d.]+))? ?(?P<half>[ap]m)?[ \d:+zutc-]*)?"
-_LONGEST_NUMBER = 60
+_MAY_BE_READ = re.compile(rf"(?:[^a-z]|inf|{'|'.join(_MONTHS)}).{{0,60}}")  # which spares most prose
 
 
 class Column(NamedTuple):
@@ -132,8 +133,8 @@ def _printed_vectors(texts: list[str]) -> Array | None:
 
 def _best_reading(texts: list[str], name: str) -> tuple[str, Array]:
     """The way of writing that reads the most texts, and their values, with NaN for the rest."""
-    is_short = np.array([len(text) <= _LONGEST_NUMBER for text in texts], bool)
-    short = [text for text in texts if len(text) <= _LONGEST_NUMBER]
+    is_short = np.array([bool(_MAY_BE_READ.fullmatch(text)) for text in texts], bool)
+    short = list(compress(texts, is_short))
     values = {way: np.array(list(map(read, short)), float) for way, read in _WAYS.items()}
     counts = {way: np.count_nonzero(~np.isnan(own)) for way, own in values.items()}
     best, *tied = (way for way, count in counts.items() if count == max(counts.values()))

@@ -36,6 +36,7 @@ def test_frames(kind):
     [
         ("tweet text\nso good\n# bad one\n", {"tweet text": ["so good", "# bad one"]}),
         ("Export of May\n\na,b,c\n1,x y,\n2,z w,\n", {"a": ["1", "2"], "b": ["x y", "z w"]}),
+        ("Who,,,What,\na,b,c,d,e\n1,2,3,4,5\n6,7,8,9,0\n", {"a": ["1", "6"], "e": ["5", "0"]}),
         ('a;b\n1,5;"x\ny"\n2,5;z, w\n', {"a": ["1,5", "2,5"], "b": ["x\ny", "z, w"]}),
     ],
 )

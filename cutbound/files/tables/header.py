@@ -58,8 +58,9 @@ def find_start(readings: Mapping[str, list[Row]], schema: Schema, reading: Readi
     sep = max(readings, key=lambda sep: _fit(readings[sep], sep, schema))
     rows = readings[sep]
     if reading.header is None and not schema.required:
-        typical = median(row.width for row in rows)
-        rows = rows[next(turn for turn, row in enumerate(rows) if 2 * row.width > typical) :]
+        # A title fills few cells. pandas leaves the first cell of a header empty.
+        filled = [sum(map(bool, row.cells[1:])) + 1 for row in rows]
+        rows = rows[next(turn for turn, n in enumerate(filled) if 2 * n > median(filled)) :]
     if reading.header or (reading.header is None and _is_header(rows, schema)):
         return Start(sep, rows[0], rows[1:])
     for row in rows:
