@@ -11,7 +11,6 @@ import pandas as pd
 from harness import Result, race
 
 import cutbound as cb
-from cutbound.files.writers import write_table
 
 _IDS = 10**6
 
@@ -42,7 +41,7 @@ def results(options: Namespace, as_text: bool = True) -> Iterator[Result]:
     }
     with tempfile.TemporaryDirectory() as folder:
         for name, columns in tables.items():
-            write_table(path := Path(folder, "edges.csv"), columns)
+            cb.write_table(path := Path(folder, "edges.csv"), columns)
             contenders = {
                 "cutbound": partial(cb.read_graph, path),
                 "pandas": partial(with_pandas, path, as_text),

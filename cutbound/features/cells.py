@@ -29,7 +29,9 @@ _MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()  # noqa: SIM
 _DAY, _YEAR = r"(?P<day>\d\d?)", r"(?P<year>\d{4}|\d\d)"
 _MONTH = rf"(?P<month>\d\d?|(?:{'|'.join(_MONTHS)})[a-z]*)"
 _CLOCK = r"(?:[ t,]+(?P<h>\d\d?):(?P<m>\d\d)(?::(?P<s>[\d.]+))? ?(?P<half>[ap]m)?[ \d:+zutc-]*)?"
-_MAY_BE_READ = re.compile(rf"(?:[^a-z]|inf|{'|'.join(_MONTHS)}).{{0,60}}")  # which spares most prose
+_MAY_BE_READ = re.compile(
+    rf"(?:[^a-z]|inf|{'|'.join(_MONTHS)}).{{0,60}}"
+)  # which spares most prose
 
 
 class Column(NamedTuple):

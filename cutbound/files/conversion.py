@@ -55,7 +55,7 @@ def convert(
         file of any other graph format will do too, and is read into memory.
     output
         A name that ends in ``.cbg``. The file appears whole or not at all. Meanwhile its folder
-        needs room for about three times as much.
+        needs room for up to six times as much.
     sep, header, columns, encoding, worksheet, missing, weight, symmetrize
         As in `read_graph`. They apply to every table.
     memory

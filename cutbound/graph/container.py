@@ -20,7 +20,7 @@ from .._typing import Array, GraphLike, PathLike
 from ..errors import InputError, InputWarning, WrongType
 from .attributes import Weight
 from .blocks import Block, Blocks, rows_at, starts_of
-from .edge_list import NO_COLUMNS, EdgeList, without
+from .edge_list import NO_COLUMNS, EdgeList, ListsEdges, without
 from .edges import READINGS, Edges, undirected
 from .foreign import edge_list
 from .ids import as_positions, padding_among
@@ -68,7 +68,7 @@ class Parts(NamedTuple):
 
 
 @dataclass(frozen=True, init=False, repr=False, eq=False)
-class Graph(Vertices):
+class Graph(Vertices, ListsEdges):
     """An undirected, weighted, immutable graph.
 
     Loops and edges of weight 0 are dropped. Edges between the same two vertices add up, unless
@@ -391,6 +391,11 @@ class Graph(Vertices):
         """A graph on the same vertices, with edges between these positions. Repeats add up."""
         graph = Graph.from_edges(tails, heads, weights, n=self.n, symmetrize="sum")
         return Graph(self._parts._replace(edges=graph._edges))
+
+    def to_edge_list(self) -> EdgeList:
+        """Each edge once, with all that the graph knows."""
+        edges = EdgeList(self.tails, self.heads, self.weights, self.n, self._ids, is_directed=False)
+        return edges._replace(**self._notes())
 
     def to_scipy(self) -> "csr_array[Any]":
         """The symmetric adjacency matrix, as a new sparse array in the order of `ids`.

@@ -56,6 +56,13 @@ class EdgeList(NamedTuple):
         return self.was_directed is not False
 
 
+class ListsEdges:
+    """The base of `Graph` by which `edge_list` knows it, as it is built on that function."""
+
+    def to_edge_list(self) -> EdgeList:
+        raise NotImplementedError
+
+
 def reordered(edges: EdgeList, order: Array) -> EdgeList:
     """The same edges, with the vertex at `order[i]` moved to position i."""
     if edges.ids is None or (order[:-1] < order[1:]).all():

@@ -8,7 +8,7 @@ import numpy as np
 from .._typing import GraphLike
 from ..errors import InputError
 from .attributes import Weight, by_attribute, listed_weights
-from .edge_list import EdgeList
+from .edge_list import EdgeList, ListsEdges
 from .edges import matrix_entries
 from .pyg import is_pyg, pyg_edges
 from .values import as_column, is_missing
@@ -16,6 +16,8 @@ from .values import as_column, is_missing
 
 def edge_list(data: GraphLike, *, weight: Weight = None) -> EdgeList:
     """The edges of any graph object or adjacency matrix, as it lists them."""
+    if isinstance(data, ListsEdges):
+        data = data.to_edge_list()
     if isinstance(data, EdgeList):
         return reweighted(data, weight)
     if _is_instance(data, "networkx", "Graph"):
@@ -24,9 +26,6 @@ def edge_list(data: GraphLike, *, weight: Weight = None) -> EdgeList:
         return _igraph_edges(data, weight)
     if _is_instance(data, "pandas", "DataFrame"):
         return reweighted(_frame_edges(data), weight)
-    if _is_instance(data, "cutbound", "Graph"):
-        edges = EdgeList(data.tails, data.heads, data.weights, data.n, data._ids, False)
-        return reweighted(edges._replace(**data._notes()), weight)
     if is_pyg(data):
         return pyg_edges(data, weight)
     return reweighted(_matrix_edges(data), weight)

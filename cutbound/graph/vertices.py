@@ -56,7 +56,7 @@ class Vertices:
 
     @cached_property
     def has_rising_numbers(self) -> bool:
-        """Whether the ids are such. They are found without the large `position_of`."""
+        """Whether the ids are rising integers, which are found without the large `position_of`."""
         ids = self.ids
         return ids.dtype.kind == "i" and self.n > 0 and bool((ids[:-1] < ids[1:]).all())
 
