@@ -169,7 +169,7 @@ def _names(source: Any, place: int) -> tuple[str, str]:
     if _is_archive(source):
         return Path(source).stem, str(source)
     if _is_path(source):
-        return Path(str(source).partition(",")[0]).stem, str(source)
+        return Path(str(source).removesuffix(".gz").partition(",")[0]).stem, str(source)
     if _is_pair(source) and _is_path(source[0]):
         return Path(source[0]).stem, ",".join(map(str, filter(_is_path, source)))
     return "graph", f"graph {place}"

@@ -33,8 +33,8 @@ _RECALL_BEFORE_THE_ROUND = 0.9
 _ROUND_DEGREE, _ROUND_COST = 12, 4000
 _CHEAP_COST = 1000  # points met, on average
 
-# A sketch has twice the axes that hold this share of the squared distances between neighbours.
-_SKETCH_SHARE = 0.85
+# A sketch has the axes that hold this share of neighbours' squared distances, times a margin.
+_SKETCH_SHARE, _SKETCH_MARGIN = 0.85, 1.5
 _GAPS = 4  # The axes are found from the gaps to so many neighbours of each point of the sample.
 _SKETCHED_WIDTHS = range(40, 2049)  # Fewer columns save too little, and more take long to analyse.
 
@@ -116,7 +116,7 @@ class Cells:
         gaps = gaps / np.linalg.norm(gaps.astype(float), axis=1, keepdims=True).clip(1e-300)
         variances, axes = np.linalg.eigh(gaps.T @ gaps)
         n_minor = np.searchsorted(variances.cumsum(), (1 - _SKETCH_SHARE) * variances.sum())
-        width = 2 * (len(axes) - n_minor)
+        width = math.ceil(_SKETCH_MARGIN * (len(axes) - n_minor))
         if 2 * width > len(axes):
             return None
         axes = axes[:, -width:]
