@@ -27,7 +27,7 @@ _LLOYD_ROUNDS = 3
 
 _SAMPLE_SIZE = 1000
 # On the sample. That leaves a few standard errors above the 98% that we aim for on all points.
-_RECALL = 0.985
+_RECALL = 0.987
 _RECALL_BEFORE_THE_ROUND = 0.9
 # The round follows this many arcs out of a point. It then costs as much as meeting so many points.
 _ROUND_DEGREE, _ROUND_COST = 12, 4000

@@ -2,6 +2,8 @@
 
 import subprocess
 import sys
+import threading
+import time
 
 import numpy as np
 import pytest
@@ -12,6 +14,7 @@ from hypothesis.extra.numpy import array_shapes, arrays
 from scipy.spatial.distance import cdist
 
 import cutbound as cb
+from cutbound._kernels import interrupt
 from cutbound.errors import InputError
 from cutbound.neighbors import brute_force, cells, indexes
 from cutbound.neighbors.knn import NeighborSearch
@@ -178,6 +181,15 @@ def test_the_error_does_not_rise(approximate):
 def test_bad_rows_are_refused(X, message):
     with pytest.raises(InputError, match=message):
         cb.knn_graph(X)
+
+
+def test_a_thread_stops_between_tiles_once_it_is_told_to(monkeypatch):
+    stop = threading.Event()
+    stop.set()
+    monkeypatch.setattr(interrupt.worker, "stop", stop, raising=False)
+    time.sleep(0.1)  # The kernels look for an interrupt only so often.
+    with pytest.raises(KeyboardInterrupt):
+        cb.knn_graph(clouds()[0][:100], n_jobs=1)
 
 
 def test_an_unknown_metric_is_refused():

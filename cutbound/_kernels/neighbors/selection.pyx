@@ -11,7 +11,7 @@ cimport cython
 from libc.stdint cimport int32_t, int64_t, uint32_t
 
 from ..bits cimport low_bit
-from ..interrupt cimport tick
+from ..interrupt cimport check_interrupt, tick
 from ..typedefs cimport prefetch, vertex_t
 from ..vectors cimport cloned
 
@@ -113,6 +113,7 @@ cdef class Lists:
         cdef Py_ssize_t row, count = products.shape[1]
         cdef int64_t work = 0, n_offers
         with nogil:
+            check_interrupt()  # One call is too brief for `tick`, but a thread makes many.
             for row in range(queries.shape[0]):
                 n_offers = scan(
                     self, queries[row], first_point, count, &products[row, 0], query_halves[row],
