@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from pathlib import Path
+from tokenize import TokenError
 from typing import Any
 
 import numpy as np
@@ -58,8 +59,21 @@ def read_features(
         with blaming(path):
             if columns is not None:
                 raise InputError("A matrix has no named columns, and is taken whole.")
-            return aligned(graph, _matrix(Path(path)))
-    table = read_node_table(path, columns=() if node_column is None else [node_column], **options)
+            try:
+                matrix = _matrix(Path(path))
+            except (ValueError, TypeError, SyntaxError, TokenError) as error:
+                raise InputError(
+                    f"This is no matrix that NumPy or SciPy saved ({error})."
+                ) from None
+            return aligned(graph, matrix)
+    try:
+        table = read_node_table(
+            path, columns=() if node_column is None else [node_column], **options
+        )
+    except InputError as error:
+        if error.option == "columns":
+            error.option, error.candidates = "node_column", []
+        raise
     with blaming(path):
         if columns is None:
             names = ", ".join(list(table.columns)[:30])

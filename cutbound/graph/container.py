@@ -5,14 +5,13 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
 
 import cutbound
 
-from .._checks import one_of, whole_number
+from .._checks import whole_number
 from .._disk import replacing
 from .._kernels.graph.edges import both_ways, row_sums
 from .._kernels.union_find import components
@@ -20,15 +19,16 @@ from .._typing import Array, GraphLike, PathLike
 from ..errors import InputError, InputWarning, WrongType
 from .attributes import Weight
 from .blocks import Block, Blocks, rows_at, starts_of
-from .edge_list import NO_COLUMNS, EdgeList, ListsEdges, without
-from .edges import READINGS, Edges, undirected
+from .edge_list import EdgeList, ListsEdges, without
+from .edges import Edges
 from .foreign import edge_list
 from .ids import as_positions, padding_among
+from .parts import Parts, parts_of, read_only, with_notes
 from .saved.block_file import StoredBlocks, write_block_file
 from .saved.edge_file import read_edge_file
 from .saved.parts import HEADER, Header
 from .values import as_cells, as_column, shown
-from .vertices import Vertices, frozen, unless_positions
+from .vertices import Vertices, frozen
 from .weights import are_unit, unit_weights
 
 if TYPE_CHECKING:
@@ -53,18 +53,6 @@ def adjacency_of(n: int, tails: Array, heads: Array, weights: Array) -> Adjacenc
     return Adjacency(
         starts, neighbors, unit_weights(len(neighbors)) if are_unit(weights) else values
     )
-
-
-class Parts(NamedTuple):
-    """All that a `Graph` is made of. It takes them over unchecked and uncopied."""
-
-    n: int
-    edges: Edges | StoredBlocks
-    ids: Array | None = None  # None while the ids are the positions
-    columns: Mapping[str, Array] = NO_COLUMNS
-    file_base: int = 0
-    was_directed: bool | None = False
-    shape: tuple[int, ...] | None = None
 
 
 @dataclass(frozen=True, init=False, repr=False, eq=False)
@@ -129,7 +117,7 @@ class Graph(Vertices, ListsEdges):
         if isinstance(data, Graph) and weight is None:
             data = data._parts
         elif not isinstance(data, Parts):
-            data = _parts_of(edge_list(data, weight=weight), symmetrize)
+            data = parts_of(edge_list(data, weight=weight), symmetrize)
         fields = {
             "n": data.n,
             "n_edges": data.edges.n_edges,
@@ -204,7 +192,7 @@ class Graph(Vertices, ListsEdges):
                 f"{sources.dtype} and {targets.dtype}. Leave both out to use the ends as ids."
             )
         edges = EdgeList(sources, targets, weights, whole_number("n", n), ids, is_directed=False)
-        return cls(_parts_of(edges, symmetrize))
+        return cls(parts_of(edges, symmetrize))
 
     @staticmethod
     def from_table(table: Any, **options: Any) -> "Graph":
@@ -311,7 +299,7 @@ class Graph(Vertices, ListsEdges):
             blocks = StoredBlocks(file)
         is_left = mmap or header.n_edges > _MOST_EDGES_READ_AT_ONCE
         ids, notes = blocks.vertices()
-        return cls(_with_notes(Parts(header.n, blocks if is_left else blocks.edges(), ids), notes))
+        return cls(with_notes(Parts(header.n, blocks if is_left else blocks.edges(), ids), notes))
 
     @cached_property
     def _edges(self) -> Edges:
@@ -432,32 +420,7 @@ class Graph(Vertices, ListsEdges):
         if state["version"] > _PICKLE_VERSION:
             raise InputError("This graph was pickled by a later release. Upgrade cutbound.")
         listed = EdgeList(*(state[key] for key in ("tails", "heads", "weights", "n", "ids")))
-        Graph.__init__(self, _with_notes(_parts_of(listed, state["symmetrize"]), state))
-
-
-def _parts_of(listed: EdgeList, symmetrize: str) -> Parts:
-    one_of("symmetrize", symmetrize, READINGS)
-    ids = unless_positions(listed.ids)
-    edges = undirected(listed.n, listed.sources, listed.targets, listed.weights, ids, symmetrize)
-    was_directed = listed.was_directed if listed.is_directed is False else listed.is_directed
-    if symmetrize != "auto" or edges.is_mirrored or not edges.n_edges:
-        was_directed = False
-    columns = read_only(listed.columns)
-    return Parts(listed.n, edges, ids, columns, listed.file_base, was_directed, listed.shape)
-
-
-def _with_notes(parts: Parts, notes: Mapping[str, Any]) -> Parts:
-    """The parts with what a saved or pickled graph knew. Older versions stored less of it."""
-    return parts._replace(
-        columns=read_only(notes.get("columns", {})),
-        file_base=notes.get("file_base", 0),
-        was_directed=notes.get("was_directed"),
-        shape=notes.get("shape"),
-    )
-
-
-def read_only(columns: Mapping[str, Array]) -> Mapping[str, Array]:
-    return MappingProxyType({name: frozen(column) for name, column in columns.items()})
+        Graph.__init__(self, with_notes(parts_of(listed, state["symmetrize"]), state))
 
 
 def as_graph(data: GraphLike) -> Graph:

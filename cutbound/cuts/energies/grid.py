@@ -12,8 +12,9 @@ from ..._checks import whole_number
 from ..._kernels.cuts.grid import grid_edges
 from ..._typing import Array
 from ...errors import InputError
-from ...graph.container import Graph, Parts
+from ...graph.container import Graph
 from ...graph.edges import MAX_EDGES, MAX_VERTICES, Edges
+from ...graph.parts import Parts
 from ...graph.weights import checked_total, unit_weights
 from ..arguments import as_numbers
 

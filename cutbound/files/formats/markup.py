@@ -29,7 +29,10 @@ Attributes = dict[str, list[Any]]
 
 # The versions differ in nothing that is read here, and NetworkX knows only some of their names.
 _GEXF_VERSION = re.compile(rb"""xmlns=["']https?://[\w.]*(gexf\.net|gephi\.org)/[^"']*["']""")
-_PAJEK_DRAWING = {"x", "y", "z", "shape", "xfact", "yfact", "arrowsize", "edgewidth", "labelpos"}
+_PAJEK_DRAWING = re.compile(
+    r"[xyz](fact)?|shape|\w*(color|width|size|pos|dist|angle\d?|degree\d?)|hook\d|velocity\d"
+)
+_LONG_INTEGER = re.compile(r"\s-?\d{16,}\s")  # which igraph would round
 
 
 @contextmanager
@@ -86,11 +89,15 @@ def gexf_edges(document: bytes, weight: Weight) -> EdgeList:
 
 
 def gml_edges(text: str, weight: Weight) -> EdgeList:
-    try:
-        listed = _igraph_parts("GML", text.encode())
-    except InputError:  # as for the numbers like 1.E-05 that NetworkX writes
+    """NetworkX takes what igraph cannot, such as the numbers like 1.E-05 that it writes itself."""
+    listed = None
+    with suppress(InputError):
+        listed = None if _LONG_INTEGER.search(text) else _igraph_parts("GML", text.encode())
+    if listed is None:
         with _library("networkx", "GML") as networkx:
             listed = _networkx_parts(networkx.parse_gml(text, label=None))
+            if listed[2].keys() & {"e", "E"}:
+                raise InputError("a number like 1e-05 needs a point, as in 1.0e-05")
     return _edges(*listed, ["label", "name", "id"], weight, text.encode())
 
 
@@ -118,7 +125,8 @@ def pajek_edges(text: str, weight: Weight) -> EdgeList:
     network = re.sub(r"(?im)^\*(?:arcs|edges).*\n(?=\*|\Z)|^(\*\w+)[ \t]*:\d.*", r"\1", network)
     edges, vertices, attributes = _igraph_parts("Pajek", network.replace("\\", "\\\\").encode())
     vertices, attributes = (
-        {k: v for k, v in own.items() if k not in _PAJEK_DRAWING} for own in (vertices, attributes)
+        {k: v for k, v in own.items() if not _PAJEK_DRAWING.fullmatch(k)}
+        for own in (vertices, attributes)
     )
     for values in vertices.values():
         values[:] = [v.replace("\\\\", "\\") if isinstance(v, str) else v for v in values]
@@ -215,7 +223,8 @@ def _edges(
     document: bytes,
 ) -> EdgeList:
     """The ids are text, from the first of `id_names` that tells all vertices apart."""
-    numeric = {name: _as_numbers(values) for name, values in attributes.items()}
+    texts = {"label", "name"} - {weight}
+    numeric = {name: own if name in texts else _as_numbers(own) for name, own in attributes.items()}
     weights = listed_weights(numeric, weight) if len(edges.sources) else None
     check_overflow(weights, count_infinities(document.decode("latin-1")))
     for name in id_names:

@@ -168,8 +168,8 @@ def _uncalculated(archive: zipfile.ZipFile, name: str) -> Iterator[tuple[int, in
         {key.rpartition(":")[2]: unescape(value) for key, _, value in _ATTRIBUTE.findall(tag)}
         for tag in re.findall(r"""<(?:[^>"']++|"[^"]*+"|'[^']*+')*+>""", book + links)
     ]
-    link = next(tag["id"] for tag in tags if tag.get("name") == name and "sheetId" in tag)
-    target = next(tag["Target"] for tag in tags if tag.get("Id") == link)
+    link_of = {tag.get("name"): tag.get("id") for tag in tags if "sheetId" in tag}
+    target = {tag.get("Id"): tag.get("Target", "") for tag in tags}[link_of[name]]
     is_stale = any(tag.get("fullCalcOnLoad") in ("1", "true") for tag in tags)
     xml = archive.read(parts[posixpath.basename(target).lower()])
     for found in _EMPTY_FORMULA.finditer(xml if b"f>" in xml else b""):
@@ -212,6 +212,7 @@ def padding_mark(name: str) -> str:
 def _opened(path: Path) -> Iterator[tuple[Any, zipfile.ZipFile]]:
     from python_calamine import CalamineError, CalamineWorkbook
 
+    damage = zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, KeyError, UnicodeError
     with path.open("rb") as file:
         try:
             with zipfile.ZipFile(file) as archive:
@@ -219,7 +220,7 @@ def _opened(path: Path) -> Iterator[tuple[Any, zipfile.ZipFile]]:
                 file.seek(0)
                 with CalamineWorkbook.from_filelike(file) as book:
                     yield book, archive
-        except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, CalamineError) as error:
+        except (*damage, CalamineError) as error:
             raise InputError(
                 f"This is not a whole Excel workbook, or it has a password ({error})."
             ) from None
