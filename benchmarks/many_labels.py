@@ -49,7 +49,7 @@ def raced(picture: Picture, model: str, name: str, peer: Peer) -> Result:
     edges = [column.astype(np.int32) for column in (graph.tails, graph.heads, graph.weights)]
     costs = picture.costs.reshape(graph.n, -1).astype(np.int32)
     theirs = partial(peer, costs, edges, table.astype(np.int32))
-    times, found = race({"cutbound": partial(ours, picture, table), name: theirs}, seconds=0.25)
+    times, found = race({"cutbound": partial(ours, picture, table), name: theirs})
     own, other = (picture.energy(labels, table) for labels in found.values())
     note = f"energy {own:,} against {other:,}: {own / other - 1:+.3%}"
     return Result(f"{picture.name}, {model}", picture.n_edges, times, note)

@@ -3,7 +3,7 @@
 import math
 from fractions import Fraction
 from functools import partial
-from typing import Any
+from typing import Any, TypeGuard
 
 import numpy as np
 
@@ -23,7 +23,7 @@ from ..minor import Minor
 from .checks import cost_rows, initial_labels, pair_table
 from .expansion import expand, guaranteed_floor
 from .messages import pass_messages
-from .problem import Energy, potts
+from .problem import Energy
 
 
 def minimize_energy(
@@ -95,7 +95,7 @@ def minimize_energy(
         labels = _two_labels(graph, shifted, weights, n_threads).labels
         return _priced_cut(graph, costs, table, labels)
     with reporting("Expanding", progress):
-        labels, floor = _many_labels(graph, costs, potts(k) if table is None else table, start)
+        labels, floor = _many_labels(graph, costs, table, start)
     return _priced_cut(graph, costs, table, labels, floor)
 
 
@@ -108,13 +108,18 @@ def _of_common_type(graph: Graph, costs: Array, table: Array | None) -> Array:
     within_limit(total if is_whole else float(total))
     if table is not None:
         within_limit(2 * factor)
-    if table is not None and table.diagonal().any():
+    if _has_diagonal(table):
         within_limit(4 * total)  # for `_without_diagonal`
         if has_infinite:
             raise InputError(
                 "must be 0 on its diagonal, as the graph has infinite edges.", argument="pair_costs"
             )
     return costs if is_whole else costs.astype(np.float64, copy=False)
+
+
+def _has_diagonal(table: Array | None) -> TypeGuard[Array]:
+    """Whether an edge pays even between equal labels."""
+    return table is not None and bool(table.diagonal().any())
 
 
 def _without_diagonal(graph: Graph, costs: Array, table: Array) -> tuple[Array, Array]:
@@ -152,22 +157,21 @@ def _two_labels(graph: Graph, costs: Array, weights: Array, n_threads: int) -> C
 
 
 def _many_labels(
-    graph: Graph, costs: Array, table: Array, initial: Array | None
+    graph: Graph, costs: Array, table: Array | None, initial: Array | None
 ) -> tuple[Array, Exact]:
     """A local minimum, and a lower bound on the least energy."""
     if graph.total_weight == math.inf:
         return _with_infinite_edges(graph, costs, table, initial)
     whole = Minor(graph.n, graph.tails, graph.heads, graph.weights)
-    energy = Energy(whole, costs, table.astype(np.float64, copy=False))
+    energy = Energy(whole, costs, table)
     labels, above_least = pass_messages(energy)
     least = signed_total(energy.least)
     if initial is not None:
         is_forbidden = energy.paid(initial) == math.inf
         initial[is_forbidden] = costs[is_forbidden].argmin(axis=1)
         labels = initial.copy()
-    if has_diagonal := table.diagonal().any():
-        shifted, distances = _without_diagonal(graph, costs, table)
-        energy = Energy(whole, shifted, distances.astype(np.float64))
+    if _has_diagonal(table):
+        energy = Energy(whole, *_without_diagonal(graph, costs, table))
     if labels is None or not energy.swing:
         labels = energy.costs.argmin(axis=1).astype(np.int32)
     unit = expand(energy, labels)
@@ -177,16 +181,19 @@ def _many_labels(
             f"cost, may add up to 2^46, but these reach {energy.swing:.3g}. Divide all costs and "
             "weights by one number, or pass them as floats."
         )
-    if not has_diagonal:
+    if not _has_diagonal(table):
         above_least = max(above_least, guaranteed_floor(energy, labels, unit))
     if initial is not None:
         # Floats are rounded for the moves, which could leave them a hair above their start.
-        labels = min(initial, labels, key=partial(_energy_of, graph, costs, table))
+        labels = min(
+            (initial, labels),
+            key=lambda h: _energy_of(graph, costs, table, h, finite_cut_edges(graph, h)),
+        )
     return labels, least + above_least
 
 
 def _with_infinite_edges(
-    graph: Graph, costs: Array, table: Array, initial: Array | None
+    graph: Graph, costs: Array, table: Array | None, initial: Array | None
 ) -> tuple[Array, Exact]:
     """Solve with the vertices merged that infinite edges join."""
     (n, tails, heads, weights), images = Minor.of(graph)
@@ -226,15 +233,12 @@ def _ids_at_ends(graph: Graph, edges: Array) -> Array:
     return graph.ids_at(ends_of(graph.tails, graph.heads, edges))
 
 
-def _energy_of(
-    graph: Graph, costs: Array, table: Array | None, labels: Array, edges: Any = slice(None)
-) -> Exact:
-    """The exact sum of the terms. If `edges` are given, they include all between two labels."""
+def _energy_of(graph: Graph, costs: Array, table: Array | None, labels: Array, cut: Array) -> Exact:
+    """The exact sum of the terms, where `cut` holds the edges between different labels."""
     paid = chosen_costs(costs, labels)
     if costs.dtype.kind == "f" and paid.max(initial=0) == math.inf:
         raise _no_finite_energy(graph, paid.argmax())
-    if table is not None and table.diagonal().any():
-        edges = slice(None)
+    edges = slice(None) if _has_diagonal(table) else cut
     terms = graph.weights[edges].astype(costs.dtype, copy=False)
     if table is not None:
         with np.errstate(under="ignore"):

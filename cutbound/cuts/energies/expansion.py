@@ -59,7 +59,7 @@ def guaranteed_floor(energy: Energy, labels: Array, unit: float) -> Fraction:
     """
     if not energy.is_metric or not energy.nearest:
         return Fraction(0)
-    surplus, share = energy.surplus(labels), energy.nearest / energy.pair_costs.max() / 2
+    surplus, share = energy.surplus(labels), energy.nearest / energy.farthest / 2
     rounding = 4 * (len(labels) + 2 * len(energy.weights)) * unit + 1e-6 * surplus
     return Fraction(max(surplus * share - rounding, 0))
 
@@ -68,7 +68,7 @@ def _stake(energy: Energy, labels: Array) -> float:
     """No move that lowers the energy pays more than this for one term."""
     is_exact = energy.costs.dtype.kind != "f" and energy.swing <= _MOST_EXACT_SWING
     # The energy itself is a limit only if no term is negative. Small integers can do without.
-    if is_exact or energy.pair_costs.min() < 0:
+    if is_exact or energy.nearest < 0:
         return energy.swing
     return min(energy.swing, energy.surplus(labels), MAX_FLOAT_TOTAL)
 
@@ -110,7 +110,7 @@ class _Moves:
 
     def _swap_all(self) -> int:
         _, tails, heads, _ = self.energy.graph
-        is_repulsive = self.energy.pair_costs.min() < 0
+        is_repulsive = self.energy.nearest < 0
         edges = np.arange(len(tails)) if is_repulsive else crossing(tails, heads, self.labels)
         return sum(self._swap_to(new, self.flows.strained(edges, new)) for new in self.group)
 

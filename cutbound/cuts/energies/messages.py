@@ -33,7 +33,7 @@ def pass_messages(energy: Energy) -> tuple[Array | None, Fraction]:
     ):
         return None, Fraction(0)
     # The pair costs get 12 bits at most, and a vertex's edges 28 bits in all.
-    table_units, units = Units(energy.pair_costs.max(), 2**49), Units(energy.swing, 2**33)
+    table_units, units = Units(energy.farthest, 2**49), Units(energy.swing, 2**33)
     table = table_units.whole(energy.pair_costs)
     divisor = np.gcd.reduce(table, axis=None)
     with np.errstate(under="ignore"):

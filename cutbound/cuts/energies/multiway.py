@@ -24,7 +24,7 @@ from ..flow.solver import FREE, SINK, SOURCE
 from ..minor import Minor, as_weight
 from .expansion import expand
 from .messages import pass_messages
-from .problem import MOST_BYTES, Energy, potts
+from .problem import MOST_BYTES, Energy
 from .programs import MOST_VARIABLES, best_of_program
 
 METHODS = ("auto", "isolating", "expansion", "lp", "exact")
@@ -156,7 +156,7 @@ def _as_energy(reduced: Minor, k: int) -> Energy:
         from scipy.sparse import csr_array
 
         costs = csr_array((-weights, (vertices, regions - n_free)), shape=(n_free, k))
-    return Energy(reduced.with_only(np.flatnonzero(is_inner))._replace(n=n_free), costs, potts(k))
+    return Energy(reduced.with_only(np.flatnonzero(is_inner))._replace(n=n_free), costs)
 
 
 def _sides_by_bit(graph: Graph, given: Labels, bit: int, n_threads: int = 1) -> Array:

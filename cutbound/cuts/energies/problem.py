@@ -21,12 +21,22 @@ class Energy:
     """A cost for each vertex and label, and for each edge its weight times a pair cost.
 
     The edges are sorted by their tails, which are below their heads. `costs` is an array, or a
-    sparse array where that would be too large. `pair_costs` are symmetric floats.
+    sparse array where that would be too large. `table` has the pair costs, or is None for Potts.
     """
 
     graph: Minor
     costs: Any
-    pair_costs: Array
+    table: Array | None = None
+
+    @cached_property
+    def pair_costs(self) -> Array:
+        """As floats. Those of Potts take memory that grows only as the number of labels does."""
+        if self.table is not None:
+            return self.table.astype(np.float64, copy=False)
+        k = self.costs.shape[1]
+        row = np.ones(2 * k - 1)
+        row[k - 1] = 0
+        return np.lib.stride_tricks.sliding_window_view(row, k)[::-1]
 
     @cached_property
     def edges_at(self) -> Adjacency:
@@ -50,22 +60,26 @@ class Energy:
     def swing(self) -> float:
         """The most by which one vertex's label can change what its edges cost."""
         strongest = self.graph._replace(weights=self.weights).strengths().max()
-        return float(strongest) * float(self.pair_costs.max() - min(self.pair_costs.min(), 0))
+        return float(strongest) * (self.farthest - min(self.nearest, 0))
 
     @cached_property
     def nearest(self) -> float:
         """The least pair cost between two different labels."""
-        is_apart = ~np.eye(len(self.pair_costs), dtype=bool)
-        return float(self.pair_costs.min(where=is_apart, initial=np.inf))
+        if self.table is None:
+            return 1.0
+        return float(self.table[~np.eye(len(self.table), dtype=bool)].min())
+
+    @cached_property
+    def farthest(self) -> float:
+        """The largest pair cost."""
+        return 1.0 if self.table is None else float(self.table.max())
 
     @cached_property
     def is_metric(self) -> bool:
         """Whether no detour through a third label costs less than going straight."""
-        table = self.pair_costs
-        # This settles Potts at once, which may have thousands of labels.
-        if table.max() <= 2 * self.nearest:
+        if self.farthest <= 2 * self.nearest:
             return True
-        return all((table <= row[:, None] + row).all() for row in table)
+        return all((self.pair_costs <= row[:, None] + row).all() for row in self.pair_costs)
 
     def columns(self, labels: range) -> Array:
         """The costs of some consecutive labels."""
@@ -84,10 +98,3 @@ class Energy:
         cut = crossing(tails, heads, labels)
         on_edges = self.weights[cut] @ self.pair_costs[labels[tails[cut]], labels[heads[cut]]]
         return float(on_edges + (self.paid(labels) - self.least).sum(dtype=np.float64))
-
-
-def potts(k: int) -> Array:
-    """The table with 1 off its diagonal, in memory that grows only as k does."""
-    row = np.ones(2 * k - 1)
-    row[k - 1] = 0
-    return np.lib.stride_tricks.sliding_window_view(row, k)[::-1]
