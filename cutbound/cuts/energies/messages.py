@@ -15,6 +15,7 @@ from .problem import MOST_BYTES, Energy
 _LEAST_PROGRESS = 0.03
 _MOST_PASSES = 12
 _FEW_BANDS = 11
+_MOST_LABELS = 2000  # as the table is written out in full, even for Potts
 # The bound gives this share away, for what was rounded to nearest on the way to whole units.
 _MARGIN = Fraction(1, 2**22)
 # Below this, products of weights and pair costs are rounded by more than that share.
@@ -27,10 +28,8 @@ def pass_messages(energy: Energy) -> tuple[Array | None, Fraction]:
     No pair cost is negative. If the messages would not fit, there are no labels and the bound is 0.
     """
     (n, k), m = energy.costs.shape, len(energy.weights)
-    if (
-        4 * k * (n + m + 4 * k) > MOST_BYTES
-        or not _SMALLEST_SWING < energy.swing <= MAX_FLOAT_TOTAL
-    ):
+    fits = 4 * k * (n + m) <= MOST_BYTES and k <= _MOST_LABELS
+    if not fits or not _SMALLEST_SWING < energy.swing <= MAX_FLOAT_TOTAL:
         return None, Fraction(0)
     # The pair costs get 12 bits at most, and a vertex's edges 28 bits in all.
     table_units, units = Units(energy.farthest, 2**49), Units(energy.swing, 2**33)
