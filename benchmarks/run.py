@@ -34,6 +34,7 @@ import multiway
 import neighbors
 import r_max
 import reading
+import standard_cuts
 import threads
 import two_labels
 from harness import Result, arguments, header, publish, row, show
@@ -50,6 +51,8 @@ JOBS = {
     "min_cut": (min_cut.results, "PyMaxflow, OR-Tools, SciPy, igraph"),
     "max_flow": (max_flow.results, "OR-Tools, SciPy"),
     "max_flow_dimacs": (max_flow.of_families, "OR-Tools, SciPy"),
+    "standard_networks": (standard_cuts.families, "bkgco, thinhpf"),
+    "tiny_grids": (standard_cuts.tiny_grids, "bkgco"),
     "two_labels": (two_labels.results, "PyMaxflow"),
     "many_labels": (many_labels.noisy_pictures, "gco"),
     "stereo": (many_labels.stereo, "bkgco's expansion"),

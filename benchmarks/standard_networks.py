@@ -48,7 +48,9 @@ def pairs_at(shape: tuple[int, ...], offsets: list[tuple[int, ...]]) -> tuple[np
 
     def window(offset: tuple[int, ...], sign: int) -> np.ndarray:
         steps = zip(offset, shape, strict=True)
-        return number[tuple(slice(max(sign * d, 0), n + min(sign * d, 0)) for d, n in steps)].ravel()
+        return number[
+            tuple(slice(max(sign * d, 0), n + min(sign * d, 0)) for d, n in steps)
+        ].ravel()
 
     tails, heads = ([window(offset, sign) for offset in offsets] for sign in (-1, 1))
     kinds = np.repeat(np.arange(len(offsets)), [len(part) for part in tails])

@@ -77,6 +77,7 @@ def painters_for(picture: Picture, seed: int) -> dict[str, Callable[[], np.ndarr
     network = cb.Network(graph)
     network.set_costs(graph.ids, costs)
     network.solve()
+    network.solve()  # the second prepares to follow changes
     peer, nodes = peer_network(picture, padded_weights(picture))
     own_rng, peer_rng = np.random.default_rng(seed), np.random.default_rng(seed)
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+cimport numpy as cnp
 from cpython.buffer cimport PyBUF_READ, PyBUF_WRITE
-from cpython.memoryview cimport PyMemoryView_FromMemory
 from cpython.ref cimport Py_INCREF, Py_XDECREF, PyObject
 from libc.math cimport INFINITY, NAN
 from libc.stdint cimport int8_t, int32_t, int64_t
@@ -13,10 +13,11 @@ from ._core cimport largest_total, log_choose, log_labelings, log_tail
 from ._checks import whole_number
 from .cuts.energies import energy
 from .cuts.partitions import global_cut
-from .cuts.flow import min_cut as st
 from .cuts.flow.network import Network
 from .errors import InputError, WrongType
 from .graph.container import Graph
+
+cnp.import_array()
 
 cdef int64_t MAX_POPULATION = 1_000_000_000_000
 
@@ -57,8 +58,13 @@ cdef array_at(const void* address, count, dtype, int access=PyBUF_READ):
         return np.empty(0, dtype)
     if address == NULL:
         raise ValueError("An array is NULL.")
-    size = count * np.dtype(dtype).itemsize
-    return np.frombuffer(PyMemoryView_FromMemory(<char*>address, size, access), dtype)
+    # NumPy's own calls would take longer than a tiny cut does.
+    cdef cnp.npy_intp length = count
+    cdef int typenum = np.dtype(dtype).num
+    cdef cnp.ndarray array = cnp.PyArray_SimpleNewFromData(1, &length, typenum, <void*>address)
+    if access == PyBUF_READ:
+        cnp.PyArray_CLEARFLAGS(array, cnp.NPY_ARRAY_WRITEABLE)
+    return array
 
 
 cdef solve(
@@ -67,12 +73,14 @@ cdef solve(
 ):
     whole_number("m", m, most=2**40)
     ends = array_at(tails, m, np.int32), array_at(heads, m, np.int32)
-    graph = Graph.from_edges(*ends, array_at(weights, m, dtype), n=n, symmetrize="sum")
-    labels = array_at(sides, n, np.int8, PyBUF_WRITE)
+    both_ways = array_at(weights, m, dtype)
+    labels = array_at(sides, whole_number("n", n, most=2**40), np.int8, PyBUF_WRITE)
     if is_global:
+        graph = Graph.from_edges(*ends, both_ways, n=n, symmetrize="sum")
         cut = global_cut.global_min_cut(graph, progress=False)
     else:
-        cut = st.min_cut(graph, np.flatnonzero(labels == 0), np.flatnonzero(labels == 1), n_jobs=1)
+        network = Network.from_edges(*ends, both_ways, both_ways, n=n)
+        cut = network.min_cut((labels == 0).nonzero()[0], (labels == 1).nonzero()[0], n_jobs=1)
     labels[:] = cut.labels
     return cut.value
 
@@ -99,8 +107,10 @@ cdef solve_directed(
 ):
     whole_number("m", m, most=2**40)
     ends = array_at(tails, m, np.int32), array_at(heads, m, np.int32)
-    back = None if reverse_capacities == NULL else array_at(reverse_capacities, m, dtype)
-    network = Network.from_edges(*ends, array_at(capacities, m, dtype), back, n=n)
+    there = back = array_at(capacities, m, dtype)
+    if reverse_capacities != capacities:
+        back = None if reverse_capacities == NULL else array_at(reverse_capacities, m, dtype)
+    network = Network.from_edges(*ends, there, back, n=n)
     network.set_costs(np.arange(n), array_at(costs, 2 * n, dtype).reshape(n, 2))
     cut = network.solve()
     array_at(sides, n, np.int8, PyBUF_WRITE)[:] = cut.labels

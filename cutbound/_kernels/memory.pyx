@@ -9,6 +9,7 @@ The GIL guards `spares`, as nothing that reads or changes it runs Python code.
 
 cimport cython
 cimport numpy as cnp
+from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_FromStringAndSize
 from libc.stdint cimport int64_t
 from libc.string cimport memmove
 
@@ -107,8 +108,13 @@ cdef void* allocate(list owners, Py_ssize_t size) except NULL:
     cdef cnp.npy_intp length = size
     cdef cnp.ndarray array
     cdef Loan loan
+    if size < SMALLEST_KEPT and not IS_SANITIZED:
+        # Far cheaper to make than an array, which counts in a tiny call.
+        small = PyBytes_FromStringAndSize(NULL, size)
+        owners.append(small)
+        return PyBytes_AS_STRING(small)
     # The address sanitizer knows the ends and the lifetime only of what comes from malloc.
-    if IS_SANITIZED or not SMALLEST_KEPT <= size <= LARGEST_KEPT:
+    if IS_SANITIZED or size > LARGEST_KEPT:
         array = cnp.PyArray_EMPTY(1, &length, cnp.NPY_UINT8, 0)
         owners.append(array)
         return cnp.PyArray_DATA(array)

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from .._kernels.cuts.terms import survey
+from .._kernels.cuts.intake import survey
 from .._kernels.graph.survey import mark_terminals
 from .._typing import Array, GraphLike
 from ..errors import InputError, WrongType

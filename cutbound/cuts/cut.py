@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -51,17 +52,34 @@ class Cut:
 
 
 class DeferredCut(Cut):
-    """A cut that is given a function for its edges, and calls it when they are first read."""
+    """A cut that lists its edges and ids only when they are read, as most callers never do.
 
-    @property
-    def edges(self) -> Array:
-        if callable(listed := vars(self)["edges"]):
-            vars(self)["edges"] = listed = listed()
-        return listed
+    It also takes a function for the edges, and None for ids that are the positions.
+    """
 
-    @edges.setter
-    def edges(self, listed: Array | Callable[[], Array]) -> None:
-        vars(self)["edges"] = listed
+    _edges: Array | Callable[[], Array]
+    _ids: Array | None
+
+    def __init__(
+        self,
+        value: int | float,
+        labels: Array,
+        edges: Array | Callable[[], Array],
+        lower_bound: int | float,
+        ids: Array | None,
+    ) -> None:
+        # A frozen dataclass refuses assignments.
+        vars(self).update(
+            value=value, labels=labels, lower_bound=lower_bound, _edges=edges, _ids=ids
+        )
+
+    @cached_property
+    def edges(self) -> Array:  # type: ignore[override]
+        return self._edges() if callable(self._edges) else self._edges
+
+    @cached_property
+    def ids(self) -> Array:  # type: ignore[override]
+        return np.arange(len(self.labels)) if self._ids is None else self._ids
 
 
 def cut_size(graph: GraphLike, labels: LabelsLike) -> int | float:

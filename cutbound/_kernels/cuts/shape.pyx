@@ -15,7 +15,7 @@ cdef enum:
     # The edges whose directions are looked at.
     DIRECTION_SAMPLE = 64
     # The edges between roots that a forecast looks for.
-    FORECAST_SAMPLE = 2048
+    FORECAST_SAMPLE = 1024
 
 
 @cython.final

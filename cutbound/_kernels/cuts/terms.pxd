@@ -26,6 +26,9 @@ cdef struct Terms:
 
 
 cdef Terms terms_of(Py_ssize_t n, edges, costs) except *
+cdef bint holds(array, int typenum) noexcept
+cdef int number_type(array) except -1
+cdef Column column_of(array, int typenum, Py_ssize_t count) except *
 cdef object new_array(Py_ssize_t count, int typenum)
 cdef void* data_of(array, int typenum) except NULL
 

@@ -7,9 +7,11 @@ excess for each, which is its cost on the sink side. All numbers are int64, or a
 These functions use NumPy's C interface, as memoryviews would take longer than a tiny cut does.
 """
 
+import numpy as np
+
 cimport numpy as cnp
-from libc.math cimport INFINITY, NAN, fabs
-from libc.stdint cimport INT64_MAX, int8_t, int32_t, int64_t, uint64_t
+from libc.math cimport INFINITY
+from libc.stdint cimport int8_t, int64_t, uint64_t
 from libc.string cimport memcpy
 
 from ..bits cimport low_bit
@@ -17,10 +19,6 @@ from ..interrupt cimport tick
 from ..typedefs cimport vertex_t
 
 cnp.import_array()
-
-ctypedef fused index_t:
-    int32_t
-    int64_t
 
 cdef int64_t ZERO = 0  # as a float too
 
@@ -30,9 +28,17 @@ cdef object new_array(Py_ssize_t count, int typenum):
     return cnp.PyArray_EMPTY(1, &length, typenum, 0)
 
 
+cdef bint holds(array, int typenum) noexcept:
+    """Whether a kernel can read this object, as an array of that type."""
+    if not (cnp.PyArray_Check(array) and cnp.PyArray_ISBEHAVED_RO(<cnp.ndarray>array)):
+        return False
+    cdef int own = cnp.PyArray_TYPE(<cnp.ndarray>array)
+    return own == typenum or cnp.PyArray_EquivTypenums(own, typenum)
+
+
 cdef inline cnp.ndarray of_type(array, int typenum):
     cdef cnp.ndarray typed = <cnp.ndarray?>array
-    if not (cnp.PyArray_EquivTypenums(typed.descr.type_num, typenum) and cnp.PyArray_ISALIGNED(typed)):
+    if not holds(typed, typenum):
         raise TypeError(f"A kernel cannot read this array of {array.dtype}.")
     return typed
 
@@ -51,7 +57,7 @@ cdef Column column_of(array, int typenum, Py_ssize_t count) except *:
     return Column(cnp.PyArray_BYTES(typed), typed.strides[0])
 
 
-cdef inline int number_type(array) except -1:
+cdef int number_type(array) except -1:
     is_float = cnp.PyArray_TYPE(<cnp.ndarray?>array) == cnp.NPY_FLOAT64
     return cnp.NPY_FLOAT64 if is_float else cnp.NPY_INT64
 
@@ -76,57 +82,20 @@ cdef Terms terms_of(Py_ssize_t n, edges, costs) except *:
     return terms
 
 
-def survey(values):
-    """Of an array of numbers: the least, which is NaN if any is; whether any is inf; and the sum
-    of the finite ones without their signs, which is exact for integers.
-    """
-    cdef cnp.ndarray flat = cnp.PyArray_Ravel(values, cnp.NPY_ANYORDER) if values.ndim != 1 else values
-    cdef int typenum = number_type(flat)
-    cdef Py_ssize_t i, count = flat.shape[0]
-    cdef Column column = column_of(flat, typenum, count)
-    cdef int64_t integer, least_integer = INT64_MAX
-    cdef uint64_t size, high = 0, low = 0
-    cdef double number, least = INFINITY, most = 0, total = 0
-    if typenum == cnp.NPY_FLOAT64:
-        for i in range(count):
-            number = float_at(column, i)
-            least, most = min(least, number), max(most, number)
-            total += 0 if number == INFINITY else fabs(number)
-        return least if total == total else NAN, most == INFINITY, total
-    for i in range(count):
-        integer = integer_at(column, i)
-        least_integer = min(least_integer, integer)
-        size = -<uint64_t>integer if integer < 0 else <uint64_t>integer
-        high, low = high + (size >> 32), low + (size & 0xFFFFFFFFU)
-    return least_integer, False, (<object>high << 32) + low if high else low
-
-
-def as_vertices(positions, Py_ssize_t n):
-    """A read-only copy of some int32 or int64 positions as int32, or None if one is outside 0..n-1."""
-    cdef Py_ssize_t count = len(positions)
-    cdef bint is_narrow = cnp.PyArray_ITEMSIZE(<cnp.ndarray?>positions) == 4
-    cdef Column column = column_of(positions, cnp.NPY_INT32 if is_narrow else cnp.NPY_INT64, count)
-    cdef cnp.ndarray vertices = new_array(count, cnp.NPY_INT32)
-    cdef vertex_t* vertex = <vertex_t*>cnp.PyArray_DATA(vertices)
-    cdef uint64_t most
-    if is_narrow:
-        most = copy_positions(<const int32_t*>column.start, column.stride // 4, count, vertex)
-    else:
-        most = copy_positions(<const int64_t*>column.start, column.stride // 8, count, vertex)
-    cnp.PyArray_CLEARFLAGS(vertices, cnp.NPY_ARRAY_WRITEABLE)
-    return vertices if most < <uint64_t>n or count == 0 else None
-
-
-cdef uint64_t copy_positions(
-    const index_t* position, Py_ssize_t step, Py_ssize_t count, vertex_t* vertex
-) noexcept:
-    """Returns the largest, with the negative ones read as huge."""
-    cdef Py_ssize_t i
-    cdef uint64_t most = 0
-    for i in range(count):
-        vertex[i] = <vertex_t>position[i * step]
-        most = max(most, <uint64_t><int64_t>position[i * step])
-    return most
+def strengths_of(
+    Py_ssize_t n, const vertex_t[::1] tail, const vertex_t[::1] head, const int64_t[:] weight
+):
+    """The total weight of each vertex's undirected edges."""
+    strengths = np.zeros(n, np.int64)
+    cdef int64_t[::1] strength = strengths
+    cdef Py_ssize_t e
+    cdef int64_t work = 0
+    with nogil:
+        for e in range(tail.shape[0]):
+            strength[tail[e]] += weight[e]
+            strength[head[e]] += weight[e]
+            tick(&work, 1)
+    return strengths
 
 
 def longest_span(const vertex_t[::1] tail, const vertex_t[::1] head):
@@ -139,17 +108,6 @@ def longest_span(const vertex_t[::1] tail, const vertex_t[::1] head):
         for e in range(1, tail.shape[0]):
             fall = max(fall, tail[e - 1] - tail[e])
     return 0 if fall else longest
-
-
-def put_rows(costs, positions, rows):
-    """``costs[positions] = rows``, for one row of two numbers or one for each valid position."""
-    cdef int typenum = number_type(costs)
-    cdef int64_t* cost = <int64_t*>data_of(costs, typenum)
-    cdef const int64_t* row = <const int64_t*>data_of(rows, typenum)
-    cdef const Py_ssize_t* position = <const Py_ssize_t*>data_of(positions, cnp.NPY_INTP)
-    cdef Py_ssize_t i, step = 2 * ((<cnp.ndarray>rows).ndim == 2)
-    for i in range(len(positions)):
-        memcpy(cost + 2 * position[i], row + i * step, 2 * sizeof(int64_t))
 
 
 def cut_terms(edges, sides, costs=None):

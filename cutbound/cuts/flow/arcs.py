@@ -32,8 +32,7 @@ class Arcs(Vertices):
     _edges: Pairs
 
     def _name_vertices(self, n: int, ids: Array | None) -> None:
-        ids = unless_positions(ids)
-        self.n, self._ids = n, None if ids is None else frozen(ids)
+        self.n, self._ids = n, None if ids is None else unless_positions(frozen(ids))
 
 
 def as_arcs(data: GraphLike, weight: Weight = None) -> Arcs:
@@ -68,8 +67,8 @@ def arcs_cut(arcs: Arcs, sides: Array, costs: Array | None = None) -> Cut:
     if value == math.inf:
         paid = np.where(sides[tails[across]] == SOURCE, forward[across], backward[across])
         raise no_finite_cut(arcs, sides, across[paid.argmax()])
-    listing: Any = partial(oriented_ends, arcs._ids, tails, heads, sides.copy(), across)
-    return DeferredCut(value, sides, listing, value, arcs.ids)
+    listing = partial(oriented_ends, arcs._ids, tails, heads, sides.copy(), across)
+    return DeferredCut(value, sides, listing, value, arcs._ids)
 
 
 def oriented_ends(ids: Array | None, tails: Array, heads: Array, sides: Array, cut: Array) -> Array:

@@ -11,10 +11,10 @@ from fractions import Fraction
 
 import numpy as np
 
-from ..._kernels.cuts.energy import strengths_of
 from ..._kernels.cuts.isolation import Isolator
 from ..._kernels.cuts.network import ResidualNetwork
 from ..._kernels.cuts.rounding import loses_nothing, suitable_units
+from ..._kernels.cuts.terms import strengths_of
 from ..._progress import advance, reporting, stage
 from ..._threads import Team, thread_count
 from ..._typing import Array, GraphLike

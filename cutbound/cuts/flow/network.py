@@ -8,21 +8,21 @@ from typing import Any, Self
 import numpy as np
 
 from ..._checks import whole_number
-from ..._kernels.cuts.network import MAX_EDGES, ResidualNetwork
-from ..._kernels.cuts.terms import as_vertices, put_rows, survey
+from ..._kernels.cuts.intake import own_positions, put_rows
+from ..._kernels.cuts.network import ResidualNetwork
 from ..._kernels.graph.survey import first_outside
 from ..._threads import thread_count
 from ..._typing import Array, GraphLike
 from ...errors import InputError, WrongType
 from ...graph.attributes import Weight
-from ...graph.edges import MAX_VERTICES, Pairs, _edge_name
+from ...graph.edges import Pairs
 from ...graph.foreign import edge_list
 from ...graph.ids import as_positions
 from ...graph.values import as_column, shown
-from ...graph.weights import as_weights, checked_total
 from ..arguments import as_numbers, checked_costs, is_within_limit, magnitude, within_limit
 from ..cut import Cut, DeferredCut
 from .arcs import LOST_DIRECTION, Arcs, arcs_cut, directed_cut, no_finite_cut, oriented_ends
+from .capacities import checked_capacities, checked_edges
 from .max_flow import Flow, max_flow
 from .pipeline import minimum_cut, refined, solved
 from .warm import WarmSolver
@@ -125,38 +125,11 @@ class Network(Arcs):
     def _build(
         self, n: int, ids: Array | None, tails: Array, heads: Array, forward: Any, backward: Any
     ) -> None:
-        if n > MAX_VERTICES or len(tails) > MAX_EDGES:
-            raise InputError(
-                f"A network may have {MAX_VERTICES:,} vertices and {MAX_EDGES:,} edges, "
-                f"but this one has {n:,} and {len(tails):,}."
-            )
-        self.tails, self.heads = _positions(tails, heads, n), _positions(heads, tails, n, True)
         self._name_vertices(n, ids)
         # `_total` is at least the sum of all numbers that the flow has met, without their signs.
-        there, self._total = self._checked(forward, self.tails, self.heads)
-        back = there
-        if backward is not forward:
-            back, size = self._checked(backward, self.tails, self.heads)
-            self._total += size
-            if back.dtype != there.dtype:
-                there, back = _as_floats(there), _as_floats(back)
-        within_limit(self._total)
-        self._edges = Pairs(self.tails, self.heads, there, back)
-        self._costs = np.zeros((n, 2), there.dtype)
-
-    def _checked(self, given: Any, tails: Array, heads: Array) -> tuple[Array, int | float]:
-        """Capacities for these edges, and their magnitude. Nobody else can change them."""
-        if not np.iterable(given):
-            capacities = _repeated(as_numbers(given, "capacities"), len(tails))
-        else:
-            capacities = as_weights(given, len(tails), partial(_edge_name, tails, heads, self._ids))
-        least, _, size = survey(capacities)
-        if not least >= 0:
-            checked_total(capacities, partial(_edge_name, tails, heads, self._ids))  # which raises
-        if not size and least == 0 and capacities.dtype.kind == "i":
-            return _repeated(capacities[0], len(tails)), size
-        is_converted = type(given) is np.ndarray and given.dtype != capacities.dtype
-        return capacities if is_converted or not np.iterable(given) else capacities.copy(), size
+        self._edges, self._total = checked_edges(n, ids, tails, heads, forward, backward)
+        self.tails, self.heads, capacities, _ = self._edges
+        self._costs = np.zeros((n, 2), capacities.dtype)
 
     def _own_capacities(self) -> None:
         """Give each direction an array of its own. Until now one may be shared or repeated."""
@@ -183,7 +156,10 @@ class Network(Arcs):
             A row for each, or one row for all: the cost on the source side, and on the sink side.
             A cost may be negative, or inf to forbid that side.
         """
-        positions, rows = self.positions(vertices), as_numbers(costs, "costs")
+        positions = own_positions(vertices, self.n) if self._ids is None else None
+        if positions is None:
+            positions = self.positions(vertices).astype(np.int32)
+        rows = as_numbers(costs, "costs")
         if rows.shape not in ((2,), (len(positions), 2)) and (rows.size or len(positions)):
             raise InputError(
                 f"needs two numbers for each of the {len(positions):,} vertices, "
@@ -192,9 +168,10 @@ class Network(Arcs):
             )
         if not len(positions):
             return
-        size = checked_costs(rows.reshape(-1, 2), self, positions)
-        if rows.ndim == 1:
-            size *= len(positions)
+        if rows.ndim == 2:
+            size = checked_costs(rows, self, positions)
+        else:
+            size = checked_costs(rows[None], self, positions) * len(positions)
 
         def write(costs: Array, edges: Pairs) -> None:
             put_rows(costs, positions, rows.astype(costs.dtype, copy=False))
@@ -222,7 +199,7 @@ class Network(Arcs):
         there, back = (
             np.where(is_against, old[1 - way], old[way])
             if given is None
-            else self._checked(given, *ends)[0]
+            else checked_capacities(given, *ends, self._ids)[0]
             for way, given in enumerate([capacities, reverse_capacities])
         )
         if not len(numbers):
@@ -334,8 +311,8 @@ class Network(Arcs):
         self._solver = solver
         value = float(solver.total) if solver.slack else int(solver.total)
         ends = self._ids, self.tails, self.heads
-        listing: Any = partial(oriented_ends, *ends, solver.labels, solver.is_cut.copy())
-        return DeferredCut(value, solver.labels.copy(), listing, value, self.ids)
+        listing = partial(oriented_ends, *ends, solver.labels, solver.is_cut.copy())
+        return DeferredCut(value, solver.labels.copy(), listing, value, self._ids)
 
     def _fresh_solver(self) -> WarmSolver:
         first, self._first, flows = self._first, None, None
@@ -372,28 +349,3 @@ class Network(Arcs):
         edges = Pairs(tails, heads, there, there if backward is forward else backward.copy())
         fresh = {"_first": None, "_solver": None, "_is_solved": False}
         return vars(self) | fresh | {"_edges": edges, "_costs": self._costs.copy()}
-
-
-def _positions(ends: Array, others: Array, n: int, are_heads: bool = False) -> Array:
-    """A read-only int32 copy of one end of each edge."""
-    is_readable = ends.dtype.kind == "i" and ends.itemsize >= 4 and ends.flags.aligned
-    positions = as_vertices(ends if is_readable else ends.astype(np.int64), n)
-    if positions is None:
-        edge = np.argmax((ends < 0) | (ends >= n))
-        tail, head = (others[edge], ends[edge]) if are_heads else (ends[edge], others[edge])
-        raise InputError(
-            f"Edge {tail}-{head} has an end outside 0..{n - 1}, "
-            f"the positions of the {n:,} vertices."
-        )
-    return positions
-
-
-def _repeated(number: Array, count: int) -> Array:
-    """Read-only, and in the memory of one number."""
-    return np.ndarray(count, number.dtype, number.tobytes(), strides=(0,))
-
-
-def _as_floats(capacities: Array) -> Array:
-    if capacities.strides == (0,) and len(capacities):
-        return _repeated(capacities[:1].astype(np.float64), len(capacities))
-    return capacities.astype(np.float64, copy=False)

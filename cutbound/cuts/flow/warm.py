@@ -6,9 +6,9 @@ import sys
 import numpy as np
 
 from ..._kernels.cuts.dynamic import DynamicFlow
-from ..._kernels.cuts.energy import strengths_of
 from ..._kernels.cuts.network import IS_CHECKED, ResidualNetwork
 from ..._kernels.cuts.rounding import most_error
+from ..._kernels.cuts.terms import strengths_of
 from ..._kernels.cuts.units import Units
 from ..._kernels.graph.edges import crossing
 from ..._typing import Array

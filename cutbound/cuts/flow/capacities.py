@@ -1,0 +1,85 @@
+"""Check the edges that a `Network` is given, and copy them so that nobody else can change them.
+
+A kernel takes the usual arrays in one call. Whatever it declines is converted, or refused, here.
+"""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from ..._kernels.cuts.intake import own_capacities, own_positions, survey
+from ..._kernels.cuts.network import MAX_EDGES
+from ..._typing import Array
+from ...errors import InputError
+from ...graph.edges import MAX_VERTICES, Pairs, _edge_name
+from ...graph.vertices import frozen
+from ...graph.weights import as_weights, checked_total
+from ..arguments import as_numbers, within_limit
+
+
+def checked_edges(
+    n: int, ids: Array | None, tails: Array, heads: Array, forward: Any, backward: Any
+) -> tuple[Pairs, int | float]:
+    """The edges, whose ends are integers, and the sum of their finite capacities.
+
+    Capacities that were one object stay one array, and a single number stays one in memory.
+    """
+    if n > MAX_VERTICES or len(tails) > MAX_EDGES:
+        raise InputError(
+            f"A network may have {MAX_VERTICES:,} vertices and {MAX_EDGES:,} edges, "
+            f"but this one has {n:,} and {len(tails):,}."
+        )
+    own_tails, own_heads = own_positions(tails, n), own_positions(heads, n)
+    if own_tails is None or own_heads is None:
+        own_tails, own_heads = _converted_ends(n, tails, heads)
+    there, total = checked_capacities(forward, tails, heads, ids)
+    back = there
+    if backward is not forward:
+        back, total_back = checked_capacities(backward, tails, heads, ids)
+        total += total_back
+        if back.dtype != there.dtype:
+            there, back = _as_floats(there), _as_floats(back)
+    within_limit(total)
+    return Pairs(own_tails, own_heads, there, back), total
+
+
+def checked_capacities(
+    given: Any, tails: Array, heads: Array, ids: Array | None
+) -> tuple[Array, int | float]:
+    """One capacity for each of these edges, and the sum of the finite ones."""
+    if checked := own_capacities(given, len(tails)):
+        return checked
+    edge_name = partial(_edge_name, tails, heads, ids)
+    if np.iterable(given):
+        capacities = as_weights(given, len(tails), edge_name).copy()
+        least, _, total = survey(capacities)
+    else:
+        number = as_numbers(given, "capacities")
+        least, _, size = survey(number)
+        capacities, total = _repeated(number, len(tails)), size * len(tails)
+    if not least >= 0:
+        checked_total(capacities, edge_name)  # which raises, and names the edge
+    return capacities, total
+
+
+def _converted_ends(n: int, tails: Array, heads: Array) -> tuple[Array, Array]:
+    is_outside = (tails < 0) | (tails >= n) | (heads < 0) | (heads >= n)
+    if is_outside.any():
+        edge = is_outside.argmax()
+        raise InputError(
+            f"Edge {tails[edge]}-{heads[edge]} has an end outside 0..{n - 1}, "
+            f"the positions of the {n:,} vertices."
+        )
+    return frozen(tails.astype(np.int32)), frozen(heads.astype(np.int32))
+
+
+def _repeated(number: Array, count: int) -> Array:
+    """Read-only, and in the memory of one number."""
+    return np.ndarray(count, number.dtype, number.tobytes(), strides=(0,))
+
+
+def _as_floats(capacities: Array) -> Array:
+    if capacities.strides == (0,) and len(capacities):
+        return _repeated(capacities[:1].astype(np.float64), len(capacities))
+    return capacities.astype(np.float64, copy=False)
