@@ -17,7 +17,9 @@ from pathlib import Path
 from setuptools import Extension
 
 ROOT = Path(__file__).resolve().parents[1]
-PYTHON = "3.12"
+PYTHON = "3.13"  # Before it, Dask calibrates the clock of Windows, which never ends under Wine.
+# A test that hangs ends the run, with a traceback.
+LIMIT = "-o", "faulthandler_timeout=600", "-o", "faulthandler_exit_on_timeout=true"
 # Rust's standard library, in calamine and polars, needs this function, which Wine 8 lacks.
 PROCESS_PRNG = """
 unsigned char __stdcall SystemFunction036(void *buffer, unsigned long size);
@@ -163,7 +165,7 @@ def main() -> None:
     platform = PLATFORMS[options.platform]()
     platform.install(runpy.run_path("setup.py")["cythonized"]())
     if not isinstance(platform, MacOS):
-        platform.python("-m", "pytest", "-q", *options.pytest or ["tests"])
+        platform.python("-m", "pytest", "-q", *LIMIT, *options.pytest or ["tests"])
 
 
 if __name__ == "__main__":
