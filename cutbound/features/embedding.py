@@ -17,62 +17,62 @@ from .scaling import decorrelated, row_length, standardized, tf_idf, unit_rows
 from .table import MOST_NARROW, Features, filled
 from .text import is_prose, n_grams
 
-# Large graphs get half as many columns and hops, to save time and memory.
-_COLUMNS, _MOST_CELLS = 128, 2**25
+_COLUMNS = 128
+# Above this many vertices, nothing is compressed or smoothed, as that would take most of the time.
+_MOST_VERTICES = 2**18
 _ROUNDS, _MOST_SAMPLED = 3, 30_000
-_HOPS, _FEWER_HOPS, _DECAY = 6, 3, 0.8
+_HOPS, _DECAY = 6, 0.8
 # Agreement along edges counts as real at this many deviations of chance.
 _SIGNIFICANT = 5
 
 
 @dataclass(frozen=True, eq=False)
 class Embedding:
-    """Tables of float32 with a row per vertex."""
+    """Tables of float32 with a row per vertex. One that does not apply has no columns."""
 
-    step: Any  # S
     narrow: Array  # up to MOST_NARROW standardised columns, as they are
+    nearby: Array  # their standardised means over each vertex's neighbours
     wide: Any  # a scaled matrix, dense or sparse, that was too wide for that; or None
     own: Array  # all features, compressed. What neighbours share comes first, and weighs more
     hops: Array  # the first columns Z of `own`, S Z and S S Z, side by side
-    smooth: Array  # the sum of (_DECAY S)^h Z
-    follows_edges: bool  # whether the features of neighbours are related
+    smooth: Array  # the sum of (_DECAY S)^h Z, if the features of neighbours are related
+    is_compressed: bool  # whether `own` holds the main axes of `wide`
 
     @classmethod
     def of(cls, graph: Graph, features: Features, rng: np.random.Generator) -> Self | None:
         """None if every vertex has the same features."""
-        is_large = graph.n * _COLUMNS > _MOST_CELLS
-        step, width = _step(graph), _COLUMNS // 2 if is_large else _COLUMNS
         narrow, wides = _scaled(features)
-        rows = np.sort(rng.permutation(graph.n)[:_MOST_SAMPLED])
+        nothing, wide = narrow[:, :0], wides[-1] if wides else None
+        if not (narrow.size or wides):
+            return None
+        if graph.n > _MOST_VERTICES:
+            nearby = _means(_step(graph), narrow) if graph.n_edges and narrow.size else nothing
+            dense = wides[0] if wides and isinstance(wides[0], np.ndarray) else narrow
+            return cls(narrow, nearby, wide, dense, nothing, nothing, False)
+
+        step, rows = _step(graph), np.sort(rng.permutation(graph.n)[:_MOST_SAMPLED])
         sample = _Sample(step, rows if len(rows) < graph.n else slice(None))
-        blocks = [narrow / np.float32(max(narrow.shape[1], 1) ** 0.5)]
-        follows_edges = sample.agree(*sample.both(narrow))
-        for wide in wides:
-            block, follows = sample.compressed(wide, width, rng)
-            blocks.append(block)
-            del block
-            follows_edges |= follows
-        own = np.hstack(blocks) if narrow.size or len(blocks) > 2 else blocks[-1]
+        parts = [sample.compressed(table, rng) for table in wides]
+        follows_edges = sample.agree(*sample.both(narrow)) or any(agree for _, agree in parts)
+        own = np.hstack([narrow / max(narrow.shape[1], 1) ** 0.5, *(part for part, _ in parts)])
         if not own.any():
             return None
-        blocks.clear()
         axes, weights = sample.shared_axes(own, follows_edges)
         own = own @ (axes * weights)
+        if not graph.n_edges:
+            return cls(narrow, nothing, wide, own, nothing, nothing, bool(wides))
 
-        z = min(own.shape[1], max(width // 2, narrow.shape[1]))
-        hops = np.empty((graph.n, 3 * z), np.float32)
-        reach = own[:, :z] * weights[:z]
-        smooth = reach.copy()
-        for hop in range(1 + (_HOPS if follows_edges and not is_large else _FEWER_HOPS)):
-            if hop:
-                reach = times(step, reach)
-                reach *= _DECAY
-                smooth += reach
-            if hop < 3:
-                np.divide(
-                    reach, row_length(reach[sample.rows]), out=hops[:, hop * z : (hop + 1) * z]
-                )
-        return cls(step, narrow, wides[-1] if wides else None, own, hops, smooth, follows_edges)
+        width = max(_COLUMNS // 2, narrow.shape[1])
+        reach = own[:, :width] * weights[:width]
+        smooth, hops = reach.copy(), [reach]
+        for hop in range(_HOPS if follows_edges else 2):
+            reach = np.float32(_DECAY) * times(step, reach)
+            smooth += reach
+            if hop < 2:
+                hops.append(reach)
+        stacked = np.hstack([table / row_length(table[sample.rows]) for table in hops])
+        smooth = smooth if follows_edges else nothing
+        return cls(narrow, _means(step, narrow), wide, own, stacked, smooth, bool(wides))
 
     @cached_property
     def student_terms(self) -> tuple[Array, Array, Array, Array]:
@@ -102,14 +102,23 @@ def _step(graph: Graph) -> Any:
     return csr_array((values.astype(np.float32), neighbors, starts), (graph.n, graph.n))
 
 
+def _means(step: Any, narrow: Array) -> Array:
+    means = times(step, narrow)
+    means /= step @ np.ones((len(narrow), 1), np.float32) + np.float32(1e-9)
+    means /= means[:: 1 + len(means) // _MOST_SAMPLED].std(axis=0) + np.float32(1e-6)
+    return means
+
+
 def _scaled(features: Features) -> tuple[Array, list[Any]]:
     numbers, counts = standardized(filled(features.numbers)), features.counts
     wides = []
     if numbers.shape[1] > MOST_NARROW:
         numbers, wides = numbers[:, :0], [decorrelated(numbers)]
+    if not counts.nnz:
+        return numbers, wides
     if numbers.shape[1] + counts.shape[1] <= MOST_NARROW:
         return np.hstack([numbers, standardized(counts.toarray().astype(np.float32))]), wides
-    return numbers, [*wides, _words(features)] if counts.nnz else wides
+    return numbers, [*wides, _words(features)]
 
 
 def _words(features: Features) -> Any:
@@ -138,13 +147,13 @@ class _Sample:
         is_any = (np.abs(products) > limit * gram.diagonal()).any()
         return bool(is_any or abs(products.sum()) > limit * np.linalg.norm(gram))
 
-    def compressed(self, wide: Any, width: int, rng: np.random.Generator) -> tuple[Array, bool]:
-        """The table on `width` axes, by a randomised range finder; and whether neighbours agree.
+    def compressed(self, wide: Any, rng: np.random.Generator) -> tuple[Array, bool]:
+        """The table on its main axes, by a randomised range finder; and whether neighbours agree.
 
         If they do, the axes are those along which a vertex varies together with its neighbours.
         """
         n, d = wide.shape
-        if isinstance(wide, np.ndarray) and d <= 3 * width and n * d <= _MOST_CELLS:
+        if isinstance(wide, np.ndarray) and d <= 3 * _COLUMNS:
             return wide, self.agree(*self.both(wide))
         means = np.ones(n, np.float32) @ wide / np.float32(n)
         # Only the sampled rows and their neighbours are needed.
@@ -158,7 +167,7 @@ class _Sample:
             table -= means @ axes
             return table
 
-        axes = rng.random((d, width), np.float32) - np.float32(0.5)
+        axes = rng.random((d, _COLUMNS), np.float32) - np.float32(0.5)
         follows_edges = False
         for turn in range(_ROUNDS):
             table = image(own, axes)

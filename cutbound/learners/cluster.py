@@ -71,7 +71,8 @@ class ClusterSteps:
     def _dealt(self) -> list[_Member]:
         client, blocks = self._client, self._graph.blocks
         try:
-            client.wait_for_workers(1, timeout=_PATIENCE_SECONDS)
+            # An adaptive cluster starts a worker only once a task is waiting.
+            client.submit(int, pure=False).result(timeout=_PATIENCE_SECONDS)
         except TimeoutError:
             raise InputError(
                 "The Dask cluster has no worker. Start one with dask worker."

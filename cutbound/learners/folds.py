@@ -9,9 +9,7 @@ import numpy as np
 from .._typing import Array
 from ..labels.labels import Labels, merged_classes
 
-N_FOLDS = 5
-# Many labels are split into more folds, of which only the first few are ever held out.
-_LARGEST_FOLD = 1500
+_MOST_FOLDS = 50
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,10 +32,14 @@ class Folds:
         random: Labels,
         chosen: Labels,
         rng: np.random.Generator,
+        n_folds: int,
         enough: int,
         other_classes: Array | None = None,
     ) -> Self:
-        """Use folds until they hold `enough` random labels."""
+        """Of `n_folds`, use the first until they hold `enough` random labels.
+
+        Many labels are split into more folds, of which only the first few are ever held out.
+        """
         labels = random.joined(chosen)
         others = labels.classes[:0] if other_classes is None else other_classes
         classes, own, other = merged_classes(labels.classes, others)
@@ -49,9 +51,10 @@ class Folds:
 
         numbers = np.full(len(labels), -1)
         for group in order[is_random[order]], order[~is_random[order]]:
-            numbers[group] = np.arange(len(group)) % max(N_FOLDS, len(group) // _LARGEST_FOLD)
-        held_so_far = np.bincount(numbers[is_random & (numbers >= 0)], minlength=N_FOLDS).cumsum()
-        n_used = min(np.searchsorted(held_so_far, enough) + 1, N_FOLDS)
+            n_parts = np.clip(len(group) // (2 * enough), n_folds, _MOST_FOLDS)
+            numbers[group] = np.arange(len(group)) % n_parts
+        held_so_far = np.bincount(numbers[is_random & (numbers >= 0)], minlength=n_folds).cumsum()
+        n_used = min(np.searchsorted(held_so_far, enough) + 1, n_folds)
         singletons = int(np.count_nonzero(is_random & (numbers < 0)))
         numbers[numbers >= n_used] = -1
         return cls(labels, classes, codes, is_random, numbers, singletons)
@@ -83,13 +86,17 @@ class Folds:
         return self.codes[self.examples]
 
     @cached_property
-    def frequencies(self) -> Array:
-        """Each class's share of the vertices, as the random labels estimate it."""
-        counts = np.bincount(self.codes[self.is_random], minlength=self.k)
-        # Chosen labels may be of any proportions, so together they count as one for each class.
+    def counts(self) -> Array:
+        """The random labels of each class, and about one more."""
+        # Chosen labels may be of any proportions, so they only decide how those others are shared.
         everyone = np.bincount(self.codes, minlength=self.k) + 1
-        counts = counts + self.k * everyone / everyone.sum()
-        return (counts / counts.sum()).astype(np.float32)
+        counts = np.bincount(self.codes[self.is_random], minlength=self.k)
+        return (counts + self.k * everyone / everyone.sum()).astype(np.float32)
+
+    @cached_property
+    def frequencies(self) -> Array:
+        """Each class's share of the vertices."""
+        return self.counts / self.counts.sum()
 
     def training(self, run: int) -> tuple[Array, Array]:
         """The vertices and the classes that a run learns from."""

@@ -16,8 +16,8 @@ from .aligned import aligned_table
 MOST_COLUMNS = 16
 
 # Far from the labels the mass is smooth, so a step may overshoot, as in Polyak's heavy ball. It
-# then carries the mass about as far as three plain ones.
-_PLAIN_STEPS, _MOMENTUM = 4, 0.5
+# then carries the mass about as far as several plain ones.
+_PLAIN_STEPS, _MOMENTUM = 4, 0.7
 
 
 class Steps(Protocol):

@@ -19,7 +19,7 @@ from ..graph.edges import check_fits
 from ..labels.labels import Labels, merged_classes
 from ..labels.predictions import MachineLabels, as_machine_labels
 from .decision import check_class_weight, check_weighted_classes, log_shares, stakes, weighted
-from .folds import N_FOLDS, Folds
+from .folds import Folds
 from .harmonic import harmonic_scores
 from .outside import (
     check_classifier,
@@ -47,8 +47,8 @@ MAX_CLASSES = 10_000
 MAX_SCORES = 2_000_000_000
 
 _NO_LABELS = Labels.none()
-_ENOUGH_EXAMPLES = 2000
-_FEWEST_TO_RECALIBRATE = 20
+_N_FOLDS, _ENOUGH_EXAMPLES = 5, 2000
+_FEWEST_TO_JUDGE, _FEWEST_TO_RECALIBRATE = 5, 20  # random labels
 _LEAST_SHARPNESS = 0.05  # so that a learner's scores still rank the vertices
 
 
@@ -158,7 +158,9 @@ class Trainer:
         return Labeling.of_scores(scores, classes, reached)
 
     def _folds(self, random: Labels, chosen: Labels, classes: Array | None = None) -> Folds:
-        return Folds.of(random, chosen, self.streams.of("folds"), _ENOUGH_EXAMPLES, classes)
+        return Folds.of(
+            random, chosen, self.streams.of("folds"), _N_FOLDS, _ENOUGH_EXAMPLES, classes
+        )
 
     def _held_out_runs(self, learner: Learner, folds: Folds) -> Iterator[tuple[Labeling, Labels]]:
         """For each fold, the learner's labeling without it, and the fold."""
@@ -175,7 +177,7 @@ class Trainer:
             return self.candidates[0]
         folds = self._folds(random, chosen)
         # Chosen labels are no fair test, so they count only where there is hardly another.
-        is_judged = (random if len(random) >= N_FOLDS else folds.labels).mask(self.graph.n)
+        is_judged = (random if len(random) >= _FEWEST_TO_JUDGE else folds.labels).mask(self.graph.n)
 
         def cost(learner: Learner) -> float:
             total = 0.0

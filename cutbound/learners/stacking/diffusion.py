@@ -18,18 +18,20 @@ from ..steps import MOST_COLUMNS, new_table
 from ..walk import Walk, tiles
 from .stack import Term
 
-BAND_ENDS = (1, 2, 4, 6, 9, 13, 19, 27)
+BAND_ENDS = (1, 2, 4, 6, 9, 15)
 # After these bands, the walk ends as soon as the mass has spread evenly: its quartiles, at some
 # vertices that serve as probes, then differ by less than this share of the mean at the start.
-_FEWEST_BANDS, _EVEN, _PROBES = 4, 0.25, 500
+_FEWEST_BANDS, _EVEN, _PROBES = 4, 0.2, 500
+# If the mass never gets that even, as on a grid, the last band from all labels ends only here.
+LONG_END = 30
 # A label stops part of the mass that passes it, as in a harmonic function it would stop all.
 SURVIVAL = 0.65
-_FAINT = 0.02  # of the mean mass. Less than this says little, so shares are smoothed by as much.
+SEED_POWER = -0.65  # of the degree. A hub says less about any one neighbour than a leaf does.
+_FAINT = 0.05  # of the mean mass. Less than this says little, so shares are smoothed by as much.
 _FLOOR = 0.05  # caps what the absence of a class counts against it
-# The prior: the weight of the first band, that of all others together, and each one's precision.
-_FIRST_WEIGHT, _TOTAL_WEIGHT, _PRECISION = 0.6, 1.0, 1.0
+# The prior: the weight of the first band, that of all others together, and the precisions.
+_FIRST_WEIGHT, _LATER_WEIGHT, _PRECISION, SLOPE_PRECISION = 0.4, 1.2, 1.0, 30.0
 _DRY = 1e-15  # Less mass than this is only the background of the walk.
-_SLOPE_PRECISION = 30.0
 
 
 class Diffusion:
@@ -41,9 +43,7 @@ class Diffusion:
 
     def __init__(self, graph: Graph, walk: Walk, folds: Folds, log_degree: Array) -> None:
         self._walk, self._folds, self._log_degree = walk, folds, log_degree
-        # The classes share the mass as they share the vertices, whichever labels were chosen.
-        counts = np.bincount(folds.codes, minlength=folds.k)
-        self._seeds = (folds.frequencies * len(folds.codes) / np.maximum(counts, 1))[folds.codes]
+        self._seeds = _seeds(graph, folds)
         self._mean_mass = len(folds.codes) / walk.n * np.diff(BAND_ENDS, prepend=0)  # by band
         self._arrived = np.zeros(walk.n, np.float32)
 
@@ -62,12 +62,12 @@ class Diffusion:
         parts = [mass[..., :size] for mass, size in zip(self._masses, sizes, strict=True)]
         empty = np.zeros((n_bands, folds.k, 0), np.float32)
         bands, surplus = self._evidence(np.concatenate([empty, *parts], axis=2))
-        means = [_FIRST_WEIGHT, *[_TOTAL_WEIGHT / (n_bands - 1)] * (n_bands - 1)]
+        means = [_FIRST_WEIGHT, *[_LATER_WEIGHT / (n_bands - 1)] * (n_bands - 1)]
         terms = [
             Term(band.T, share * mean, _PRECISION) for band, mean in zip(bands, means, strict=True)
         ]
         by_degree = bands.sum(axis=0) * self._log_degree[folds.vertices]
-        return [*terms, Term(by_degree.T, 0, _SLOPE_PRECISION)], surplus.T
+        return [*terms, Term(by_degree.T, 0, SLOPE_PRECISION)], surplus.T
 
     def watched_logits(self, run: int, weights: Array, by_neighbor: Array | None) -> Array:
         """The bands' part of a run's logits at the vertices where it is watched."""
@@ -86,8 +86,8 @@ class Diffusion:
     def _walk_folds(self) -> list[Array]:
         """For each run, its mass by band, class and watched vertex.
 
-        Column 0 of the walk carries all labels, to show when it may end. Column 1 + r k + c
-        carries class c in run r.
+        Run r carries its classes in the columns from `firsts[r]` on. If the first tile cannot hold
+        a whole run, column 0 carries all labels, to show when the walk may end.
         """
         folds, n, k, vertices = (
             self._folds,
@@ -95,44 +95,47 @@ class Diffusion:
             self._folds.k,
             self._folds.labels.vertices,
         )
+        has_pilot = k > MOST_COLUMNS
+        firsts = has_pilot + k * np.arange(folds.count + 1)
         runs, labels = np.nonzero(folds.numbers != np.arange(folds.count)[:, None])
         # A run lacks a fold, and larger seeds make up for that.
-        boosts = len(vertices) / np.bincount(runs)[runs]
-        seeds = (
-            np.append(vertices, vertices[labels]),
-            np.append(0 * vertices, 1 + runs * k + folds.codes[labels]),
-            np.append(np.ones(len(vertices)), self._seeds[labels] * boosts),
-        )
+        seeds = self._seeds[labels] * len(vertices) / np.bincount(runs)[runs]
         probes = np.arange(0, n, 1 + n // _PROBES)
         masses = [np.empty((len(BAND_ENDS), k, len(own)), np.float32) for own in self.watched]
 
         stage("Cross-validating")
-        for tile in tiles(1 + folds.count * k):
-            present = range(max(tile.start - 1, 0) // k, (tile.stop - 2) // k + 1)
+        ends, self._ends = BAND_ENDS, (*BAND_ENDS[:-1], LONG_END)
+        for tile in tiles(firsts[-1] if folds.count else 0):
+            table = self._table(tile, vertices[labels], firsts[runs] + folds.codes[labels], seeds)
+            if has_pilot and tile.start == 0:
+                table[vertices, 0] = self._seeds
+            present = np.flatnonzero((firsts[:-1] < tile.stop) & (tile.start < firsts[1:]))
             rows = [probes, *(self.watched[run] for run in present)]
-            starts = np.cumsum([len(own) for own in rows])
-            bands = self._walk.bands(self._table(tile, *seeds), self._ends, np.concatenate(rows))
-            for band, arrived in enumerate(bands):
-                for run, (start, stop) in zip(present, pairwise(starts), strict=True):
-                    first = 1 + run * k
-                    low, high = max(first, tile.start), min(first + k, tile.stop)
-                    part = arrived[start:stop, low - tile.start : high - tile.start]
-                    masses[run][band, low - first : high - first] = part.T
-                if tile.start == 0 and self._has_spread(band, arrived[: len(probes), 0]):
-                    self._ends = BAND_ENDS[: band + 1]
+            places = list(pairwise(np.cumsum([len(own) for own in rows])))
+            for band, arrived in enumerate(self._walk.bands(table, ends, np.concatenate(rows))):
+                for run, (start, stop) in zip(present, places, strict=True):
+                    columns = np.arange(
+                        max(firsts[run], tile.start), min(firsts[run + 1], tile.stop)
+                    )
+                    masses[run][band, columns - firsts[run]] = arrived[start:stop].T[
+                        columns - tile.start
+                    ]
+                at_probes = arrived[: len(probes), : 1 if has_pilot else k]
+                if tile.start == 0 and self._has_spread(band, at_probes):
+                    ends = self._ends = BAND_ENDS[: band + 1]
                     break
-        masses = [mass[: len(self._ends)] for mass in masses]
         for run, mass in enumerate(masses):
             # An example stops mass like any label, but it stands for a vertex that has none.
-            mass[..., : len(folds.held_out(run))] /= SURVIVAL
-        return masses
+            mass[: len(ends), :, : len(folds.held_out(run))] /= SURVIVAL
+        return [mass[: len(ends)] for mass in masses]
 
-    def _has_spread(self, band: int, probes: Array) -> bool:
+    def _has_spread(self, band: int, at_probes: Array) -> bool:
         if band + 1 < _FEWEST_BANDS:
             return False
-        low, high = np.sort(probes)[[len(probes) // 4, 3 * len(probes) // 4]]
+        totals = np.sort(at_probes.sum(axis=1))
+        low, high = totals[len(totals) // 4], totals[3 * len(totals) // 4]
         # While the mass lies at few vertices, both quartiles are 0 and only the mean shows it.
-        return bool(max(high, probes.mean()) - low < _EVEN * self._mean_mass[band])
+        return bool(max(high, totals.mean()) - low < _EVEN * self._mean_mass[band])
 
     def _table(self, tile: slice, rows: Array, columns: Array, seeds: Array) -> Array:
         """The start of a walk, with those seeds whose columns lie in the tile."""
@@ -178,6 +181,15 @@ class Diffusion:
     def dry_vertices(self) -> Array:
         """Those where no mass arrived, once all logits have been taken."""
         return np.flatnonzero(self._arrived < _DRY)
+
+
+def _seeds(graph: Graph, folds: Folds) -> Array:
+    """Each label's mass. The classes share it as they share the vertices, whichever were chosen."""
+    degrees = np.maximum(graph.blocks.degrees[folds.labels.vertices], 1)
+    seeds = degrees**SEED_POWER
+    # A step takes means over neighbours, so a seed counts once for each of its edges.
+    totals = np.bincount(folds.codes, seeds * degrees / degrees.mean())
+    return seeds * len(seeds) * folds.frequencies[folds.codes] / totals[folds.codes]
 
 
 def _with_neighbors(graph: Graph, vertices: Array) -> Array:

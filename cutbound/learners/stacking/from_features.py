@@ -4,43 +4,38 @@ import numpy as np
 
 from ..._typing import Array
 from ...features.embedding import Embedding
-from ...features.products import times
 from ...features.scaling import row_length
 from ..folds import Folds
 from .base import BaseModel, Scorer
-from .linear import logistic, pseudo_labels, ridge, self_training, smoothed
+from .linear import logistic, pseudo_labels, ridge, self_training
 from .network import network
 from .stack import Term, fit_stack
 
 _TOTAL_WEIGHT, _PRECISION = 1.5, 3.0  # the prior of the models' weights
-# Self-training keeps a score for each vertex, class and run.
-_MOST_SCORES = 2**26
-_FEWEST_FOR_NETWORK = 20
-_NETWORK_COLUMNS = 32
+_MOST_SCORES = 2**26  # for self-training, which keeps one for each vertex, class and run
+_LEAST_TEACHER_WEIGHT = 0.1
+_FEWEST_FOR_NETWORK = 20  # examples
+_NETWORK_COLUMNS = 32  # of each compressed table
 
 
 def feature_models(
     embedding: Embedding, degrees: Array, folds: Folds, share: float, rng: np.random.Generator
 ) -> list[tuple[BaseModel, Term]]:
-    """Features that are not trusted start from a weight of 0, and must earn more."""
-    models = [_unit(ridge(embedding.own, folds))]
-    if embedding.follows_edges:
-        models.append(_unit(ridge(embedding.smooth, folds)))
-    wide = embedding.wide
-    if wide is not None and not isinstance(wide, np.ndarray):
+    """The models, which expect this `share` of the say until the labels show otherwise."""
+    own, wide = embedding.own, embedding.wide
+    has_words = wide is not None and not isinstance(wide, np.ndarray)
+    models = [_unit(ridge(table, folds)) for table in (own, embedding.smooth) if table.size]
+    if has_words:
         models.append(_unit(logistic(wide, folds)))
-    if wide is not None and len(embedding.own) * folds.k * (folds.count + 1) <= _MOST_SCORES:
-        terms = [_term(model, 1 / len(models)) for model in models]
-        weights = fit_stack(terms, folds).weights
-        chances = pseudo_labels(tuple(models), np.maximum(weights, 0.1), folds)
-        models.append(_unit(student := self_training(embedding, chances, folds)))
-        if embedding.follows_edges:
-            models.append(_unit(smoothed(student, embedding.step, folds)))
-    if embedding.step.nnz:
+    if embedding.is_compressed and len(own) * folds.k * (folds.count + 1) <= _MOST_SCORES:
+        teachers = tuple(models)
+        weights = fit_stack([_term(model, 1 / len(models)) for model in teachers], folds).weights
+        chances = pseudo_labels(teachers, np.maximum(weights, _LEAST_TEACHER_WEIGHT), folds)
+        models.append(_unit(self_training(embedding, chances, folds)))
+    if embedding.hops.size:
         models.append(_unit(ridge(embedding.hops, folds)))
-    has_numbers = embedding.narrow.size or isinstance(wide, np.ndarray)
-    if has_numbers and len(folds.truth) >= _FEWEST_FOR_NETWORK:
-        models.append(network(_inputs(embedding, degrees), folds, rng))
+    if (embedding.narrow.size or not has_words) and len(folds.truth) >= _FEWEST_FOR_NETWORK:
+        models.append(network(_network_inputs(embedding, degrees), folds, rng))
     return [(model, _term(model, share / len(models))) for model in models]
 
 
@@ -51,12 +46,10 @@ def _term(model: BaseModel, share: float) -> Term:
 
 
 def _unit(model: BaseModel) -> BaseModel:
-    """With scores whose mean square is 1, so that one prior suits every model."""
+    """The model with scores whose mean square is 1, so that one prior suits every model."""
     if not len(model.held_out):
         return model
-    scale = np.float32(model.held_out.shape[1] ** 0.5) / (
-        row_length(model.held_out) + np.float32(1e-6)
-    )
+    scale = np.float32(model.held_out.shape[1] ** 0.5 / (row_length(model.held_out) + 1e-6))
 
     def scorer(run: int) -> Scorer:
         return lambda vertices: scale * model.scorer(run)(vertices)
@@ -64,20 +57,16 @@ def _unit(model: BaseModel) -> BaseModel:
     return BaseModel(scale * model.held_out, scorer)
 
 
-def _inputs(embedding: Embedding, degrees: Array) -> Array:
-    """For the network: a vertex's own features, its neighbours', and its degree."""
-    narrow, step = embedding.narrow, embedding.step
-    blocks = [narrow]
+def _network_inputs(embedding: Embedding, degrees: Array) -> list[Array]:
+    """Tables of a vertex's own features, its neighbours', and its degree."""
+    tables = [embedding.narrow]
+    if embedding.nearby.shape[1] or embedding.hops.size:
+        tables += [embedding.nearby, degrees[:2].T]
     if isinstance(embedding.wide, np.ndarray):
-        blocks.append(embedding.own * (6 / row_length(embedding.own)))
-    tables = [] if embedding.wide is None else [embedding.own]
-    if step.nnz:
-        nearby = times(step, narrow) / (
-            step @ np.ones((len(narrow), 1), np.float32) + np.float32(1e-9)
-        )
-        blocks += [nearby / (nearby.std(axis=0) + np.float32(1e-6)), degrees[:2].T]
-        if embedding.wide is not None:
-            tables += [np.hsplit(embedding.hops, 3)[1], embedding.smooth]
-    for table in tables:
-        blocks.append(table[:, :_NETWORK_COLUMNS] * (2 / row_length(table[:, :_NETWORK_COLUMNS])))
-    return np.hstack(blocks)
+        tables.append(embedding.own * (6 / row_length(embedding.own)))
+    if embedding.is_compressed:
+        around = np.hsplit(embedding.hops, 3)[1]
+        for table in embedding.own, around, embedding.smooth:
+            first = table[:, :_NETWORK_COLUMNS]
+            tables.append(first * (2 / row_length(first)))
+    return tables

@@ -39,8 +39,9 @@ from .machine import machine_models
 from .stack import Stack, Term, fit_stack
 from .votes import voted_chances, weigh_votes
 
-# Each fold costs a walk, so a graph with many edges and no features makes do with fewer examples.
-_ENOUGH_EXAMPLES, _FEWER_EXAMPLES, _MANY_EDGES = 1500, 400, 100_000
+# The number of folds, and of the examples that are enough. Each fold costs a walk, so a graph with
+# many edges and no features makes do with fewer.
+_THOROUGH, _QUICK, _MANY_EDGES = (5, 1200), (3, 280), 100_000
 # Past this many vertices times classes, each vertex keeps only a shortlist of classes.
 _MOST_SCORES = 2**26
 _MOST_ROWS_TO_JOIN = 2**17
@@ -77,8 +78,10 @@ class DefaultLearner:
         rng = self._streams.of("learner")
         machine = self._machine and self._machine.matched(random.joined(chosen).classes)
         is_costly = self._features is None and self._given.n_edges > _MANY_EDGES
-        enough = _FEWER_EXAMPLES if is_costly else _ENOUGH_EXAMPLES
-        folds = Folds.of(random, chosen, rng, enough, machine.labels.classes if machine else None)
+        n_folds, enough = _QUICK if is_costly else _THOROUGH
+        folds = Folds.of(
+            random, chosen, rng, n_folds, enough, machine.labels.classes if machine else None
+        )
 
         with one_blas_thread(), self._walk(folds) as (walk, degrees):
             models = machine_models(machine, walk.n, folds) if machine else []
@@ -167,8 +170,9 @@ class DefaultLearner:
         """1 if there is reason to trust the features before the labels have tested them, else 0."""
         if self._embedding is None or self._machine:
             return 0
+        # Features that neighbours share, and so were smoothed, have shown some worth already.
         is_untested = len(folds.examples) < _FEWEST_TO_TEST_FEATURES
-        return float(self._embedding.follows_edges or not self._given.n_edges or is_untested)
+        return float(self._embedding.smooth.size > 0 or not self._given.n_edges or is_untested)
 
     @contextmanager
     def _walk(self, folds: Folds) -> Iterator[tuple[Walk, Array]]:

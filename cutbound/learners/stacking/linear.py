@@ -1,4 +1,4 @@
-"""Linear base models on features, and two that build on other models' predictions."""
+"""Linear base models on features: ridge and logistic regression, and self-training."""
 
 from collections.abc import Callable, Sequence
 from functools import cache
@@ -104,16 +104,6 @@ def self_training(embedding: Embedding, chances: Callable[[int], Array], folds: 
         scores += times(wide, steps * transposed_times(wide, rest)) - wide_leverage * rest
         _centred(scores)
         return lambda vertices: scores[vertices]
-
-    return cross_validated(folds, fit)
-
-
-def smoothed(model: BaseModel, step: Any, folds: Folds) -> BaseModel:
-    """A model's scores, summed over each vertex's neighbours."""
-
-    def fit(run: int) -> Scorer:
-        scores = model.scorer(run)(EVERYWHERE)
-        return lambda own: times(step if own is EVERYWHERE else step[own], scores)
 
     return cross_validated(folds, fit)
 

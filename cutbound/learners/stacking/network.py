@@ -1,4 +1,4 @@
-"""A small neural network, for classes that no sum of the features tells apart.
+"""A small neural network as a base model, for classes that no sum of the features tells apart.
 
 It has one hidden layer. A copy is trained without each fold, all in the same array operations.
 """
@@ -15,9 +15,9 @@ _EPOCHS, _FEWEST_STEPS, _MOST_STEPS = 25, 100, 1000
 _BLOCK = 4096  # rows at a time, which stay in the cache
 
 
-def network(inputs: Array, folds: Folds, rng: np.random.Generator) -> BaseModel:
-    """The run on all labels is the mean of the copies."""
-    rows = inputs[folds.labels.vertices]
+def network(tables: list[Array], folds: Folds, rng: np.random.Generator) -> BaseModel:
+    """Its inputs are the `tables` side by side. The run on all labels is the mean of the copies."""
+    rows = np.hstack([table[folds.labels.vertices] for table in tables])
     first, offset, second = _trained(rows, folds, rng)
     second = second - second.mean(axis=2, keepdims=True)
     # Each copy has a bias of its own, which would tell the folds apart.
@@ -28,8 +28,9 @@ def network(inputs: Array, folds: Folds, rng: np.random.Generator) -> BaseModel:
         into, out = np.hstack([*first[copies]]), np.vstack([*second[copies]]) / len(second[copies])
 
         def logits(vertices: Array | slice) -> Array:
-            table = inputs[vertices]
-            blocks = np.split(table, range(_BLOCK, len(table), _BLOCK))
+            own = [table[vertices] for table in tables]
+            starts = range(0, len(own[0]), _BLOCK)
+            blocks = (np.hstack([table[at : at + _BLOCK] for table in own]) for at in starts)
             parts = [np.maximum(block @ into + offset[copies].ravel(), 0) @ out for block in blocks]
             return np.vstack(parts) - centres[copies].mean(axis=0)
 

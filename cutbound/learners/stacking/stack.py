@@ -15,10 +15,11 @@ from ..folds import Folds
 # The precision of a prior is the inverse of its variance.
 _FREQUENCY_PRIOR = 0.5, 3.0  # the mean and the precision of the log frequencies' weight
 _CLASS_PRECISION = 10.0  # of the intercepts and of the covariates' weights
-_CHOSEN_PRECISION = 0.3
-_TOLERANCE = 3e-4
-_ODDS = 3.0
-_FEW, _P = 60, 2
+FEW_EXAMPLES = 60  # With fewer, the precisions grow quickly.
+# The log odds of the fitted weights against the baseline, before any evidence. They fall with each
+# example by which the commonest class outnumbers all others, as it is then hard to beat.
+_ODDS, _PER_LEAD, _LEAST_ODDS = 3.0, 0.5, -13.0
+_TOLERANCE = 1e-3
 
 
 class Term(NamedTuple):
@@ -39,47 +40,55 @@ class Stack(NamedTuple):
 
 
 def fit_stack(terms: Sequence[Term], folds: Folds, covariates: Array | None = None) -> Stack:
-    """The most probable weights, averaged with a baseline by how well each fits the examples.
+    """The most probable weights, averaged with a baseline by the evidence for each.
 
     That average keeps a handful of labels from following noise. Unless a term has a baseline of its
     own, the baseline is the classes' frequencies. `covariates` has a row per example.
     """
-    k, truth, log_frequencies = folds.k, folds.truth, np.log(folds.frequencies)
-    by_frequency = np.tile(log_frequencies, (len(truth), 1))
-    # An example must not count toward the frequency of its own class.
-    counts, is_chosen = (
-        folds.frequencies * (folds.is_random.sum() + k),
-        ~folds.is_random[folds.examples],
-    )
-    by_frequency[np.arange(len(truth)), truth] += np.log1p(-1 * ~is_chosen / counts[truth])
-    if any(term.baseline for term in terms):
-        terms = [*terms, Term(by_frequency, 0, _FREQUENCY_PRIOR[1], least=0)]
-    else:
-        terms = [*terms, Term(by_frequency, *_FREQUENCY_PRIOR, least=0, baseline=1)]
+    k, truth, is_random = folds.k, folds.truth, folds.is_random[folds.examples]
+    terms = [*terms, _frequencies(folds, is_baseline=not any(term.baseline for term in terms))]
     scores = np.array([term.held_out.T for term in terms], np.float32)
-
     # Chosen labels get a second intercept, as their classes are in no fair proportion.
-    others = [] if covariates is None else list(covariates.T)
-    inputs = np.array([np.ones(len(truth)), is_chosen, *others], np.float32)
-    precisions = [_CLASS_PRECISION, _CHOSEN_PRECISION, *[_CLASS_PRECISION] * len(others)]
-    priors = [term[1:] for term in terms] + [(0, own, -np.inf, 0) for own in precisions]
-    repeats = [1] * len(terms) + [k] * len(inputs)
+    others = [] if covariates is None else covariates.T
+    inputs = np.array([np.ones(len(truth)), ~is_random, *others], np.float32)
+    priors = [*(term[1:] for term in terms), (0, _CLASS_PRECISION, -np.inf, 0)]
+    repeats = [1] * len(terms) + [k * len(inputs)]
     mean, precision, least, baseline = np.repeat(priors, repeats, axis=0).T
+    precision *= 1 + (FEW_EXAMPLES / max(len(truth), 1)) ** 2
 
-    precision = precision * (1 + (_FEW / max(len(truth), 1)) ** _P)
-    best, loss = _most_probable(scores, inputs, truth, mean, precision, least)
-    gain = log_loss(baseline, scores, inputs, truth)[0] - loss
-    trust = (1 + np.tanh((gain + _ODDS) / 2)) / 2  # the logistic function, which cannot overflow
+    best, log_evidence = _most_probable(scores, inputs, truth, mean, precision, least)
+    log_factor = log_evidence + log_loss(baseline, scores, inputs, truth)[0]
+    trust = _posterior(log_factor, truth[is_random])
     weights = (baseline + trust * (best - baseline)).astype(np.float32)
     shared, by_class = weights[: len(terms)], weights[len(terms) :].reshape(-1, k)
+    intercepts = by_class[0] + shared[-1] * np.log(folds.frequencies)
     chances = log_loss(weights, scores, inputs, truth)[2].T
-    return Stack(shared[:-1], by_class[0] + shared[-1] * log_frequencies, by_class[2:], chances)
+    return Stack(shared[:-1], intercepts, by_class[2:], chances)
+
+
+def _frequencies(folds: Folds, is_baseline: bool) -> Term:
+    """The log frequencies of the classes, without each example's own label."""
+    counts = np.tile(folds.counts, (len(folds.truth), 1))
+    counts[np.arange(len(counts)), folds.truth] -= folds.is_random[folds.examples]
+    mean, precision = _FREQUENCY_PRIOR
+    return Term(np.log(counts), mean * is_baseline, precision, least=0, baseline=is_baseline)
+
+
+def _posterior(log_factor: float, truth: Array) -> float:
+    """The chance that the fitted weights beat the baseline, from the Bayes factor in their favour."""
+    lead = 2 * np.bincount(truth, minlength=1).max() - len(truth)
+    log_odds = log_factor + np.clip(_ODDS - _PER_LEAD * lead, _LEAST_ODDS, _ODDS)
+    # However poor the scores are, a trace of them still ranks the vertices.
+    return max(float(1 + np.tanh(log_odds / 2)) / 2, 0.01)
 
 
 def _most_probable(
     scores: Array, inputs: Array, truth: Array, mean: Array, precision: Array, least: Array
 ) -> tuple[Array, float]:
-    """The weights with the least sum of `log_loss` and the priors' penalty, and that sum."""
+    """The weights with the least `log_loss` and penalty, and the log of the model's evidence.
+
+    That is Laplace's approximation, with only the diagonal of the terms' curvature.
+    """
     from scipy.optimize import Bounds, minimize
 
     # Scaling each weight by its rough curvature cuts the iterations severalfold.
@@ -97,12 +106,13 @@ def _most_probable(
         np.zeros(len(mean)),
         jac=True,
         method="L-BFGS-B",
-        bounds=Bounds((least - mean) / scale, np.inf) if np.isfinite(least).any() else None,
+        bounds=Bounds((least - mean) / scale, np.inf),
         options={"ftol": _TOLERANCE, "maxiter": 60},
     )
     # Rounding must not lift a weight off its bound, as a model of weight 0 is never run.
     weights = mean + scale * best.x
-    return np.where(weights < least + 1e-9, least, weights), best.fun
+    occam = 0.5 * np.log(scale**2 * precision)[: len(scores)].sum()
+    return np.where(weights < least + 1e-9, least, weights), occam - best.fun
 
 
 def log_loss(

@@ -1,0 +1,260 @@
+"""What each part of the default learner gains, found by switching it off.
+
+Pass folders of labelled graphs, of graphs with features, and of tables. The learner was designed on
+the data sets of CHOSEN_ON, so the figures on the others are the ones to believe. With --publish,
+the tables go into the manual.
+"""
+
+import argparse
+import csv
+import gzip
+from collections.abc import Iterator
+from contextlib import ExitStack
+from functools import partial
+from pathlib import Path
+from statistics import geometric_mean
+from typing import Any, NamedTuple
+from unittest.mock import patch
+
+import numpy as np
+from featured import stored_with_features
+from harness import header, publish, row
+from inputs import stored
+
+import cutbound as cb
+from cutbound._random import Streams
+from cutbound.features import embedding
+from cutbound.labels.labels import Labels
+from cutbound.learners import steps
+from cutbound.learners.stacking import diffusion, from_features, learner, machine, stack, votes
+from cutbound.learners.stacking.base import EVERYWHERE, cross_validated
+from cutbound.learners.training import Trainer
+
+SHARES = 0.01, 0.1, 0.3
+CHOSEN_ON = {
+    "graph": "actor citeseer email_eu_core lastfm_asia letter_knn mushroom_knn pubmed",
+    "featured": "actor blogcatalog cora minesweeper",
+    "text": "banking77 stance",
+    "machine": "onto stance",
+}
+GOAL = 0.35  # the error to reach, as a share of the whole learner's at 10% labelled
+FIXED = 1e9  # a precision that holds a weight at its prior mean
+
+
+class Case(NamedTuple):
+    name: str
+    kind: str
+    graph: cb.Graph
+    truth: np.ndarray
+    options: dict[str, Any]
+
+    def trainer(self) -> Trainer:
+        return Trainer.of(self.graph, None, Streams(0), 1, **self.options)
+
+    def draws(self, share: float, count: int) -> list[np.ndarray]:
+        n, rngs = self.graph.n, map(np.random.default_rng, range(count))
+        return [np.sort(rng.choice(n, round(share * n), replace=False)) for rng in rngs]
+
+
+class Outcome(NamedTuple):
+    """The vertices without a label, from the most confident to the least."""
+
+    is_wrong: np.ndarray
+    confidence: np.ndarray
+
+    def labels_for(self, goal: float, n: int) -> int:
+        """The labels given, plus the rows to review at the best cut-off in hindsight."""
+        return n - np.searchsorted(self.is_wrong.cumsum(), goal * n, "right")
+
+    def gap(self) -> float:
+        """The mean difference between confidence and accuracy, over tenths of the vertices."""
+        tenths = np.array_split(self.confidence - ~self.is_wrong, 10)
+        return np.mean([abs(tenth.mean()) for tenth in tenths])
+
+
+def silent(*arguments: Any) -> Any:
+    """In the place of a base model, one that scores 0 everywhere."""
+    folds = next(each for each in arguments if hasattr(each, "held_out"))
+
+    def zeros(vertices: Any) -> np.ndarray:
+        return np.zeros((1 if vertices is EVERYWHERE else len(vertices), folds.k), np.float32)
+
+    return cross_validated(folds, lambda _: zeros)
+
+
+def without_covariates(columns: slice, terms: list, folds: Any, covariates: Any = None) -> Any:
+    if covariates is not None:
+        covariates[:, columns] = 0
+    return stack.fit_stack(terms, folds, covariates)
+
+
+def without_table(name: str, original: Any = from_features.feature_models) -> Any:
+    """`feature_models` with one table of the embedding left out of the ridge regressions."""
+
+    def models(tables: Any, *arguments: Any, ridge: Any = from_features.ridge) -> Any:
+        def unless_named(table: np.ndarray, folds: Any) -> Any:
+            return (silent if table is getattr(tables, name) else ridge)(table, folds)
+
+        with patch.object(from_features, "ridge", unless_named):
+            return original(tables, *arguments)
+
+    return models
+
+
+# For each part: the kinds of data that it is judged on, and what to set to switch it off.
+PARTS: dict[str, tuple[str, list[tuple[Any, str, Any]]]] = {
+    "Neighbours' votes": (
+        "graph",
+        [(votes, "_VOTES_PRIOR", (0, FIXED)), (votes, "_SLOPE_PRIOR", (0, FIXED))],
+    ),
+    "Weights that grow with the degree": (
+        "graph",
+        [(diffusion, "SLOPE_PRECISION", FIXED), (votes, "_SLOPE_PRIOR", (0, FIXED))],
+    ),
+    "Labels absorb mass": ("graph", [(diffusion, "SURVIVAL", 1), (votes, "SURVIVAL", 1)]),
+    "Smaller seeds on hubs": ("graph", [(diffusion, "SEED_POWER", 0.0)]),
+    "Momentum": ("graph", [(steps, "_MOMENTUM", 0.0)]),
+    "A long last band": ("graph", [(diffusion, "LONG_END", diffusion.BAND_ENDS[-1])]),
+    "The nearest label, beyond the walk": ("graph", [(learner, "_LOG_RATIO_OF_NEAREST", 0)]),
+    "Degrees as covariates": (
+        "graph",
+        [(learner, "fit_stack", partial(without_covariates, slice(3)))],
+    ),
+    "Neighbours' classes as covariates": (
+        "graph",
+        [(learner, "fit_stack", partial(without_covariates, slice(3, None)))],
+    ),
+    "Firmer priors for few labels": ("graph", [(stack, "FEW_EXAMPLES", 0)]),
+    "Averaging with the baseline": ("graph", [(stack, "_posterior", lambda *_: 1.0)]),
+    "Ridge on own features": ("featured", [(learner, "feature_models", without_table("own"))]),
+    "Ridge on smoothed features": (
+        "featured",
+        [(learner, "feature_models", without_table("smooth"))],
+    ),
+    "Ridge on neighbours' features": (
+        "featured",
+        [(learner, "feature_models", without_table("hops"))],
+    ),
+    "Neural network": ("featured", [(from_features, "network", silent)]),
+    "Self-training": ("featured text", [(from_features, "self_training", silent)]),
+    "Logistic regression on words": ("featured text", [(from_features, "logistic", silent)]),
+    "N-grams": ("text", [(embedding, "is_prose", lambda _: False)]),
+    "A neighbour graph for tables": ("text", [(learner, "_MOST_ROWS_TO_JOIN", 0)]),
+    "The machine's confusion matrix": ("machine", [(machine, "_confusions", silent)]),
+}
+
+
+def cases(options: argparse.Namespace) -> Iterator[Case]:
+    for each in stored(options.graphs):
+        yield Case(each.name, "graph", each.graph(), each.truth, {})
+    for each in stored_with_features(options.featured):
+        yield Case(each.name, "featured", each.graph(), each.truth, {"features": each.features})
+    for path in sorted(options.tables.glob("*.csv.gz")) if options.tables else ():
+        with gzip.open(path, "rt", encoding="utf-8", newline="") as file:
+            rows = list(csv.DictReader(file))
+        columns = {name: np.array([own[name] for own in rows], object) for name in rows[0]}
+        name, truth = path.name.split(".")[0], columns.pop("truth")
+        table = cb.Graph.from_edges([], [], n=len(rows)).with_columns(columns)
+        if "text" in columns:
+            yield Case(name, "text", table, truth, {"features": ["text"]})
+        if "guess" in columns:
+            yield Case(name, "machine", table, truth, {"machine_labels": ("guess", "sureness")})
+
+
+def outcomes(case: Case, trainer: Trainer, n_draws: int) -> dict[float, list[Outcome]]:
+    def outcome(drawn: np.ndarray) -> Outcome:
+        labeling = trainer.fit(Labels.of(drawn, case.truth[drawn]))
+        shuffled = np.delete(np.arange(case.graph.n), drawn)
+        np.random.default_rng(0).shuffle(shuffled)
+        order = shuffled[np.argsort(-labeling.confidence[shuffled], kind="stable")]
+        is_wrong = labeling.classes[labeling.codes] != case.truth
+        return Outcome(is_wrong[order], labeling.confidence[order])
+
+    return {share: list(map(outcome, case.draws(share, n_draws))) for share in SHARES}
+
+
+def error(runs: list[Outcome]) -> float:
+    return np.mean([run.is_wrong.mean() for run in runs])
+
+
+def ratios(case: Case, whole: dict, without: dict) -> Iterator[tuple[float, float]]:
+    """For each share, the error and the labels for the goal without a part, over those with it."""
+    goal = GOAL * error(whole[0.1])
+    for share in SHARES:
+        both = without[share], whole[share]
+        costs = [np.mean([run.labels_for(goal, case.graph.n) for run in runs]) for runs in both]
+        # The constant keeps a graph with next to no errors from swaying the mean.
+        yield (error(both[0]) + 0.002) / (error(both[1]) + 0.002), costs[0] / costs[1]
+
+
+def logistic_error(case: Case, share: float, n_draws: int) -> float:
+    """Of scikit-learn's logistic regression on TF-IDF: the better of words and of characters."""
+    from sklearn.feature_extraction.text import TfidfVectorizer
+    from sklearn.linear_model import LogisticRegression
+
+    def wrong(rows: Any, drawn: np.ndarray) -> float:
+        used = rows[:, np.unique(rows[drawn].indices)]
+        model = LogisticRegression(C=30, max_iter=30).fit(used[drawn], case.truth[drawn])
+        return np.delete(model.predict(used) != case.truth, drawn).mean()
+
+    kinds = {"ngram_range": (1, 2)}, {"analyzer": "char_wb", "ngram_range": (3, 4)}
+    vectorizers = (TfidfVectorizer(sublinear_tf=True, min_df=2, **kind) for kind in kinds)
+    tables = (each.fit_transform(case.graph.columns["text"]) for each in vectorizers)
+    return min(np.mean([wrong(rows, d) for d in case.draws(share, n_draws)]) for rows in tables)
+
+
+def percent(values: list[float]) -> str:
+    return f"{geometric_mean(values) - 1:+.1%}" if values else ""
+
+
+def main(options: argparse.Namespace) -> None:
+    found: dict[tuple[str, bool], list[tuple[float, float]]] = {}
+    gaps, texts = {}, [header("Wrong, with", *(f"{share:.0%} labelled" for share in SHARES))]
+    for case in cases(options):
+        n_draws = options.draws if case.kind in ("graph", "featured") else 1
+        whole = outcomes(case, case.trainer(), n_draws)
+        gaps[f"{case.name} ({case.kind})"] = gap = np.mean([run.gap() for run in whole[0.1]])
+        print(case.name, case.kind, *(f"{error(r):.3f}" for r in whole.values()), f"gap {gap:.3f}")
+        if case.kind == "text":
+            pairs = ((error(whole[s]), logistic_error(case, s, n_draws)) for s in SHARES)
+            texts.append(row(case.name, *(f"{own:.1%} ({peer:.1%})" for own, peer in pairs)))
+        for part, (kinds, settings) in PARTS.items():
+            if case.kind in kinds.split() and options.only in part:
+                with ExitStack() as patches:
+                    for setting in settings:
+                        patches.enter_context(patch.object(*setting))
+                    without = outcomes(case, case.trainer(), n_draws)
+                is_chosen = case.name in CHOSEN_ON[case.kind].split()
+                found.setdefault((part, is_chosen), []).extend(ratios(case, whole, without))
+
+    lines = [header("Without", "Error", "Labels for a goal", "Worst error", "Both, in design")]
+    for part in (part for part in PARTS if options.only in part):
+        errors, costs = np.reshape(found.get((part, False), []), (-1, 2)).T.tolist()
+        design = np.reshape(found.get((part, True), []), (-1, 2)).T.tolist()
+        worst = percent(sorted(errors + design[0])[-1:])
+        lines.append(
+            row(part, percent(errors), percent(costs), worst, ", ".join(map(percent, design)))
+        )
+    worst = max(gaps, key=gaps.get)
+    calibration = (
+        f"With 10% labelled, confidence and accuracy differ by {np.mean(list(gaps.values())):.3f} "
+        f"on average over {len(gaps)} data sets,\nand by at most {gaps[worst]:.3f}, on {worst}."
+    )
+    for page, marker, text in [
+        ("docs/learners.md", "ablation", "\n".join(["", *lines, ""])),
+        ("docs/learners.md", "calibration", calibration),
+        ("docs/features.md", "texts", "\n".join(["", *texts, ""])),
+    ]:
+        print(text)
+        if options.publish:
+            publish(page, marker, text)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    for folder in "--graphs", "--featured", "--tables":
+        parser.add_argument(folder, type=Path, help="a folder")
+    parser.add_argument("--draws", type=int, default=2, help="of labels, for each graph and share")
+    parser.add_argument("--only", default="", help="switch off the parts whose name holds this")
+    parser.add_argument("--publish", action="store_true")
+    main(parser.parse_args())
