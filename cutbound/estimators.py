@@ -11,8 +11,8 @@ from .errors import InputError
 try:
     from sklearn.base import BaseEstimator, ClassifierMixin
     from sklearn.utils import check_random_state
-    from sklearn.utils.multiclass import check_classification_targets
-    from sklearn.utils.validation import check_is_fitted, check_non_negative, validate_data
+    from sklearn.utils.multiclass import type_of_target
+    from sklearn.utils.validation import check_is_fitted, validate_data
 except ImportError as error:
     raise ImportError(
         'The estimator needs scikit-learn 1.6 or later: install the extra "cutbound[sklearn]".'
@@ -34,6 +34,9 @@ from .neighbors.knn import NeighborSearch
 
 __all__ = ["CertifiedClassifier"]
 
+_CALIBRATION_POINTS = 1000
+_POWERS = 1.0, 1.1, 1.25, 1.5, 2.0
+
 
 class CertifiedClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     """Label the points whose `y` is -1, as ``LabelSpreading`` does, and bound the errors.
@@ -50,7 +53,7 @@ class CertifiedClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     n_neighbors, metric, exact_neighbors
         The `k`, `metric` and `exact` of `knn_graph`. With ``metric="precomputed"``, `X` holds the
         distances between the points.
-    delta, method, learner, n_classes, assume_random, n_jobs
+    delta, method, learner, n_classes, assume_random, predates_draw, n_jobs
         As for `certify`.
     random_state
         The `rng` of `certify`. As in scikit-learn, None draws from NumPy's global generator.
@@ -83,6 +86,7 @@ class CertifiedClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         learner: Learner | None = None,
         n_classes: int | None = None,
         assume_random: bool = False,
+        predates_draw: bool = False,
         random_state: Any = 0,
         n_jobs: int | None = None,
     ) -> None:
@@ -95,6 +99,7 @@ class CertifiedClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.learner = learner
         self.n_classes = n_classes
         self.assume_random = assume_random
+        self.predates_draw = predates_draw
         self.random_state = random_state
         self.n_jobs = n_jobs
 
@@ -112,7 +117,8 @@ class CertifiedClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         seed = recordable_seed(check_random_state(None) if state is None else state, "random_state")
         X, y = validate_data(self, _safe(X), y, accept_sparse="csr")
         labeled = _labeled_rows(y)
-        check_classification_targets(y[labeled])
+        if (kind := type_of_target(y[labeled], "y", raise_unknown=True)) == "continuous":
+            raise InputError(f"Unknown label type: {kind}. y must hold classes.")
         self._search = None
         if hasattr(features, "iloc"):
             features = features.reset_index(drop=True)  # The rows of X have no ids to match.
@@ -124,23 +130,26 @@ class CertifiedClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
                 X, k, metric=self.metric, exact=self.exact_neighbors, rng=seed, n_jobs=n_threads
             )
         else:
-            check_non_negative(X, type(self).__name__)
+            _check_weights(X)
             X = Graph(X)
 
         self.classes_, codes = np.unique(y[labeled], return_inverse=True)
         self.certificate_: Certificate | None = None
+        self._sharpness = 1.0
         if len(labeled) == len(y):
             self.transduction_ = y.copy()
             self.label_distributions_ = 1.0 * (codes[:, None] == np.arange(len(self.classes_)))
             return self
+        graph = X if self._search is None else self._search.graph()
         self.certificate_ = certify(
-            X if self._search is None else self._search.graph(),
+            graph,
             dict(zip(labeled.tolist(), y[labeled].tolist(), strict=True)),
             delta=self.delta,
             method=self.method,
             learner=self.learner,
             features=features,
             assume_random=self.assume_random,
+            predates_draw=self.predates_draw,
             n_classes=self.n_classes,
             rng=seed,
             n_jobs=n_threads,
@@ -149,15 +158,16 @@ class CertifiedClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.classes_ = self.certificate_.classes.astype(y.dtype.type)
         self.transduction_ = self.certificate_.labels.astype(self.classes_.dtype)
         self.label_distributions_ = self.certificate_.scores
+        self._sharpness = _sharpness(graph, self.certificate_)
         return self
 
     def predict_proba(self, X: Any) -> Array:
-        """The weighted mean of the scores of each new point's fitted neighbours. Not certified."""
+        """Each new point's chances, from those of its fitted neighbours. Not certified."""
         check_is_fitted(self)
         X = validate_data(self, _safe(X), accept_sparse="csr", reset=False)
         scores = self.label_distributions_
         if self._search is None:
-            check_non_negative(X, type(self).__name__)
+            _check_weights(X)
             votes = X @ scores
         else:
             neighbors, weights = self._search.weighted_neighbors(X)
@@ -165,7 +175,7 @@ class CertifiedClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             arcs = (weights.ravel(), neighbors.ravel(), starts)
             votes = sp.csr_array(arcs, shape=(len(weights), len(scores))) @ scores
         votes[~votes.any(axis=1)] = scores.mean(axis=0)
-        return votes / votes.sum(axis=1, keepdims=True)
+        return _sharpened(votes, self._sharpness)
 
     def predict(self, X: Any) -> Array:
         """The class that each new point's fitted neighbours vote for. Not certified."""
@@ -182,7 +192,33 @@ class CertifiedClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return tags
 
 
+def _sharpened(votes: Array, power: float) -> Array:
+    powers = (votes / votes.max(axis=1, keepdims=True)) ** power
+    return powers / powers.sum(axis=1, keepdims=True)
+
+
+def _sharpness(graph: Graph, result: Certificate) -> float:
+    """The power that makes a mean of neighbours' chances as confident as it is accurate.
+
+    A mean is less sure than its parts. Some unlabelled points stand in for new ones, and their own
+    chances say how often their neighbours' choice is right.
+    """
+    points = np.flatnonzero(~result.given & (graph.degrees > 0))
+    points = points[:: 1 + len(points) // _CALIBRATION_POINTS]
+    if not len(points):
+        return 1.0
+    votes = graph.to_scipy()[points] @ result.scores
+    accuracy = result.scores[points, votes.argmax(axis=1)].mean()
+    return min(_POWERS, key=lambda p: abs(_sharpened(votes, p).max(axis=1).mean() - accuracy))
+
+
+def _check_weights(X: Any) -> None:
+    if X.min() < 0:
+        raise InputError("Negative values in data passed as X, which must hold edge weights.")
+
+
 def _safe(X: Any) -> Any:
+    """SciPy trusts the indices of a sparse matrix, so a damaged one could crash it."""
     return checked_coo(X) if hasattr(X, "tocoo") and X.ndim == 2 else X
 
 

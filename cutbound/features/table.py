@@ -44,7 +44,7 @@ class Features:
         elif given.dtype.kind in "biuf":
             prepared = cls(given, *_split(given), range(given.shape[1]), ())
         elif is_sparse(given):
-            raise WrongType(f"features must be real numbers, not {given.dtype}.")
+            raise WrongType(f"must be real numbers, not {given.dtype}.", argument="features")
         else:
             prepared = cls._of_columns(graph.n, given, dict(enumerate(given.T)))
         prepared._check(graph)

@@ -23,14 +23,21 @@ def is_classifier(learner: Any) -> bool:
 
 def check_classifier(model: Any, features: Features | None) -> None:
     if isinstance(model, type):
-        raise WrongType(f"learner must be a classifier, not its class. Pass {model.__name__}().")
-    if getattr(getattr(model, "__sklearn_tags__", bool)(), "estimator_type", None) not in (
-        None,
-        "classifier",
-    ):
-        raise WrongType(f"learner must be a classifier, which {type(model).__name__} is not.")
+        fault = f"must be a classifier, not its class. Pass {model.__name__}()."
+        raise WrongType(fault, argument="learner")
+    if (tags := _tags(model)) and tags.estimator_type not in (None, "classifier"):
+        fault = f"must be a classifier, which {type(model).__name__} is not."
+        raise WrongType(fault, argument="learner")
     if features is None:
-        raise InputError(f"{type(model).__name__} learns from features. Pass features=.")
+        raise InputError(f"{type(model).__name__} learns from features.", option="features")
+
+
+def _tags(model: Any) -> Any:
+    """What a scikit-learn estimator says of itself; None for any other model."""
+    from sklearn.base import BaseEstimator
+    from sklearn.utils import get_tags
+
+    return get_tags(model) if isinstance(model, BaseEstimator) else None
 
 
 def classifier_labeling(
@@ -48,9 +55,9 @@ def classifier_labeling(
     if hasattr(features.given, "columns") and any(n.endswith("transformers") for n in settings):
         table = features.given  # The model picks its columns by name.
     else:
-        tags = getattr(getattr(model, "__sklearn_tags__", bool)(), "input_tags", None)
+        takes = tags.input_tags if (tags := _tags(model)) else None
         table = features.matrix(
-            keeps_missing=getattr(tags, "allow_nan", False), is_dense=not getattr(tags, "sparse", 1)
+            keeps_missing=bool(takes and takes.allow_nan), is_dense=bool(takes and not takes.sparse)
         )
     # A model's settings may name classes, so it gets them as they are, if it can take them.
     classes, values = training.classes, training.values

@@ -109,3 +109,16 @@ def test_a_killed_worker_changes_nothing(client, file, monkeypatch, moment):
     monkeypatch.setattr(ClusterSteps, "_results", killing)
     assert_same(cb.certify(cb.Graph.load(file, mmap=True), LABELS, client=client))
     assert len(calls) > moment
+
+
+def test_an_adaptive_cluster_with_no_worker_yet(tmp_path):
+    import dask
+
+    loopback = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "processes": False}
+    with (
+        dask.config.set({"temporary-directory": str(tmp_path)}),
+        distributed.LocalCluster(n_workers=0, threads_per_worker=1, **loopback) as cluster,
+        distributed.Client(cluster, set_as_default=False) as client,
+    ):
+        cluster.adapt(minimum=0, maximum=1, interval="100ms", wait_count=30)
+        assert_same(cb.certify(GRAPH, LABELS, client=client))

@@ -13,6 +13,7 @@ from .stack import Term, fit_stack
 
 _TOTAL_WEIGHT, _PRECISION = 1.5, 3.0  # the prior of the models' weights
 _MOST_SCORES = 2**26  # for self-training, which keeps one for each vertex, class and run
+_SIGNIFICANT = 2.5  # deviations, for a model that expects no say
 _LEAST_TEACHER_WEIGHT = 0.1
 _FEWEST_FOR_NETWORK = 20  # examples
 _NETWORK_COLUMNS = 32  # of each compressed table
@@ -36,7 +37,16 @@ def feature_models(
         models.append(_unit(ridge(embedding.hops, folds)))
     if (embedding.narrow.size or not has_words) and len(folds.truth) >= _FEWEST_FOR_NETWORK:
         models.append(network(_network_inputs(embedding, degrees), folds, rng))
+    if not share:
+        models = [model for model in models if _beats_chance(model.held_out, folds.truth)]
     return [(model, _term(model, share / len(models))) for model in models]
+
+
+def _beats_chance(scores: Array, truth: Array) -> bool:
+    """Whether the scores of the right classes stand out from the others by more than luck."""
+    centred = scores - scores.sum(axis=0) / max(len(scores), 1)
+    right = centred[np.arange(len(truth)), truth]
+    return bool(right.sum() > _SIGNIFICANT * np.sqrt((right**2).sum()))
 
 
 def _term(model: BaseModel, share: float) -> Term:

@@ -75,7 +75,7 @@ def _frequencies(folds: Folds, is_baseline: bool) -> Term:
 
 
 def _posterior(log_factor: float, truth: Array) -> float:
-    """The chance that the fitted weights beat the baseline, from the Bayes factor in their favour."""
+    """The chance that the fitted weights beat the baseline, given their log Bayes factor."""
     lead = 2 * np.bincount(truth, minlength=1).max() - len(truth)
     log_odds = log_factor + np.clip(_ODDS - _PER_LEAD * lead, _LEAST_ODDS, _ODDS)
     # However poor the scores are, a trace of them still ranks the vertices.

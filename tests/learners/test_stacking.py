@@ -1,0 +1,158 @@
+"""The default learner: honest confidences, and the failures that its parts are there to prevent."""
+
+import numpy as np
+import pytest
+import scipy.optimize
+
+import cutbound as cb
+from cutbound import datasets
+from cutbound.features import embedding
+from cutbound.learners.stacking.stack import log_loss
+
+
+def gap(result, truth):
+    """The mean difference between confidence and accuracy, over tenths of the open vertices."""
+    is_open = ~result.given
+    excess = (result.confidence - (result.labels == truth))[is_open]
+    tenths = np.array_split(excess[np.argsort(result.confidence[is_open])], 10)
+    return np.mean([abs(tenth.mean()) for tenth in tenths])
+
+
+def error(result, truth):
+    return (result.labels != truth)[~result.given].mean()
+
+
+def table(n):
+    return cb.Graph.from_edges([], [], n=n)
+
+
+def test_the_loss_and_its_gradient():
+    rng, k, count = np.random.default_rng(0), 3, 50
+    scores, inputs = rng.random((5, k, count), "f4"), rng.random((2, count), "f4")
+    truth, weights = rng.integers(k, size=count), rng.standard_normal(5 + 2 * k)
+
+    def exact(weights):
+        logits = np.tensordot(weights[:5], scores, 1).T + inputs.T @ weights[5:].reshape(2, k)
+        return (np.log(np.exp(logits).sum(axis=1)) - logits[np.arange(count), truth]).sum()
+
+    loss, gradient, _ = log_loss(weights, scores, inputs, truth)
+    assert loss == pytest.approx(exact(weights), rel=1e-5)
+    np.testing.assert_allclose(gradient, scipy.optimize.approx_fprime(weights, exact), atol=1e-4)
+
+
+@pytest.mark.parametrize("class_weight", [None, {0: 6}])
+@pytest.mark.parametrize("mixing", [0.35, 0.93])
+def test_confidences_are_probabilities(mixing, class_weight):
+    graph, truth = datasets.planted_partition(8000, 3, mixing=mixing, rng=1)
+    result = cb.predict(graph, datasets.hide_labels(truth, 0.1, rng=0), class_weight=class_weight)
+    assert gap(result, truth) < 0.04 < error(result, truth)
+
+
+def test_confidences_stay_probabilities_after_guided_labels():
+    graph, truth = datasets.point_clouds(8000, 4, rng=1)
+    drawn, known = datasets.hide_labels(truth, 0.03, rng=0), {}
+    for _ in range(3):
+        doubtful = np.argsort(cb.predict(graph, drawn, known=known).confidence)[:300]
+        known |= {int(vertex): truth[vertex] for vertex in doubtful}
+    result = cb.predict(graph, drawn, known=known)
+    assert result.given.sum() == len(drawn) + 900
+    assert gap(result, truth) < 0.04
+
+
+def test_classes_that_no_label_has_lower_the_confidence():
+    graph, truth = datasets.planted_partition(6000, 200, degree=12, mixing=0.02, rng=0)
+    result = cb.predict(graph, datasets.hide_labels(truth, 0.04, rng=0))
+    assert abs(result.confidence[~result.given].mean() - 1 + error(result, truth)) < 0.12
+
+
+@pytest.mark.parametrize("has_clusters", [False, True])
+def test_sixty_labels_do_no_worse_than_one_class_for_everyone(has_clusters):
+    graph, groups = datasets.power_law(3000, 10, rng=0)
+    chances = 0.4 * (groups < 4) if has_clusters else 0.2
+    truth = np.random.default_rng(0).random(3000) < chances
+    draws = (datasets.hide_labels(truth, 0.02, rng=seed) for seed in range(10))
+    assert np.mean([error(cb.predict(graph, each), truth) for each in draws]) < 1.02 * truth.mean()
+
+
+def test_a_class_with_a_taste_for_another():
+    rng = np.random.default_rng(0)
+    truth, (sources, targets) = rng.integers(4, size=4000), rng.integers(4000, size=(2, 60_000))
+    taste = np.array([[0, 1, 0, 0], [0, 0, 1, 0], [0, 0, 0, 0], [0, 0, 0, 1]])
+    is_kept = taste[truth[sources], truth[targets]] == 1
+    graph = cb.Graph.from_edges(sources[is_kept], targets[is_kept], n=4000)
+    assert error(cb.predict(graph, datasets.hide_labels(truth, 0.3, rng=0)), truth) < 0.25
+
+
+def test_a_sparsely_labelled_grid_is_filled_as_well_as_by_a_harmonic_function():
+    graph, truth = datasets.pixel_grid(200, 200, rng=1)
+    labels = datasets.hide_labels(truth, 0.01, rng=0)
+    own, peer = (cb.predict(graph, labels, learner=name) for name in ("diffusion", "harmonic"))
+    assert error(own, truth) < 1.1 * error(peer, truth)
+
+
+def test_texts_are_learnt_across_word_forms():
+    rng, n = np.random.default_rng(0), 1500
+    stems = ["".join(rng.choice(list("abcdefghijklmnop"), 7)) for _ in range(60)]
+    truth = rng.integers(20, size=n)
+    texts = [f"please {stems[3 * c + v % 3]}{v} for me" for v, c in enumerate(truth)]
+    result = cb.predict(table(n), datasets.hide_labels(truth, 0.15, rng=0), features={"t": texts})
+    assert error(result, truth) < 0.1
+
+
+@pytest.mark.parametrize("has_edges", [False, True])
+@pytest.mark.parametrize("width", [5, 100, "words"])
+def test_features_of_huge_graphs_are_used_as_they_are(monkeypatch, has_edges, width):
+    monkeypatch.setattr(embedding, "_MOST_VERTICES", 0)
+    monkeypatch.setattr("cutbound.learners.stacking.learner._MOST_ROWS_TO_JOIN", 0)
+    graph, truth = datasets.planted_partition(1500, 3, mixing=0.6, rng=0)
+    rng = np.random.default_rng(0)
+    if width == "words":
+        features = rng.random((1500, 300)) < np.where(
+            np.arange(300) % 3 == truth[:, None], 0.1, 0.01
+        )
+    else:
+        features = rng.standard_normal((1500, width)) + 4 * (np.arange(width) == truth[:, None])
+    labels = datasets.hide_labels(truth, 0.3, rng=0)
+    result = cb.predict(graph if has_edges else table(1500), labels, features=features)
+    assert error(result, truth) < 0.06
+
+
+def machine(n, k, rng):
+    """The truth, and a table whose guesses are far less often right than they claim."""
+    truth, skill = rng.integers(k, size=n), rng.uniform(0.4, 1, n)
+    guess = np.where(rng.random(n) < skill, truth, rng.integers(k, size=n))
+    return truth, table(n).with_columns({"guess": guess, "sure": skill**0.1})
+
+
+def test_machine_labels_alone_are_given_back():
+    _, rows = machine(300, 4, np.random.default_rng(0))
+    result = cb.predict(rows, machine_labels=("guess", "sure"))
+    assert np.array_equal(result.labels, rows.columns["guess"])
+    np.testing.assert_allclose(result.confidence, rows.columns["sure"], atol=2e-4)
+
+
+@pytest.mark.parametrize("count", [10, 60, 400])
+@pytest.mark.parametrize("k", [3, 300])
+def test_labels_calibrate_a_machine_and_do_not_spoil_it(k, count):
+    truth, rows = machine(3000, k, np.random.default_rng(0))
+    labels = datasets.hide_labels(truth, count / 3000, rng=0)
+    result = cb.predict(rows, labels, machine_labels=("guess", "sure"))
+    assert error(result, truth) <= (rows.columns["guess"] != truth)[~result.given].mean() + 0.01
+    assert count < 400 or gap(result, truth) < 0.06
+
+
+def test_a_machines_habit_is_corrected_and_its_silence_filled():
+    graph, truth = datasets.planted_partition(3000, 4, mixing=0.6, rng=0)
+    names = np.array(["ant", "bee", "cow", "doe"])
+    guesses = dict(enumerate(np.char.title(names[[1, 0, 2, 3]])[truth[:2700]].tolist()))
+    labels = {vertex: names[truth[vertex]] for vertex in range(0, 3000, 10)}
+    result = cb.predict(graph, labels, machine_labels=guesses)
+    assert result.classes.tolist() == names.tolist()
+    assert (result.labels[:2700] == names[truth[:2700]]).all()
+    assert (result.labels[2700:] == names[truth[2700:]]).mean() > 0.5
+
+
+def test_only_the_default_learner_takes_machine_labels():
+    with pytest.raises(cb.InputError) as caught:
+        cb.predict(table(2), {0: 1}, learner="harmonic", machine_labels=[1, 2])
+    assert caught.value.option == "machine_labels"
