@@ -114,7 +114,7 @@ def test_a_killed_worker_changes_nothing(client, file, monkeypatch, moment):
 def test_an_adaptive_cluster_with_no_worker_yet(tmp_path):
     import dask
 
-    loopback = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "processes": False}
+    loopback = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "memory_limit": None}
     with (
         dask.config.set({"temporary-directory": str(tmp_path)}),
         distributed.LocalCluster(n_workers=0, threads_per_worker=1, **loopback) as cluster,
