@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 import scipy.sparse as sp
-from harness import Result, race
+from harness import Result, header, publish, race, row
 from inputs import Input, everything
 from sklearn.semi_supervised import LabelSpreading
 from sknetwork.hierarchy import Paris
@@ -14,6 +14,8 @@ from sknetwork.hierarchy import Paris
 import cutbound as cb
 
 DELTA = 1e-4
+# Speed must not be bought with errors: ours may exceed the peer's by this share, on average.
+SLACK = 0.02
 
 
 def spread(matrix: sp.csr_matrix, labels: np.ndarray, alpha: float) -> np.ndarray:
@@ -35,9 +37,13 @@ def check(certificate: cb.Certificate, graph: Input, labels: np.ndarray) -> floa
 
 
 def holdout(options: Namespace) -> Iterator[Result]:
-    """Both must beat a constant answer. We may err more, as we hold out some of the labels."""
+    """We may err a little more, as we hold out some of the labels and the peer trains on all."""
+    surpluses, shares = [], (0.01, 0.1)
+    names = "times as fast", "wrong", "the peer's"
+    lines = [header("Graph", *(f"{share:.0%}: {name}" for share in shares for name in names))]
     for graph in (graph for graph in everything(options) if len(graph.sources) > 100_000):
-        for share in 0.01, 0.1:
+        cells = []
+        for share in shares:
             labels = graph.labels(share, options.seed)
             contenders = {
                 "cutbound": partial(ours, graph, labels, "holdout"),
@@ -46,9 +52,15 @@ def holdout(options: Namespace) -> Iterator[Result]:
             times, answers = race(contenders)
             own = check(answers["cutbound"], graph, labels)
             peer = np.mean(answers["LabelSpreading"] != graph.truth)
-            assert max(own, peer) < 1 - np.bincount(graph.truth).max() / graph.n, graph.name
+            surpluses.append(own - peer)
             note = f"wrong: {own:.3f}, {peer:.3f}"
-            yield Result(f"{graph.name}, {share:.0%}", len(graph.sources), times, note)
+            result = Result(f"{graph.name}, {share:.0%}", len(graph.sources), times, note)
+            cells += [f"{result.ratio:.1f}", f"{own:.1%}", f"{peer:.1%}"]
+            yield result
+        lines.append(row(graph.name, *cells))
+    assert sum(surpluses) <= SLACK * len(surpluses), surpluses
+    if options.publish:
+        publish("docs/learners.md", "speed", "\n".join(["", *lines, ""]))
 
 
 def tree(options: Namespace) -> Iterator[Result]:

@@ -14,7 +14,7 @@ from pathlib import Path
 
 import numpy as np
 from featured import Featured, generated, made, stored_with_features, topics
-from harness import Result, arguments, header, race, row, show
+from harness import Result, arguments, header, publish, race, row, show
 from threadpoolctl import threadpool_limits
 
 import cutbound as cb
@@ -46,17 +46,31 @@ def peer_errors(case: Featured, share: float, cache: Path | None) -> dict[str, f
     return kept[key]
 
 
-def errors(cases: list[Featured], share: float, cache: Path | None) -> None:
-    ratios = []
+def errors(cases: list[Featured], share: float, cache: Path | None) -> tuple[str, list[float]]:
+    """A table of the errors, and the mean and the median of ours over the best peer's."""
+    lines, ratios = (
+        [header(f"{share:.0%} labelled", "Best peer", "Wrong", "Edges only", "cutbound")],
+        [],
+    )
     for case in cases:
         peers = peer_errors(case, share, cache)
+        best = min(peers, key=peers.get)
         own = [error(case, share, partial(ours, features=x)) for x in (None, case.features)]
-        if not ratios:
-            print(header(f"{share:.0%} labelled", *peers, "Edges only", "cutbound", "Ratio"))
-        ratios.append(own[1] / min(peers.values()))
-        percents = (f"{100 * e:.1f}" for e in (*peers.values(), *own))
-        print(row(case.name, *percents, f"{ratios[-1]:.2f}"), flush=True)
-    print(f"\nGeometric mean: {statistics.geometric_mean(ratios):.3f}\n")
+        ratios.append(own[1] / peers[best])
+        lines.append(row(case.name, best, *(f"{each:.1%}" for each in (peers[best], *own))))
+    mean, median = statistics.geometric_mean(ratios), statistics.median(ratios)
+    summary = f"Our error over the best peer's is {mean:.2f} as a geometric mean, and {median:.2f} as a median."
+    return "\n".join(["", *lines, "", summary]), [mean, median]
+
+
+def publish_errors(table: str, mean: float, median: float) -> None:
+    publish("docs/features.md", "errors", table)
+    headline = (
+        f"- With features and 6% labelled, it makes [{1 - mean:.0%} fewer mistakes]"
+        "(docs/features.md#errors) on average than the best of six\n"
+        f"  graph networks and linear models, and {1 - median:.0%} fewer on the median graph."
+    )
+    publish("README.md", "features", headline)
 
 
 def useless(cases: list[Featured], shares: list[float]) -> None:
@@ -99,11 +113,14 @@ def large() -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    groups = stored_with_features(options.graphs, options.only), generated(options.only)
-    for cases in filter(None, map(list, groups)):
+    stored = list(stored_with_features(options.graphs, options.only))
+    for cases in filter(None, [stored, [] if options.publish else list(generated(options.only))]):
         if "errors" in options.parts:
             for share in options.shares:
-                errors(cases, share, options.cache)
+                table, ratios = errors(cases, share, options.cache)
+                print(table, flush=True)
+                if options.publish and share == 0.06:
+                    publish_errors(table, *ratios)
         if "useless" in options.parts:
             useless(cases, options.shares)
         if "speed" in options.parts:
@@ -117,5 +134,6 @@ if __name__ == "__main__":
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
     parser.add_argument("--shares", type=float, nargs="+", default=[0.06, 0.01, 0.3])
     parser.add_argument("--cache", type=Path, help="a JSON file for the peers' errors")
+    parser.add_argument("--publish", action="store_true", help="the errors on the stored graphs")
     warnings.simplefilter("ignore")
     run(parser.parse_args())

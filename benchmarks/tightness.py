@@ -9,7 +9,7 @@ import warnings
 import numpy as np
 import scipy.sparse as sp
 from certificates import spread
-from harness import arguments, header, row
+from harness import arguments, header, publish, row
 from scipy.stats import binomtest
 from sknetwork.classification import PageRankClassifier
 
@@ -42,6 +42,7 @@ def main() -> None:
     parser = arguments(__doc__)
     parser.add_argument("--trials", type=int, default=20)
     parser.add_argument("--shares", type=float, nargs="+", default=[0.1, 0.01, 0.3])
+    parser.add_argument("--publish", action="store_true", help="the README's figure")
     options = parser.parse_args()
     warnings.simplefilter("ignore")
     paths = {p.stem: p for p in sorted(options.graphs.glob("*.npz")) if options.only in p.stem}
@@ -66,7 +67,15 @@ def main() -> None:
         failures = {
             m: sum(line_of[name, m]["failures"] for name in paths) for m in ("holdout", "tree")
         }
-        print(f"\nGeometric mean of the ratios: {np.exp(np.mean(np.log(ratios))):.3f}.")
+        mean = np.exp(np.mean(np.log(ratios)))
+        print(f"\nGeometric mean of the ratios: {mean:.3f}.")
+        if options.publish and share == 0.1:
+            headline = (
+                f"- With 10% of the vertices labelled, the bound is [{1 - mean:.0%} lower]"
+                "(docs/certificates.md#what-they-give) than the best that\n"
+                "  you get from a standard learner, a test split and a confidence interval."
+            )
+            publish("README.md", "bound", headline)
         print(f"Failures in {len(paths) * options.trials} trials: {failures}\n", flush=True)
 
 

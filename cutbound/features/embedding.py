@@ -110,23 +110,21 @@ def _means(step: Any, narrow: Array) -> Array:
 
 
 def _scaled(features: Features) -> tuple[Array, list[Any]]:
+    """The narrow table, and any wide ones: first a dense one, and then a sparse one."""
+    from scipy.sparse import hstack
+
     numbers, counts = standardized(filled(features.numbers)), features.counts
     wides = []
     if numbers.shape[1] > MOST_NARROW:
         numbers, wides = numbers[:, :0], [decorrelated(numbers)]
+    grams = [block for column in filter(is_prose, features.texts) for block in n_grams(column)]
+    if grams:
+        return numbers, [*wides, unit_rows(hstack([tf_idf(counts), *grams], "csr", np.float32))]
     if not counts.nnz:
         return numbers, wides
     if numbers.shape[1] + counts.shape[1] <= MOST_NARROW:
         return np.hstack([numbers, standardized(counts.toarray().astype(np.float32))]), wides
-    return numbers, [*wides, _words(features)]
-
-
-def _words(features: Features) -> Any:
-    from scipy.sparse import hstack
-
-    words = tf_idf(features.counts)
-    grams = [block for column in filter(is_prose, features.texts) for block in n_grams(column)]
-    return unit_rows(hstack([words, *grams], "csr", np.float32)) if grams else words
+    return numbers, [*wides, tf_idf(counts)]
 
 
 class _Sample:
