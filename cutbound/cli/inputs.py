@@ -77,13 +77,11 @@ def features_of(options: Namespace, graph: "Graph") -> Any:
     names = [
         own for word in words for own in ([word] if word in graph.columns else word.split(","))
     ]
-    chosen = options.labels_columns
-    labels = [chosen.get("label")] if isinstance(chosen, dict) else chosen[1:2]
-    if leaked := next(
-        (n for n in names if n.casefold() in map(str.casefold, filter(None, labels))), None
-    ):
+    chosen = getattr(options, "labels_columns", ())
+    label_column = chosen.get("label") if isinstance(chosen, dict) else "".join(chosen[1:2])
+    if label_column and label_column.casefold() in map(str.casefold, names):
         raise InputError(
-            f"The column {leaked!r} holds the labels, so as a feature it would make the check look "
+            f"The column {label_column!r} holds the labels, so as a feature it would make the check look "
             "perfect. Leave it out."
         )
     return names

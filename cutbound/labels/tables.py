@@ -156,8 +156,8 @@ def _one_per_line(table: Table, labels: Array, graph: Graph) -> tuple[dict[str, 
             f"Expected the columns node and label, or one label for each of the {graph.n:,} "
             f"vertices, but found one column of {n_lines:,} lines. If the graph lacks the vertices "
             "that have no edge, give it a node table.",
-            option="sep",
-            candidates=[(..., "if there are two columns")],
+            option="nodes" if n_lines > graph.n else None,
+            candidates=[(..., "when you read the graph")],
         )
     order = np.argsort(graph.ids) if graph.ids.dtype.kind in "iu" else numeric_order(graph.ids)
     if order is None:

@@ -1,9 +1,10 @@
 """`convert` must give just what `read_graph` gives for the same rows in one file."""
 
 import json
-import resource
+import signal
 import subprocess
 import sys
+from contextlib import suppress
 
 import numpy as np
 import pytest
@@ -140,6 +141,7 @@ def test_ctrl_c_leaves_no_spill(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("room", [1000, 10_000])
 def test_a_full_disk_leaves_no_spill(tmp_path, room):
+    resource = pytest.importorskip("resource")
     written(tmp_path, ".parquet", *ENDS)
     before = set(tmp_path.rglob("*"))
     done = subprocess.run(
@@ -166,3 +168,18 @@ def test_the_command_replaces_a_saved_graph(tmp_path, capsys):
 def test_ctrl_c_while_duckdb_fetches_is_ctrl_c():
     with pytest.raises(KeyboardInterrupt), database():
         raise RuntimeError("Query interrupted")
+
+
+def test_sigterm_keeps_its_status_whatever_duckdb_calls_it(tmp_path, monkeypatch):
+    def terminated(*_):
+        with suppress(SystemExit):
+            signal.raise_signal(signal.SIGTERM)
+        with database():
+            raise RuntimeError("Query interrupted")
+
+    _, parts = written(tmp_path, ".csv", *ENDS)
+    before = set(tmp_path.rglob("*"))
+    monkeypatch.setattr("cutbound.files.edges.cells.Batches", terminated)
+    with pytest.raises(SystemExit, match="143"):
+        main(["convert", str(parts), "-o", str(tmp_path / "g.cbg")])
+    assert set(tmp_path.rglob("*")) == before

@@ -9,6 +9,7 @@ import pytest
 import cutbound as cb
 from cutbound.cli import main
 
+GOAL = "--max-error", "5%"
 ITEMS = {"text": ["# 1 fan, truly", "id", "b; c d"], "user_id": ["u", "v", "u"]}
 
 
@@ -77,5 +78,6 @@ def test_the_commands_take_a_table(tmp_path, monkeypatch, capsys, features):
     assert "among price, text, vector" in capsys.readouterr().err
     assert main([*command, "--features", features]) == 0
     assert (pd.read_csv("out.csv")["label"] == truth).mean() > 0.85
+    assert main(["next", "items.parquet", "work", "--table", "--features", features, *GOAL]) == 0
     if features == "price,text":
         assert "price as numbers; text as text" in capsys.readouterr().err

@@ -95,6 +95,8 @@ def test_the_index_of_pandas_is_no_weight(read, tmp_path):
     for turn, rows in enumerate([[1, 3], slice(1, None, 2), [3, 1]]):
         frame.iloc[rows].to_parquet(file := tmp_path / f"{turn}.parquet")
         assert named(read(file)) == PATH
+    frame.iloc[[1, 3]].assign(__index_level_0__=[1, 3]).to_parquet(file, index=False)
+    assert named(read(file)) == PATH
     frame.iloc[[1, 3]].assign(w=1).set_index(["u", "v"]).to_parquet(file)
     assert named(read(file)) == PATH
 

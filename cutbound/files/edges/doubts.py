@@ -25,12 +25,14 @@ def check_not_matrix(table: Table) -> None:
     is_headed = len(names) > 2 and [row[0] for row in rows] == names[1 : HEAD_ROWS + 1]
     is_square = not any(names) and len(names) > 2 and len(rows) == min(len(names), HEAD_ROWS)
     if is_headed or (is_square and not any(row[at].strip("0.") for at, row in enumerate(rows))):
+        # Only a table with no names, or a data frame's numbers for names, could be edges too.
         ends = table.choice(range(is_headed, len(names)))
+        may_be_edges = ends in ([1, 2, 3], ["0", "1"], ["0", "1", "2"])
         raise InputError(
             "This looks like an adjacency matrix. List its edges as source, target and weight; or "
             "read it in Python, and pass it to cutbound.Graph.",
-            option="columns" if 2 <= len(ends) <= 3 else None,
-            candidates=[(ends, "only if each row is an edge")],
+            option="columns" if may_be_edges else None,
+            candidates=[(ends, "if each row is an edge")],
         )
 
 

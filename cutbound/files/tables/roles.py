@@ -53,7 +53,8 @@ def position_of(names: list[str], column: str | int) -> int | None:
 def is_row_number(table: Table, position: int) -> bool:
     """Whether a column's name says that it only numbers the rows."""
     is_first = position == 0 and any(table.names) and plain(table.names[0]) in _ROW_NUMBER_NAMES
-    return is_first or table.names[position] == INDEX
+    # The second name outlives pandas' metadata when another program rewrites the file.
+    return is_first or table.names[position] in (INDEX, "__index_level_0__")
 
 
 def counts_rows(cells: list[str]) -> bool:
