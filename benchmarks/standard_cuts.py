@@ -74,7 +74,7 @@ def by_min_cut(instance: Instance) -> Contender:
             graph = cb.Graph.from_edges(tails, heads, weights, n=n + 2)
         else:
             graph = sp.coo_array((weights, (tails, heads)), shape=(n + 2, n + 2))
-        return cb.min_cut(graph, n, n + 1, directed=not instance.is_undirected, n_jobs=1).labels
+        return cb.min_cut(graph, n, n + 1, n_jobs=1).labels
 
     return solve
 

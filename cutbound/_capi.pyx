@@ -13,12 +13,14 @@ from ._core cimport largest_total, log_choose, log_labelings, log_tail
 from ._checks import whole_number
 from .cuts.energies import energy
 from .cuts.partitions import global_cut
+from .cuts.flow.arcs import least_cut
 from .cuts.flow.network import Network
 from .errors import InputError, WrongType
 from .graph.container import Graph
 
 cnp.import_array()
 
+cdef dict TYPE_NUMBERS = {t: np.dtype(t).num for t in (np.int8, np.int32, np.int64, np.float64)}
 cdef int64_t MAX_POPULATION = 1_000_000_000_000
 
 
@@ -60,7 +62,7 @@ cdef array_at(const void* address, count, dtype, int access=PyBUF_READ):
         raise ValueError("An array is NULL.")
     # NumPy's own calls would take longer than a tiny cut does.
     cdef cnp.npy_intp length = count
-    cdef int typenum = np.dtype(dtype).num
+    cdef int typenum = TYPE_NUMBERS[dtype]
     cdef cnp.ndarray array = cnp.PyArray_SimpleNewFromData(1, &length, typenum, <void*>address)
     if access == PyBUF_READ:
         cnp.PyArray_CLEARFLAGS(array, cnp.NPY_ARRAY_WRITEABLE)
@@ -109,12 +111,11 @@ cdef solve_directed(
     ends = array_at(tails, m, np.int32), array_at(heads, m, np.int32)
     there = back = array_at(capacities, m, dtype)
     if reverse_capacities != capacities:
-        back = None if reverse_capacities == NULL else array_at(reverse_capacities, m, dtype)
-    network = Network.from_edges(*ends, there, back, n=n)
-    network.set_costs(np.arange(n), array_at(costs, 2 * n, dtype).reshape(n, 2))
-    cut = network.solve()
-    array_at(sides, n, np.int8, PyBUF_WRITE)[:] = cut.labels
-    return cut.value
+        back = 0 if reverse_capacities == NULL else array_at(reverse_capacities, m, dtype)
+    rows = array_at(costs, 2 * whole_number("n", n, most=2**40), dtype).reshape(n, 2)
+    labels = array_at(sides, n, np.int8, PyBUF_WRITE)
+    value, labels[:] = least_cut(*ends, there, back, rows)
+    return value
 
 
 cdef int64_t directed_min_cut(

@@ -39,17 +39,13 @@ def undirected_graph(data: GraphLike) -> Graph:
         raise WrongType("A Network is directed, and this solver is not. Pass a cutbound.Graph.")
     edges = edge_list(data)
     graph = Graph(edges)
-    if has_direction(edges, graph) and (arc := one_way_arc(edges)):
+    may_have_direction = edges.is_directed is not False and graph.was_directed is not False
+    if may_have_direction and (arc := one_way_arc(sorted_arcs(edges), edges.ids)):
         raise InputError(
             f"The graph is directed ({arc}), and only min_cut and max_flow take direction into "
             "account. To read its arcs as undirected edges, pass cutbound.Graph(graph)."
         )
     return graph
-
-
-def has_direction(edges: EdgeList, graph: Graph) -> bool:
-    """Whether the `graph` of some edges has merged arcs that were not mirrored."""
-    return edges.is_directed is not False and graph.was_directed is not False
 
 
 def sorted_arcs(edges: EdgeList) -> Pairs:
@@ -63,18 +59,16 @@ def sorted_arcs(edges: EdgeList) -> Pairs:
     return directed(edges.n, edges.sources, edges.targets, weights)
 
 
-def one_way_arc(edges: EdgeList) -> str | None:
-    """An arc that differs from its mirror by more than rounding, in words."""
-    tails, heads, there, back = sorted_arcs(edges)
+def one_way_arc(arcs: Pairs, ids: Array | None) -> str | None:
+    """One of the `sorted_arcs` that differs from its mirror by more than rounding, in words."""
+    tails, heads, there, back = arcs
     differs = there != back
     if there.dtype.kind == "f" and differs.any():
         differs = ~np.isclose(there, back, 1e-6, atol=0)
     if not differs.any():
         return None
     pair = differs.argmax()
-    u, v = (
-        end if edges.ids is None else shown(edges.ids, end) for end in (tails[pair], heads[pair])
-    )
+    u, v = (end if ids is None else shown(ids, end) for end in (tails[pair], heads[pair]))
     return f"{u} to {v} has {there[pair]:,}, and the way back has {back[pair]:,}"
 
 

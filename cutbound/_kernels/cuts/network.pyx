@@ -89,12 +89,14 @@ cdef class ResidualNetwork:
             touch(net.arc, n_arcs * sizeof(Arc))
             touch(net.link, n_arcs * sizeof(uint32_t))
             # Each call is compiled for its own constant.
-            if start == SWEEPING:
+            if start == NOTHING:
+                fill_arcs(net[0], self.terms, self.is_kept, NOTHING, NULL)
+            elif start == SWEEPING:
                 fill_arcs(net[0], self.terms, self.is_kept, SWEEPING, NULL)
             elif start == CANCELLING:
                 fill_arcs(net[0], self.terms, self.is_kept, CANCELLING, NULL)
             else:
-                fill_arcs(net[0], self.terms, self.is_kept, start, flow)
+                fill_arcs(net[0], self.terms, self.is_kept, GIVEN, flow)
             self.list_roots()
 
     cdef int count_arcs(self) except -1:
@@ -263,6 +265,8 @@ cdef inline int fill_arcs(
                 b = cursor[terms.head[e + 2 * LOOKAHEAD]]
                 prefetch(net.arc + b)
                 prefetch(net.link + b)
+                if start != NOTHING:
+                    prefetch(net.excess + terms.head[e + 2 * LOOKAHEAD])
             u, w = terms.tail[e], terms.head[e]
             there = capacity_at(&terms, terms.forward, e)
             back = there if terms.is_undirected else capacity_at(&terms, terms.backward, e)

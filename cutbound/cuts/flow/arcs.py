@@ -15,8 +15,9 @@ from ...graph.edges import Pairs
 from ...graph.foreign import edge_list
 from ...graph.values import shown
 from ...graph.vertices import Vertices, frozen, unless_positions
-from ..arguments import sorted_arcs, terminals_of
+from ..arguments import checked_costs, sorted_arcs, terminals_of, within_limit
 from ..cut import Cut, DeferredCut
+from .capacities import checked_edges
 from .pipeline import minimum_cut, priced
 from .solver import SOURCE
 
@@ -60,13 +61,30 @@ def directed_cut(arcs: Arcs, sources: Any, sinks: Any, n_threads: int) -> Cut:
     return arcs_cut(arcs, minimum_cut(arcs._edges, terminals=terminals, n_threads=n_threads))
 
 
-def arcs_cut(arcs: Arcs, sides: Array, costs: Array | None = None) -> Cut:
-    """The result for the sides of a minimum cut."""
-    tails, heads, forward, backward = arcs._edges
+def least_cut(
+    tails: Array, heads: Array, forward: Any, backward: Any, costs: Array
+) -> tuple[int | float, Array]:
+    """The value and the sides for unchecked arrays of one type, where nothing is to be kept."""
+    arcs = Arcs()
+    arcs._name_vertices(len(costs), None)
+    arcs._edges, total = checked_edges(arcs.n, None, tails, heads, forward, backward)
+    within_limit(total + checked_costs(costs, arcs))
+    sides = minimum_cut(arcs._edges, costs=costs)
+    return _finite_price(arcs, sides, costs)[0], sides
+
+
+def _finite_price(arcs: Arcs, sides: Array, costs: Array | None) -> tuple[int | float, Array]:
     value, across = priced(arcs._edges, sides, costs)
     if value == math.inf:
+        tails, _, forward, backward = arcs._edges
         paid = np.where(sides[tails[across]] == SOURCE, forward[across], backward[across])
         raise no_finite_cut(arcs, sides, across[paid.argmax()])
+    return value, across
+
+
+def arcs_cut(arcs: Arcs, sides: Array, costs: Array | None = None) -> Cut:
+    """The result for the sides of a minimum cut."""
+    (tails, heads, _, _), (value, across) = arcs._edges, _finite_price(arcs, sides, costs)
     listing = partial(oriented_ends, arcs._ids, tails, heads, sides.copy(), across)
     return DeferredCut(value, sides, listing, value, arcs._ids)
 

@@ -65,10 +65,11 @@ def min_cut(
         was_directed = graph.was_directed
     else:
         listed = edge_list(graph, weight=weight)
-        if directed is None and listed.is_directed is None:
-            directed = one_way_arc(listed) is not None
         if directed is not False and listed.is_directed is not False:
-            return directed_cut(as_arcs(listed), sources, sinks, n_threads)
+            arcs = as_arcs(listed)
+            if directed or listed.is_directed or one_way_arc(arcs._edges, arcs._ids):
+                return directed_cut(arcs, sources, sinks, n_threads)
+            del arcs
         graph, was_directed = Graph(listed), listed.was_directed
     if was_directed and directed is not False:
         raise InputError(
