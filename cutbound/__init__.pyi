@@ -40,13 +40,14 @@ from .errors import InputError as InputError
 from .errors import InputWarning as InputWarning
 from .evaluation.suite import evaluate as evaluate
 from .evaluation.summary import Evaluation as Evaluation
+from .features.reading import read_features as read_features
 from .files.conversion import convert as convert
-from .files.features import read_features as read_features
 from .files.graphs import read_edge_list as read_edge_list
 from .files.graphs import read_graph as read_graph
 from .files.nodes import NodeTable as NodeTable
 from .files.nodes import read_node_table as read_node_table
 from .files.nodes import read_table as read_table
+from .files.writers import table_format as table_format
 from .files.writers import write_table as write_table
 from .graph.container import Graph as Graph
 from .graph.edge_list import EdgeList as EdgeList

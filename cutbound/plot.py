@@ -97,7 +97,9 @@ def progress(goal: "Goal", *, ax: Axes | None = None) -> Figure:
     for axis in ax.xaxis, ax.yaxis:
         axis.set_major_locator(MaxNLocator(6, integer=True))
         axis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
-    return _finished(ax, in_percent=False)
+    # The members found rise to the right, and the errors left fall.
+    corner = "upper right" if goal.min_recall is None else "lower right"
+    return _finished(ax, in_percent=False, corner=corner)
 
 
 def trusted(

@@ -48,7 +48,10 @@ def _opening(certificate: "Certificate") -> list[str]:
     if certificate.goal is None:
         return [claim(certificate), basis(certificate), *certificate.caveats]
     lines, separate = str(certificate.goal).split("\n"), claim(certificate)
-    if not certificate.is_reviewed:
+    if certificate.reason is not None and not certificate.is_reviewed:
+        # Mending the cause will save most of the review, so it comes first.
+        lines = [separate, basis(certificate), lines[0]]
+    elif not certificate.is_reviewed:
         lines += [f"As the labels stand, {separate[0].lower()}{separate[1:]}", basis(certificate)]
     return [*lines, *certificate.caveats]
 

@@ -105,9 +105,7 @@ def _check_ending(option: str, name: str) -> None:
     elif option == "report":
         cb.report.check_name(name)
     elif option == "output":
-        from ..files.writers import table_format
-
-        table_format(name)
+        cb.table_format(name)
 
 
 def _stream_to(path: Path) -> str | None:

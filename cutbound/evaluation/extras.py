@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from ..errors import InputError
+from ..features.reading import read_features
 from ..features.table import Features
-from ..files.features import read_features
 from ..labels.classes import class_finder
 from ..labels.predictions import MachineLabels, as_machine_labels
 from .cases import Case

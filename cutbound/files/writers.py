@@ -91,7 +91,23 @@ def append_rows(path: Path, columns: Sequence[Array], sep: str, encoding: str | 
 
 
 def table_format(path: PathLike) -> str:
-    """The format that a file's ending asks for: "parquet", "xlsx" or a separator."""
+    """The format in which `write_table` would write a file, to check its name before long work.
+
+    Parameters
+    ----------
+    path
+        A file's name. An ending that stands for no table raises `InputError`.
+
+    Returns
+    -------
+    str
+        "parquet", "xlsx" or a separator.
+
+    Examples
+    --------
+    >>> table_format("labels.csv.gz")
+    ','
+    """
     name = Path(path).name.lower()
     kind = _FORMATS.get(Path(name.removesuffix(".gz")).suffix)
     if kind is None or (name.endswith(".gz") and len(kind) > 1):

@@ -258,10 +258,24 @@ def _cells(table: Table) -> dict[str, Array]:
         raise InputError("The table has no rows.")
     for role in cells.keys() & _MASKS:
         words, codes = factorize(np.fromiter(as_text(cells[role]), object), role)
+        if (numbers := _confidences(words)) is not None and (numbers % 1).any():
+            raise _no_mask(table, role)
         cells[role] = np.array([word.lower() not in _WORDS_FOR_NO for word in words], bool)[codes]
     if "confidence" in cells and (numbers := _confidences(cells.pop("confidence"))) is not None:
         cells["confidence"] = numbers
     return cells
+
+
+def _no_mask(table: Table, role: str) -> InputError:
+    """The third of the columns that a user lists is `given`, where they often mean a confidence."""
+    roles = {"confidence" if own == role else own: at for own, at in table.roles.items()}
+    named = dict(zip(roles, table.choice(roles.values()), strict=True))
+    return InputError(
+        f"The column {table.listed([table.roles[role]])} holds fractions, so it cannot say which "
+        f"rows were {role}.",
+        option="columns",
+        candidates=[(named, "if they are confidences")],
+    )
 
 
 def _confidences(column: Array) -> Array | None:

@@ -184,7 +184,7 @@ def test_the_choices_are_the_librarys():
     [
         (["--help"], {"numpy"}),
         (["bound", "--n=9", "--n-labeled=3"], {"cutbound.graph", "cutbound.files"}),
-        (["demo", "--vertices=500", "--method=tree"], {"cutbound.files", "duckdb"}),
+        (["demo", "--vertices=500", "--method=tree"], {"duckdb", "python_calamine", "xlsxwriter"}),
         (["cut", EDGES], {"cutbound.learners"}),
     ],
 )

@@ -61,3 +61,11 @@ def test_reviewers_never_see_their_columns(tmp_path):
 def test_bad_machine_labels(source, message):
     with pytest.raises(cb.InputError, match=f"machine_labels.*{message}"):
         as_machine_labels(GRAPH, source)
+
+
+def test_confidences_in_the_place_of_given_are_refused_with_the_right_advice(tmp_path):
+    (file := tmp_path / "p.csv").write_text("id,guess,sureness\na,x,0.9\nb,y,0.4\n")
+    with pytest.raises(cb.InputError, match=r"sureness.* holds fractions") as caught:
+        cb.read_predictions(file, columns=["id", "guess", "sureness"])
+    ((columns, _),) = caught.value.candidates
+    assert cb.read_predictions(file, columns=columns)["confidence"].tolist() == [0.9, 0.4]

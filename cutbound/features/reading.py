@@ -9,11 +9,11 @@ import numpy as np
 
 from .._typing import GraphLike, PathLike
 from ..errors import InputError, blaming
-from ..features.rows import aligned, named_columns, rows_of
+from ..files.formats.archives import archived_array, opened_archive, sparse_matrix
+from ..files.nodes import read_node_table
 from ..graph.container import as_graph
 from ..graph.values import shown
-from .formats.archives import archived_array, opened_archive, sparse_matrix
-from .nodes import read_node_table
+from .rows import aligned, named_columns, rows_of
 
 _CSR_PARTS = "data", "indices", "indptr"
 
