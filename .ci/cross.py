@@ -5,12 +5,15 @@ macOS arm64 is only compiled and linked. Everything is kept in build/cross for t
 """
 
 import argparse
+import itertools
+import json
 import os
 import runpy
 import shlex
 import shutil
 import subprocess
 import sys
+import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -91,7 +94,12 @@ class Platform:
         run(*self.compiler, "-shared", "-o", library, *arguments)
 
     def python(self, *arguments: str | Path) -> None:
-        raise SystemExit(f"No emulator runs {self.conda_name}.")
+        run(self.prefix / "bin/python", *arguments, cwd=self.checkout)
+
+
+class Linux(Platform):
+    conda_name, uv_name = "linux-64", "x86_64-manylinux_2_34"
+    zig_name = "x86_64-linux-gnu.2.28"
 
 
 class Windows(Platform):
@@ -157,13 +165,34 @@ class MacOS(Platform):
 PLATFORMS = {"windows": Windows, "arm": Arm, "macos": MacOS}
 
 
+def relay(extensions: list[Extension]) -> None:
+    """Let the platforms take turns at one campaign, until each has given its certificate."""
+    platforms = [Windows(), Arm(), Linux()]
+    for platform in platforms:
+        platform.install(extensions)
+    with tempfile.TemporaryDirectory() as scratch:
+        files = [Path(scratch, f"{platform.conda_name}.json") for platform in platforms]
+        turns = itertools.cycle(zip(platforms, files, strict=True))
+        while not all(file.exists() for file in files):
+            platform, file = next(turns)
+            platform.python(".ci/relay.py", Path(scratch, "campaign"), file)
+        first, *others = (json.loads(file.read_bytes()) for file in files)
+    if differences := [key for key in first if any(other[key] != first[key] for other in others)]:
+        sys.exit(f"The certificates differ in {', '.join(differences)}.")
+    print("All give the same certificate.", first["goal"]["statement"])
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(".ci/cross", description=__doc__)
-    parser.add_argument("platform", choices=PLATFORMS)
+    parser.add_argument("job", choices=[*PLATFORMS, "relay"])
     parser.add_argument("pytest", nargs=argparse.REMAINDER, help="arguments (default: tests)")
     options = parser.parse_args()
-    platform = PLATFORMS[options.platform]()
-    platform.install(runpy.run_path("setup.py")["cythonized"]())
+    extensions = runpy.run_path("setup.py")["cythonized"]()
+    if options.job == "relay":
+        relay(extensions)
+        return
+    platform = PLATFORMS[options.job]()
+    platform.install(extensions)
     if not isinstance(platform, MacOS):
         platform.python("-m", "pytest", "-q", *LIMIT, *options.pytest or ["tests"])
 
