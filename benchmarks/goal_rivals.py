@@ -53,6 +53,11 @@ class Data:
         name += "" if features is None else ", features"
         return cls(name, arrays["labels"].astype(int), half + half.T, features)
 
+    @property
+    def is_quick(self) -> bool:
+        scores = len(self.truth) * (self.truth.max() + 1)
+        return scores < (600_000 if self.features is None else 50_000)
+
     @cached_property
     def design(self):
         """The regression's columns, or None where there are only edges."""
@@ -103,8 +108,9 @@ def check_and_review(is_fault: np.ndarray, allowance, rng) -> float:
     """
     n, ahead = len(is_fault), np.cumsum(is_fault[::-1])
     allowed = max(allowance(is_fault.sum()), 1)
-    start, end = np.searchsorted(ahead, [allowed / 2, allowed])
-    rate_at_cut = allowed / 2 / max(end - start, 1)
+    start, end = np.searchsorted(ahead, [allowed / 2, allowed], side="right")
+    start = max(min(start, end - n // 10), 0)
+    rate_at_cut = max(is_fault[::-1][start:end].mean(), 1 / n)
     share = (1.645 * np.sqrt(allowed) / (2 * n * rate_at_cut)) ** (2 / 3)
     size = int(min(max(share, 8 / allowed), 0.9) * n)
     bounds, costs = hidden_bounds(n, size, int(allowed * size / (n - size)) + 1), []

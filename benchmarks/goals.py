@@ -146,7 +146,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folders", type=Path, nargs="*", help="of .npz graphs and .csv.gz tables")
     parser.add_argument("--only", default="", help="run the data whose path holds this text")
-    parser.add_argument("--trials", type=int, default=3)
+    parser.add_argument("--trials", type=int, default=3, help="but one on the slowest data")
     parser.add_argument("--cache", type=Path, help="a JSON file that keeps the rivals' results")
     parser.add_argument("--publish", action="store_true", help="write the figures into the docs")
     parser.add_argument("--rows", type=int, help="also run a generated table of this size")
@@ -161,12 +161,13 @@ def main() -> None:
         return
     print(header("Data", "Goal", "Rival", "Its share", "Ours", "Ratio", "Batches"))
     for data in map(Data.read, paths):
+        trials = options.trials if data.is_quick else 1
         if data.name not in jobs:
-            jobs[data.name] = jobs_of(data, options.trials)
+            jobs[data.name] = jobs_of(data, trials)
             if options.cache is not None:
                 options.cache.write_text(json.dumps(jobs))
         for job in jobs[data.name]:
-            lines.append(line := measured(data, job, options.trials))
+            lines.append(line := measured(data, job, trials))
             shares = (f"{line[key]:.2f}" for key in ("share", "ours", "ratio"))
             print(
                 row(data.name, line["wanted"], job["rival"], *shares, line["batches"]), flush=True

@@ -54,7 +54,7 @@ class Learning:
         """A rough share of wrong labels, from the random ones, each left out in turn."""
         if len(self.ledger.random_rows.answered) < _FEWEST_FOR_AN_ESTIMATE:
             return None
-        misses = self.labeling and self.labeling.left_out
+        misses = None if self.labeling is None else self.labeling.left_out
         return None if misses is None or not len(misses) else float(misses.mean())
 
     def advanced(self) -> Record:
@@ -72,22 +72,20 @@ class Learning:
         return self._within(plan.budget)
 
     def _within(self, budget: int) -> Record:
-        ledger, n_batches = self.ledger, self.ledger.record.plan.batches
-        room, batches_left = budget - ledger.n_spent, n_batches - len(ledger.record.batches) - 1
-        if not ledger.n_spent:
-            return self._with_random(budgeting.opening_size(budget, n_batches), budget)
+        ledger, plan, n_spent = self.ledger, self.ledger.record.plan, self.ledger.n_spent
+        room, batches_left = budget - n_spent, plan.batches - len(ledger.record.batches) - 1
+        if not n_spent:
+            return self._with_random(budgeting.opening_size(budget, plan.batches), room)
         if batches_left > 0:
-            misses, codes = (
-                self.labeling and self.labeling.left_out,
-                ledger.random_rows.answered.codes,
-            )
+            misses = None if self.labeling is None else self.labeling.left_out
+            standing = budgeting.Standing.of(misses, ledger.random_rows.answered.codes)
             n_hidden = count(ledger.is_open) - room
-            n_checking = budgeting.checking_size(budget, ledger.n_spent, n_hidden, misses, codes)
-            size = budgeting.guided_size(budget, ledger.n_spent, batches_left, n_checking)
+            n_checking = budgeting.checking_size(budget, n_spent, n_hidden, standing, plan.delta)
+            size = budgeting.guided_size(budget, n_spent, batches_left, n_checking)
+            if size < room and (self.labeling is None or not budgeting.can_guide(standing)):
+                return self._with_random(size, room)
             if size < room:
-                if self.labeling is None:
-                    return self._with_random(size, room)
-                return self._with(GUIDED, self._guided(ledger.is_open, size), room)
+                return self._with(GUIDED, self._guided(size), room)
         is_focus = ledger.is_open & (self.final.codes == ledger.focus_code(self.final))
         return self._frozen(room, room, is_focus)
 
@@ -96,7 +94,9 @@ class Learning:
         room = count(ledger.is_open)
         if plan.budget is not None:
             room = min(room, plan.budget - ledger.n_spent)
-        if room and (not ledger.n_spent or self.labeling is None):
+        # A recall needs finds before its check, as they set what the check may leave hidden.
+        can_learn = target.is_recall or not self._has_only_a_ranking
+        if room and can_learn and (not ledger.n_spent or self.labeling is None):
             size = max(pacing.opening_size(count(ledger.is_open)), ledger.n_spent)
             return self._with_random(size if size <= room / 3 else math.ceil(room / 3), None)
         self._warn_of_skips(target)
@@ -109,7 +109,7 @@ class Learning:
         size = pacing.guided_size(forecast, ledger.n_spent, batches_left)
         # No learner can help if even a flawless one would leave every row to review.
         flawless = self._cheapest_proof(target, np.zeros(len(self._order)), ledger.graph.n)
-        if not size or not flawless.n_checked:
+        if not (size and can_learn and flawless.n_checked):
             reserve = self._reserve(target, forecast.n_labels)
             return self._frozen(forecast.n_checked, n_to_come, reserve=reserve)
         if target.is_recall and ledger.focus_code(self.final) is None:
@@ -119,15 +119,21 @@ class Learning:
         worth = self._claimed_risks[due] if target.is_recall else closeness(self.final, due)
         return self._with(GUIDED, best_apart(ledger.graph, due, worth, size), n_to_come)
 
+    @property
+    def _has_only_a_ranking(self) -> bool:
+        """Whether machine labels with confidences are all there is, so that batches teach little."""
+        machine, trainer = self.trainer.machine_labels, self.trainer
+        is_bare = not self.ledger.graph.n_edges and trainer.features is None
+        return is_bare and machine is not None and machine.confidence is not None
+
     def _cheapest_proof(self, target: Target, risks: Array, n_found: int) -> pacing.Forecast:
-        n_rows = self.ledger.graph.n
-        unreserved = pacing.cheapest_proof(target, risks, n_rows, n_found, 0)
+        def with_reserve(reserve: int) -> pacing.Forecast:
+            n_rows, is_tested = self.ledger.graph.n, bool(self.ledger.n_spent)
+            return pacing.cheapest_proof(target, risks, n_rows, n_found, reserve, is_tested)
+
+        unreserved = with_reserve(0)
         reserve = self._reserve(target, unreserved.n_labels)
-        return (
-            pacing.cheapest_proof(target, risks, n_rows, n_found, reserve)
-            if reserve
-            else unreserved
-        )
+        return with_reserve(reserve) if reserve else unreserved
 
     def _reserve(self, target: Target, n_to_come: int) -> int:
         rows = self.ledger.all_rows
@@ -151,10 +157,10 @@ class Learning:
         )
         warnings.warn(InputWarning(fault, argument="budget"), stacklevel=5)
 
-    def _guided(self, is_open: Array, size: int) -> Array:
+    def _guided(self, size: int) -> Array:
         rng = self.trainer.streams.of("guide", len(self.ledger.record.batches) + 1)
         graph, n_threads = self.ledger.graph, self.trainer.n_threads
-        return guided_picks(graph, self.final, is_open, size, rng, n_threads)
+        return guided_picks(graph, self.final, self.ledger.is_open, size, rng, n_threads)
 
     def _with_random(self, size: int, n_to_come: int | None) -> Record:
         picks = uniform_draw(self.ledger.is_open, size, self.trainer.streams)

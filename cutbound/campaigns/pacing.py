@@ -18,7 +18,7 @@ _LEAST_BATCH = 10
 # A review that is below this share of the whole cost has too little to teach for one more batch.
 _WORTH_LEARNING = 0.05
 # The faults among the confident rows may be more or fewer than the learner says, by this factor.
-_DOUBT_OF_RISKS = 1.5
+_DOUBT_OF_RISKS, _DOUBT_OF_UNTESTED_RISKS = 1.5, 4
 _PRIOR_FAULTS = 3  # so that a batch with few faults corrects the learner little
 _QUANTILES = (np.arange(7) + 0.5) / 7
 
@@ -55,9 +55,12 @@ def reserve_for_skips(n_skipped: int, n_asked: int, n_to_come: int, n_allowed: i
 
 
 def cheapest_proof(
-    target: Target, risks: Array, n_rows: int, n_found: int, reserve: int
+    target: Target, risks: Array, n_rows: int, n_found: int, reserve: int, is_tested: bool
 ) -> Forecast:
-    """The check that promises the fewest labels in all. `risks` are in the order of review."""
+    """The check that promises the fewest labels in all. `risks` are in the order of review.
+
+    `is_tested` says whether any reviewer's label has had a part in them.
+    """
     n_open, behind = len(risks), np.cumsum(risks[::-1], dtype=float)
     n_due = max(n_open - max(target.allowed(n_rows, n_found) - reserve, 0), 0)
     unchecked = Forecast(0, n_due, n_due)
@@ -67,7 +70,7 @@ def cheapest_proof(
     if not unchecked.n_reviewed or allowance <= 0:
         return unchecked
     misses = np.unique(np.geomspace(1, allowance + 1, 40).astype(int)) - 1
-    scales = _DOUBT_OF_RISKS ** ndtri(_QUANTILES)
+    scales = (_DOUBT_OF_RISKS if is_tested else _DOUBT_OF_UNTESTED_RISKS) ** ndtri(_QUANTILES)
     sizes = _least_checks(misses, n_open, allowance, target.delta)
     for n_misses, size in zip(misses.tolist(), sizes.tolist(), strict=True):
         # From the safe end, the check's next miss comes after a gamma-distributed sum of risks.
