@@ -108,9 +108,8 @@ def check_and_review(is_fault: np.ndarray, allowance, rng) -> float:
     """
     n, ahead = len(is_fault), np.cumsum(is_fault[::-1])
     allowed = max(allowance(is_fault.sum()), 1)
-    start, end = np.searchsorted(ahead, [allowed / 2, allowed], side="right")
-    start = max(min(start, end - n // 10), 0)
-    rate_at_cut = max(is_fault[::-1][start:end].mean(), 1 / n)
+    start, end = np.searchsorted(ahead, [allowed / 2, allowed])
+    rate_at_cut = min(allowed / 2 / max(end - start, 1), 0.5)
     share = (1.645 * np.sqrt(allowed) / (2 * n * rate_at_cut)) ** (2 / 3)
     size = int(min(max(share, 8 / allowed), 0.9) * n)
     bounds, costs = hidden_bounds(n, size, int(allowed * size / (n - size)) + 1), []

@@ -21,11 +21,12 @@ MAX_ERRORS = [0.001, 0.002, 0.005, 0.01, 0.02, 0.03, 0.05, 0.1, 0.15, 0.2, 0.3, 
 LEAST_SHARE, USUAL_SHARE, MOST_SHARE = 0.1, 0.45, 0.5
 MIN_RECALL, FEWEST_MEMBERS = 0.8, 100
 MACHINE_ERROR = 0.05
+SEED = 2718  # not 0, whose first permutation is the very one that laid the mines of minesweeper
 
 
 def jobs_of(data: Data, trials: int) -> list[dict]:
     """The goals for a data set, each with its rival's name and share of the rows."""
-    n, rng, jobs = len(data.truth), np.random.default_rng(0), []
+    n, rng, jobs = len(data.truth), np.random.default_rng(SEED), []
     if data.guess is not None:
         max_error = min(MACHINE_ERROR, round(np.mean(data.guess != data.truth) / 3, 3))
         goal = {"max_error": max_error}
