@@ -64,6 +64,9 @@ def taken_up(
         batches=batches,
         classes=classes,
     )
+    if plan.has_columns and not graph.columns:
+        fault = "This campaign had a node table, and this run goes without its rows and columns."
+        warnings.warn(InputWarning(fault, option="nodes"), stacklevel=4)
     if machine_labels is not None:
         machine_labels = as_machine_labels(graph, machine_labels)
         plan = replace(plan, hidden=list(dict.fromkeys([*plan.hidden, *machine_labels.columns])))
@@ -71,6 +74,7 @@ def taken_up(
         graph, n_later = as_at_the_freeze(graph, record.freeze.ids)
         return Setting(Ledger(graph, replace(record, plan=plan)), None, n_later)
 
+    plan = replace(plan, has_edges=graph.n_edges > 0, has_columns=bool(graph.columns))
     if rng is not None:
         plan = replace(plan, seed=recordable_seed(rng))
     if class_weight is not None:

@@ -168,9 +168,9 @@ class Campaign:
         return campaign
 
     @staticmethod
-    def is_saved_in(folder: PathLike) -> bool:
-        """Whether that folder holds a campaign to `load`."""
-        return Folder(Path(folder)).has_record
+    def plan_in(folder: PathLike) -> Plan | None:
+        """The `plan` of the campaign in that folder, or None if there is none to `load`."""
+        return Folder(Path(folder)).read_plan()
 
     def save(self, folder: PathLike, *, format: str | None = None) -> Path | None:
         """Store the campaign, and write the rows that are waiting to a file for reviewers.
@@ -289,6 +289,8 @@ class Campaign:
 
         It was made when the latest batch was drawn, and tends to fall as the learner improves.
         """
+        if self.is_frozen and not len(self._ledger.pending):
+            return len(Ledger(self.graph, with_review(self._outcome())).pending)
         return self._ledger.n_to_come
 
     def certify(self, *, delta: float | None = None) -> Certificate:

@@ -109,7 +109,8 @@ class Learning:
         size = pacing.guided_size(forecast, ledger.n_spent, batches_left)
         # No learner can help if even a flawless one would leave every row to review.
         flawless = self._cheapest_proof(target, np.zeros(len(self._order)), ledger.graph.n)
-        if not (size and can_learn and flawless.n_checked):
+        has_lessons = can_learn and flawless.n_checked and not self._has_run_dry(target, forecast)
+        if not (size and has_lessons):
             reserve = self._reserve(target, forecast.n_labels)
             return self._frozen(forecast.n_checked, n_to_come, reserve=reserve)
         if target.is_recall and ledger.focus_code(self.final) is None:
@@ -121,7 +122,7 @@ class Learning:
 
     @property
     def _has_only_a_ranking(self) -> bool:
-        """Whether machine labels with confidences are all there is, so that batches teach little."""
+        """Whether machine labels with confidences are all there is to learn from."""
         machine, trainer = self.trainer.machine_labels, self.trainer
         is_bare = not self.ledger.graph.n_edges and trainer.features is None
         return is_bare and machine is not None and machine.confidence is not None
@@ -143,10 +144,12 @@ class Learning:
     def _warn_of_skips(self, target: Target) -> None:
         rows, n = self.ledger.random_rows, self.ledger.graph.n
         n_members = round(n * len(self.ledger.members(rows.answered)) / max(len(rows), 1))
-        if len(rows.skipped) * n > target.allowed(n, max(n_members, self._n_found)) * len(rows):
+        allowed_share = target.allowed(n, max(n_members, self._n_found)) / n
+        # A standard error is taken off, so that chance alone seldom raises the alarm.
+        if (n_skipped := len(rows.skipped)) - math.sqrt(n_skipped) > allowed_share * len(rows):
             fault = (
-                f"Reviewers skipped {len(rows.skipped):,} of {len(rows):,} random rows. Skips "
-                "count against the goal, which at that rate cannot be met. Have them answered."
+                f"Reviewers skipped {n_skipped:,} of {len(rows):,} random rows. Skips count "
+                "against the goal, which may be out of reach unless more of them are answered."
             )
             warnings.warn(InputWarning(fault), stacklevel=5)
 
@@ -220,16 +223,26 @@ class Learning:
     @cached_property
     def _risks(self) -> Array:
         """Each vertex's chance of being a fault, in view of how the learner's claims have fared."""
-        ledger, batches = self.ledger, self.ledger.record.batches
+        batches = self.ledger.record.batches
         if not batches or batches[-1].n_expected is None:
             return self._claimed_risks
-        latest = batches[-1]
-        n_faults = ledger.n_corrected(latest)
-        if ledger.record.plan.min_recall is not None:
-            n_faults = len(ledger.members(ledger.rows([latest]).answered))
-        return np.minimum(
-            self._claimed_risks * pacing.correction(n_faults, batches[-1].n_expected), 1
-        )
+        factor = pacing.correction(self._n_latest_faults, batches[-1].n_expected)
+        return np.minimum(self._claimed_risks * factor, 1)
+
+    @cached_property
+    def _n_latest_faults(self) -> int:
+        ledger, latest = self.ledger, self.ledger.record.batches[-1]
+        if ledger.record.plan.min_recall is None:
+            return ledger.n_corrected(latest)
+        return len(ledger.members(ledger.rows([latest]).answered))
+
+    def _has_run_dry(self, target: Target, forecast: pacing.Forecast) -> bool:
+        """Whether the search for members has stopped paying, whatever the learner still expects."""
+        batches = self.ledger.record.batches
+        if not target.is_recall or not batches or batches[-1].kind != GUIDED:
+            return False
+        allowed = target.allowed(self.ledger.graph.n, self._n_found)
+        return not pacing.pays(self._n_latest_faults / len(batches[-1].nodes), forecast, allowed)
 
     @cached_property
     def _claimed_risks(self) -> Array:

@@ -14,6 +14,7 @@ from ..files.tables import Reading, open_table
 from ..labels.batches import read_answers, write_batch
 from ..labels.tables import LABELS
 from .ledger import Ledger
+from .plan import Plan
 from .record import Batch, Freeze, Record
 
 _RECORD, _FREEZE, _LOCK = "campaign.json", "frozen.npz", ".lock"
@@ -34,6 +35,12 @@ class Folder:
     @property
     def has_record(self) -> bool:
         return (self.path / _RECORD).is_file()
+
+    def read_plan(self) -> Plan | None:
+        if not self.has_record:
+            return None
+        with blaming(self.path / _RECORD):
+            return Record.from_bytes((self.path / _RECORD).read_bytes())[0].plan
 
     def read_record(self) -> Record:
         """It takes no lock, since the record is replaced whole, and a freeze never changes."""

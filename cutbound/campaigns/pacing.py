@@ -119,6 +119,14 @@ def guided_size(forecast: Forecast, n_spent: int, batches_left: int) -> int:
     return max(min(forecast.n_likely // 3, round((growth - 1) * n_spent)), _LEAST_BATCH)
 
 
+def pays(hit_rate: float, forecast: Forecast, n_allowed: int) -> bool:
+    """Whether members are still found for fewer labels each than they would save in the proof.
+
+    Half the allowance, which is about what stays hidden, is taken to account for the whole proof.
+    """
+    return hit_rate * forecast.n_labels >= n_allowed / 2
+
+
 def review_size(review: Review, risks: Array, n_excess: int, n_earlier: int) -> int:
     """The unseen rows to review next, if the goal is short by `n_excess` faults.
 

@@ -19,7 +19,7 @@ class Plan:
 
     `inputs` has an entry for the features, the machine labels and the learner, if they were
     given: the names that they were given by, or None for what no record can keep. `hidden` lists
-    every column that has ever held machine labels.
+    every column that has ever held machine labels. The last two fields describe the graph.
     """
 
     seed: int
@@ -34,6 +34,8 @@ class Plan:
     format: str = "xlsx"
     inputs: dict[str, Any] = field(default_factory=dict)
     hidden: list[str] = field(default_factory=list)
+    has_edges: bool = True
+    has_columns: bool = False
 
     @property
     def target(self) -> Target | None:

@@ -265,12 +265,16 @@ class Goal:
             )
         if self.n_to_review:
             return (
-                f"Review the {self.n_to_review:,} rows that are marked, and correct their labels."
+                f"Have the {self.n_to_review:,} rows that are marked for review labelled, with the "
+                "predictions hidden, and put the answers in the table. It then meets the goal, "
+                "with no further run."
             )
         if not self.met:
             return "The budget ran out. Raise it, and the campaign goes on from here."
         if self.n_later:
             return f"Deliver these rows. The {self.n_later:,} that came later are not covered."
+        if self.min_recall is not None:
+            return "The goal needs no more review. Members that are only predicted do not count."
         return "Nothing is left to review."
 
     @property

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
+from filelock import FileLock
 from oracles import DATA, path
 
 import cutbound as cb
@@ -205,6 +206,39 @@ def test_format_2_opens(tmp_path, no_learner):
     folder = shutil.copytree(DATA / "campaign_v2", tmp_path / "copy")
     goal = cb.Campaign.load(path(200), folder).certify().goal
     assert (goal.met, goal.most_left, goal.n_labels, goal.n_skipped) == (True, 29, 94, 2)
+
+
+def test_format_2_goes_on_before_the_freeze(tmp_path):
+    folder = shutil.copytree(DATA / "campaign_v2_learning", tmp_path / "copy")
+    campaign = cb.Campaign.load(path(200), folder)
+    first = [int(row["node"]) for row in rows_of(folder / "batch-01.csv")]
+    assert campaign.pending().tolist() == first
+    result = answer(campaign, STRIPES).certify()
+    assert result.goal.met
+    assert result.given[first].all()
+
+
+def test_format_2_ends_alike_everywhere_after_the_freeze(tmp_path, no_learner):
+    no_learner()
+    folder = shutil.copytree(DATA / "campaign_v2_frozen", tmp_path / "copy")
+    result = answer(cb.Campaign.load(path(200), folder), STRIPES).certify()
+    assert (result.errors, result.goal.most_left, result.goal.n_labels) == (2, 20, 180)
+
+
+def test_a_run_stops_if_another_keeps_the_lock(tmp_path, monkeypatch):
+    monkeypatch.setattr(folder_module, "_SECONDS_TO_WAIT", 0.05)
+    campaign = cb.Campaign(GRAPH, 200, rng=0)
+    with FileLock(tmp_path / ".lock"), pytest.raises(cb.InputError, match="Another run is writing"):
+        campaign.save(tmp_path)
+    assert campaign.save(tmp_path).name == "batch-01.xlsx"
+
+
+def test_a_batch_that_is_held_open_does_no_harm(tmp_path):
+    fill(file := cb.Campaign(GRAPH, 200, rng=0).save(tmp_path, format="csv"))
+    with file.open("r+b"):  # on Windows, nobody can now replace or delete it
+        campaign = cb.Campaign.load(GRAPH, tmp_path)
+        campaign.next_batch()
+        assert campaign.save(tmp_path).name == "batch-02.csv"
 
 
 def test_format_1_keeps_its_certificate_if_the_labeling_can_be_rebuilt(tmp_path):

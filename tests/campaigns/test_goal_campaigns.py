@@ -79,7 +79,7 @@ def test_a_goal_is_met_with_few_labels_and_few_batches(goal):
         (300, {"focus": 1, "min_recall": 1}, 300),
         (300, {"focus": 7, "min_recall": 0.8}, 300),
         (1, {"max_error": 0.05}, 1),
-        (12, {"max_error": 0.1}, 11),
+        (7, {"max_error": 0.15}, 6),
         (12, {"focus": 1, "min_recall": 0.9}, 12),
     ],
     ids=["no error", "every member", "no such class", "one row", "too small", "too few members"],

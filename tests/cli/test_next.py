@@ -90,6 +90,23 @@ def test_a_table_with_machine_labels_reaches_an_error_goal(run):
     assert "at most 5% wrong" in Path("report.html").read_text(encoding="utf-8")
 
 
+def test_the_way_to_read_a_table_and_its_features_are_remembered(run):
+    cb.write_table("items.csv", {"id": GRAPH.ids, "text": [f"about {code}" for code in CODES]})
+    run("next items.csv work --table --features text --max-error 5%")
+    while "file" in (result := run("next items.csv work --json")):
+        review(f"work/batch-{result['batch']:02}.xlsx")
+    assert (result["n_vertices"], result["errors"], result["goal"]["met"]) == (1500, 0, True)
+
+
+@pytest.mark.parametrize("page", ["tutorial-table.md", "tutorial-graph.md"])
+def test_the_command_of_a_tutorial_runs(run, page):
+    columns = {"id": GRAPH.ids, "text": TRUTH, "guess": ["login"] * 1500, "sureness": CODES / 4}
+    cb.write_table("tickets.csv", columns)
+    text = (DATA.parents[1] / "docs" / page).read_text(encoding="utf-8")
+    command = text.partition("$ cutbound ")[2].partition("```")[0].replace("\\\n", "")
+    assert "batch-01.xlsx" in run(command)
+
+
 def test_a_blank_row_waits_until_it_is_called_a_skip(run):
     command = "next edges.csv work --focus spam --min-recall 80%"
     run(command)

@@ -57,7 +57,7 @@ def add_to(commands: Any) -> None:
         "--skip-blanks", action="store_true", help="take the batch's blank rows for can't tell"
     )
     add_results(command)
-    command.set_defaults(delta=None)  # the campaign's own
+    command.set_defaults(delta=None, labels_columns=())  # a campaign keeps its own delta
     add_learning(command)
     add_machine_labels(command)
     command.add_argument("--learner", choices=LEARNERS, help="default: diffusion")
@@ -70,16 +70,19 @@ def add_to(commands: Any) -> None:
 
 def run(options: Namespace) -> int:
     check_rates(options)
+    plan = cb.Campaign.plan_in(options.folder)
+    if plan is not None and not plan.has_edges and options.nodes is None:
+        options.table = True
     graph = graph_of(options)
-    campaign, folder = _campaign(options, graph)
+    campaign, folder = _campaign(options, graph, is_begun=plan is not None)
     n_rows = int((campaign.sheet.batches == campaign.batch).sum()) if options.skip_blanks else 0
     if len(campaign.pending()) < n_rows:  # never of a batch that nobody has begun
         campaign.record(dict.fromkeys(campaign.pending().tolist()))
     nodes = campaign.next_batch().tolist()
     new_file = campaign.save(folder, format=options.format)
+    if len(skipped := campaign.skipped()):
+        tell(f"Skipped, and open to another answer in their files: {_listed(skipped.tolist())}.")
     if not nodes:
-        if len(skipped := campaign.skipped()):
-            tell(f"Skipped, and open to another answer in {folder}: {_listed(skipped.tolist())}.")
         return deliver(options, campaign.certify(), {"symmetrize": graph.symmetrize})
 
     advice = f"Fill in the column label of {new_file}, and run this again."
@@ -101,9 +104,9 @@ def run(options: Namespace) -> int:
     return 0
 
 
-def _campaign(options: Namespace, graph: "Graph") -> tuple["Campaign", Path]:
+def _campaign(options: Namespace, graph: "Graph", is_begun: bool) -> tuple["Campaign", Path]:
     arguments: dict[str, Any] = {name: getattr(options, name) for name in _SETTINGS} | {
-        "features": features_of(options, graph),
+        "features": features_of(options, graph) if options.features or not is_begun else None,
         "machine_labels": machine_labels_of(options, graph),
         "known": sheet_of(options, "known", graph),
         "class_weight": class_weight_of(options),
@@ -114,13 +117,13 @@ def _campaign(options: Namespace, graph: "Graph") -> tuple["Campaign", Path]:
     arguments = {name: value for name, value in arguments.items() if value is not None}
     path = Path(options.folder)
     reading: dict[str, Any] = {"missing": options.missing or None, "encoding": options.encoding}
+    if is_begun:
+        return cb.Campaign.load(graph, path, **reading, **arguments), path
     if not path.is_file():
-        if cb.Campaign.is_saved_in(path):
-            return cb.Campaign.load(graph, path, **reading, **arguments), path
         return cb.Campaign(graph, **arguments), path
     # Release 0.2 kept a campaign in one sheet. Reviewers may still be at work on it.
     folder = path.with_name(f"{path.stem}-campaign")
-    if cb.Campaign.is_saved_in(folder):
+    if cb.Campaign.plan_in(folder) is not None:
         campaign = cb.Campaign.load(graph, folder, **reading, **arguments)
         campaign.record(cb.read_sheet(path, graph, **reading))
     else:
