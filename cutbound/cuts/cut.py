@@ -74,11 +74,11 @@ class DeferredCut(Cut):
         )
 
     @cached_property
-    def edges(self) -> Array:  # type: ignore[override]
+    def edges(self) -> Array:
         return self._edges() if callable(self._edges) else self._edges
 
     @cached_property
-    def ids(self) -> Array:  # type: ignore[override]
+    def ids(self) -> Array:
         return np.arange(len(self.labels)) if self._ids is None else self._ids
 
 

@@ -90,15 +90,6 @@ cdef inline Py_ssize_t sampled(Py_ssize_t i, Py_ssize_t count) noexcept nogil:
     return (i * 0x9E3779B9ULL & 0xFFFFFFFFULL) * count >> 32
 
 
-cdef inline bint is_scattered(const Terms* terms) noexcept nogil:
-    """Whether a sample of the edges mostly joins vertices that are far apart, unlike a grid's."""
-    cdef Py_ssize_t i, e, n_far = 0, far = max(terms.n // 16, 256)
-    for i in range(16 if terms.m and terms.n > far else 0):
-        e = sampled(i, terms.m)
-        n_far += not -far < terms.head[e] - terms.tail[e] < far
-    return n_far > 8
-
-
 cdef inline bint has_bit(const uint64_t* words, Py_ssize_t e) noexcept nogil:
     return words[e >> 6] >> (e & 63) & 1
 

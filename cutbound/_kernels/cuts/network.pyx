@@ -247,6 +247,15 @@ cdef int32_t lay_out_rows(Terms terms, uint64_t* is_kept, uint32_t* first) excep
     return most
 
 
+cdef bint is_scattered(const Terms* terms) noexcept nogil:
+    """Whether a sample of the edges mostly joins vertices that are far apart, unlike a grid's."""
+    cdef Py_ssize_t i, e, n_far = 0, far = max(terms.n // 16, 256)
+    for i in range(16 if terms.m and terms.n > far else 0):
+        e = sampled(i, terms.m)
+        n_far += not -far < terms.head[e] - terms.tail[e] < far
+    return n_far > 8
+
+
 cdef inline int fill_arcs(
     Layout net, Terms terms, const uint64_t* is_kept, Start start, const int64_t* given
 ) except -1 nogil:

@@ -13,7 +13,6 @@ the label falls by at most 1. So a tree above a label that no vertex has can rea
 Sources: Hochbaum (2008); Chandran and Hochbaum (2009) for the highest label first.
 """
 
-cimport cython
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t
 from libc.string cimport memset
 

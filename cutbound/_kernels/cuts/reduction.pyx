@@ -10,8 +10,8 @@ has left the network is full from the higher rank to the lower.
 """
 
 cimport numpy as cnp
-from libc.math cimport fabs
 from libc.stdint cimport int8_t, int64_t, uint64_t
+from libc.stdlib cimport llabs
 from libc.string cimport memcpy
 
 from ..bits cimport low_bit
@@ -107,7 +107,7 @@ cdef bint may_pay(ResidualNetwork network) noexcept:
     cdef double half_strength = total / max(n_edges, 1) * terms.m / max(network.n_free, 1)
     for i in range(n):
         v = sampled(i, terms.n)
-        n_strong += (network.rank[v] == 0) & (fabs(network.layout.excess[v]) > half_strength)
+        n_strong += (network.rank[v] == 0) & (llabs(network.layout.excess[v]) > half_strength)
     return LEAST_SHARE * n_strong > n
 
 

@@ -47,16 +47,20 @@ cdef double strongest_free(
     Terms terms, const int8_t* terminal, double* strength, double ceiling, double factor
 ) except -1 nogil:
     """The most that the larger capacities at a free vertex add up to, times `factor`."""
-    cdef Py_ssize_t e, v
+    cdef Py_ssize_t e, i, lane, v, quarter = (terms.m + 3) // 4
     cdef double capacity, strongest = 0
     cdef int64_t work = 0
     memset(strength, 0, terms.n * sizeof(double))
-    for e in range(terms.m):
-        capacity = max(float_at(terms.forward, e), float_at(terms.backward, e))
-        capacity = min(capacity, ceiling) * factor
-        strength[terms.tail[e]] += capacity
-        strength[terms.head[e]] += capacity
-        tick(&work, 1)
+    # Neighbouring edges share their tail, and so would wait for each other's sums.
+    for i in range(quarter):
+        for lane in range(4):
+            e = i + lane * quarter
+            if e < terms.m:
+                capacity = max(float_at(terms.forward, e), float_at(terms.backward, e))
+                capacity = min(capacity, ceiling) * factor
+                strength[terms.tail[e]] += capacity
+                strength[terms.head[e]] += capacity
+        tick(&work, 4)
     for v in range(terms.n):
         if terminal == NULL or terminal[v] == FREE:
             strongest = max(strongest, strength[v])

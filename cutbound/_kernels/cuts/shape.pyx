@@ -6,7 +6,7 @@ from libc.stdint cimport int64_t, uint32_t
 
 from ..branchless cimport only_if, positive_part
 from ..typedefs cimport vertex_t
-from .network cimport Layout, ResidualNetwork, has_bit, is_scattered, sampled
+from .network cimport Layout, ResidualNetwork, has_bit, sampled
 from .terms cimport FREE, Terms, capacity_at
 
 cdef enum:
@@ -31,8 +31,6 @@ cdef class Shape:
         Whether the gaps between the roots' numbers are short.
     is_lopsided
         Whether there are over twice as many excesses as deficits, or the reverse.
-    is_scattered
-        Whether most edges join vertices whose numbers are far apart.
     is_one_way
         Whether most edges have no capacity in one direction.
     is_matching
@@ -42,7 +40,7 @@ cdef class Shape:
     cdef ResidualNetwork network
     cdef readonly int64_t size
     cdef readonly double degree
-    cdef readonly bint has_hubs, has_close_roots, is_lopsided, is_scattered, is_one_way, is_matching
+    cdef readonly bint has_hubs, has_close_roots, is_lopsided, is_one_way, is_matching
 
     def __cinit__(self, ResidualNetwork network):
         network.count_arcs()
@@ -51,7 +49,6 @@ cdef class Shape:
         self.degree = <double>n_arcs / max(network.n_free, 1)
         self.has_hubs = network.most_arcs > 10 * self.degree
         self.count_roots()
-        self.is_scattered = is_scattered(&network.terms)
         if not network.terms.is_undirected:
             self.sample_directions()
 

@@ -142,7 +142,7 @@ def cut_terms(edges, sides, costs=None):
 
 cdef inline Column leaving(const Terms* terms, const int8_t* side, Py_ssize_t e) noexcept nogil:
     """The capacities in the direction in which a cut edge leaves the source side."""
-    return (terms.backward if side[terms.tail[e]] else terms.forward)
+    return terms.backward if side[terms.tail[e]] else terms.forward
 
 
 cdef Py_ssize_t list_cut_edges(Terms terms, const int8_t* side, Py_ssize_t* edge) except -1 nogil:

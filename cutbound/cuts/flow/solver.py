@@ -41,8 +41,8 @@ def load(network: ResidualNetwork, flows: Array | None = None, *, sweeps: bool =
     elif shape.is_one_way:
         network.load()
         push_downstream(network)
-    elif sweeps and shape.has_close_roots and not shape.is_scattered:
-        # Along the edges of a grid this is one wave, in which most excesses and deficits cancel.
+    elif sweeps and shape.has_close_roots:
+        # Along sorted edges this is one wave, in which most excesses and deficits cancel.
         network.load(Start.SWEEPING)
     else:
         network.load()

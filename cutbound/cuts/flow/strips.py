@@ -51,9 +51,10 @@ def settled_in_strips(
         back = there if backward is forward else backward[chosen]
         first, last = max(low - 2 * span, 0), min(high + 2 * span, n)
         strip = tails[chosen] - np.int32(first), heads[chosen] - np.int32(first), there, back
-        rows = (None if given is None else given[first:last] for given in (costs, terminals))
+        own_costs = None if costs is None else costs[first:last]
+        own_terminals = None if terminals is None else terminals[first:last]
         border = np.r_[first:low, high:last] - first
-        sides = _settled_for_any_border(reduced(strip, *rows, border), border)
+        sides = _settled_for_any_border(reduced(strip, own_costs, own_terminals, border), border)
         return sides[own[0] - first : own[1] - first]
 
     with Team(count, len(tails)) as team:
