@@ -109,16 +109,19 @@ class Learning:
         size = pacing.guided_size(forecast, ledger.n_spent, batches_left)
         # No learner can help if even a flawless one would leave every row to review.
         flawless = self._cheapest_proof(target, np.zeros(len(self._order)), ledger.graph.n)
-        has_lessons = can_learn and flawless.n_checked and not self._has_run_dry(target, forecast)
-        if not (size and has_lessons):
+        if size and target.is_recall:
+            size = min(size, self._n_paying(target, forecast))
+        if size < pacing.LEAST_BATCH or not can_learn or not flawless.n_checked:
             reserve = self._reserve(target, forecast.n_labels)
             return self._frozen(forecast.n_checked, n_to_come, reserve=reserve)
         if target.is_recall and ledger.focus_code(self.final) is None:
             return self._with_random(size, n_to_come)
-        # Among the rows that would be reviewed anyway, the close calls teach the most.
+        if target.is_recall:
+            return self._with(GUIDED, self._order[:size], n_to_come)
+        # Among the rows that would be reviewed anyway, close calls that lie apart teach the most.
         due = self._order[: max(forecast.n_reviewed, size)]
-        worth = self._claimed_risks[due] if target.is_recall else closeness(self.final, due)
-        return self._with(GUIDED, best_apart(ledger.graph, due, worth, size), n_to_come)
+        picks = best_apart(ledger.graph, due, closeness(self.final, due), size)
+        return self._with(GUIDED, picks, n_to_come)
 
     @property
     def _has_only_a_ranking(self) -> bool:
@@ -236,13 +239,13 @@ class Learning:
             return ledger.n_corrected(latest)
         return len(ledger.members(ledger.rows([latest]).answered))
 
-    def _has_run_dry(self, target: Target, forecast: pacing.Forecast) -> bool:
-        """Whether the search for members has stopped paying, whatever the learner still expects."""
-        batches = self.ledger.record.batches
-        if not target.is_recall or not batches or batches[-1].kind != GUIDED:
-            return False
-        allowed = target.allowed(self.ledger.graph.n, self._n_found)
-        return not pacing.pays(self._n_latest_faults / len(batches[-1].nodes), forecast, allowed)
+    def _n_paying(self, target: Target, forecast: pacing.Forecast) -> int:
+        """The rows that are likely enough members to be worth a batch; 0 once the search is dry."""
+        latest = self.ledger.record.batches[-1]
+        least = pacing.least_hit_rate(forecast, target.allowed(self.ledger.graph.n, self._n_found))
+        if latest.kind == GUIDED and self._n_latest_faults < least * len(latest.nodes):
+            return 0
+        return count(self._risks[self._order] >= least)
 
     @cached_property
     def _claimed_risks(self) -> Array:

@@ -14,7 +14,7 @@ from ..bounds.tails import most_hidden_errors
 from ..certificates.goals import Review, Target
 from ..certificates.tail import count, expected_hidden_errors, log_risk
 
-_LEAST_BATCH = 10
+LEAST_BATCH = 10
 # A review that is below this share of the whole cost has too little to teach for one more batch.
 _WORTH_LEARNING = 0.05
 # The faults among the confident rows may be more or fewer than the learner says, by this factor.
@@ -36,7 +36,7 @@ class Forecast(NamedTuple):
 
 
 def opening_size(n_open: int) -> int:
-    return min(n_open, max(round(2 * math.sqrt(n_open)), 3 * _LEAST_BATCH))
+    return min(n_open, max(round(2 * math.sqrt(n_open)), 3 * LEAST_BATCH))
 
 
 def correction(n_faults: int, n_expected: float) -> float:
@@ -112,19 +112,19 @@ def guided_size(forecast: Forecast, n_spent: int, batches_left: int) -> int:
     shortens the review, so a batch takes at most a third of it, and at most doubles the labels.
     """
     is_worthwhile = forecast.n_likely > _WORTH_LEARNING * (n_spent + forecast.n_labels)
-    if batches_left < 1 or not is_worthwhile or forecast.n_likely < 3 * _LEAST_BATCH:
+    if batches_left < 1 or not is_worthwhile or forecast.n_likely < 3 * LEAST_BATCH:
         return 0
     # With few batches left, they must grow faster to reach the end of the review.
     growth = max(2, (1 + forecast.n_likely / max(n_spent, 1)) ** (1 / batches_left))
-    return max(min(forecast.n_likely // 3, round((growth - 1) * n_spent)), _LEAST_BATCH)
+    return max(min(forecast.n_likely // 3, round((growth - 1) * n_spent)), LEAST_BATCH)
 
 
-def pays(hit_rate: float, forecast: Forecast, n_allowed: int) -> bool:
-    """Whether members are still found for fewer labels each than they would save in the proof.
+def least_hit_rate(forecast: Forecast, n_allowed: int) -> float:
+    """The rate below which finding a member costs more labels than it can save in the proof.
 
-    Half the allowance, which is about what stays hidden, is taken to account for the whole proof.
+    About half the allowance stays hidden, and those members account for the whole proof.
     """
-    return hit_rate * forecast.n_labels >= n_allowed / 2
+    return n_allowed / 2 / forecast.n_labels
 
 
 def review_size(review: Review, risks: Array, n_excess: int, n_earlier: int) -> int:
@@ -140,4 +140,4 @@ def review_size(review: Review, risks: Array, n_excess: int, n_earlier: int) -> 
     hoped_for = risks * max(1 - (n_earlier + 1) / 3, 0)
     stop = review.first_stop(np.where(review.is_seen, review.is_fault, hoped_for))
     # Without a stop, each row that is reviewed still rules out one fault.
-    return min(max(count(~review.is_seen[:stop]), _LEAST_BATCH), n_excess, n_unseen)
+    return min(max(count(~review.is_seen[:stop]), LEAST_BATCH), n_excess, n_unseen)

@@ -148,7 +148,7 @@ def test_the_page_says_what_is_left_to_review(page_of):
     result = cb.certify(GRAPH, LABELS).with_goal(0.005)
     words = text((page := page_of(result))[page.index("<body>") :])
     assert words.startswith("Goal not met yet The goal: at most 0.5% wrong")
-    assert f"Review the {result.to_review(0.005).sum():,} rows" in words
+    assert f"Have the {result.to_review(0.005).sum():,} rows" in words
     assert claim(result) in words
 
 
