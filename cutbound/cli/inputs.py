@@ -81,8 +81,8 @@ def features_of(options: Namespace, graph: "Graph") -> Any:
     label_column = chosen.get("label") if isinstance(chosen, dict) else "".join(chosen[1:2])
     if label_column and label_column.casefold() in map(str.casefold, names):
         raise InputError(
-            f"The column {label_column!r} holds the labels, so as a feature it would make the check look "
-            "perfect. Leave it out."
+            f"The column {label_column!r} holds the labels, so as a feature it would make the "
+            "check look perfect. Leave it out."
         )
     return names
 

@@ -168,7 +168,7 @@ ENTITY = '<!DOCTYPE graphml [<!ENTITY a "b">]>'
         (
             "t.net",
             "*Vertices 2\n*Arcs :1\n1 2 3\n*Arcs :2\n1 2 4\n",
-            "several networks or relations",
+            "several relations",
         ),
         ("t.net", "*Vertices 2\n*Matrix\n0 1\n1\n", "a row and a column for each"),
         ("t.col", "p edge 3 2\ne 1 2\n", "announces 2 edges but has 1"),

@@ -112,6 +112,14 @@ def test_the_index_of_pandas_holds_the_nodes(tmp_path, index, name):
     assert cb.Graph.from_table(file).ids.tolist() == cb.Graph.from_table(frame).ids.tolist()
 
 
+def test_a_named_index_beside_a_column_of_ids():
+    frame = pd.DataFrame({"user_id": [7, 8]}, pd.Index(["a", "b"], name="page"))
+    assert [graph.ids.tolist() for graph in followed(cb.Graph.from_table, frame)] == [
+        [7, 8],
+        [*"ab"],
+    ]
+
+
 def test_a_folder_is_one_table(read, saved, tmp_path):
     for name, ends in {"0": ([], []), "1": (["a"], ["b"]), "2": (["b"], ["c"])}.items():
         (tmp_path / "pq").mkdir(exist_ok=True)

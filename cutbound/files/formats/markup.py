@@ -29,7 +29,10 @@ Attributes = dict[str, list[Any]]
 
 # The versions differ in nothing that is read here, and NetworkX knows only some of their names.
 _GEXF_VERSION = re.compile(rb"""xmlns=["']https?://[\w.]*(gexf\.net|gephi\.org)/[^"']*["']""")
-_PAJEK_DRAWING = re.compile(
+_SECTION = re.compile(
+    r"(?im)^\*(?!network|vertices)(?P<kind>\w+)[ \t]*(?P<relation>:\d+)?.*\n(?P<rows>(?:[^*].*\n)*)"
+)
+_DRAWING = re.compile(
     r"[xyz](fact)?|shape|\w*(color|width|size|pos|dist|angle\d?|degree\d?)|hook\d|velocity\d"
 )
 _LONG_INTEGER = re.compile(r"\s-?\d{16,}\s")  # which igraph would round
@@ -102,39 +105,43 @@ def gml_edges(text: str, weight: Weight) -> EdgeList:
 
 
 def pajek_edges(text: str, weight: Weight) -> EdgeList:
-    """igraph stops at an empty line or a partition, and takes a backslash for an escape."""
-    lines = "".join(f"{line}\n" for line in map(str.strip, text.split("\n")) if line[:1] not in "%")
-    parts = re.split(
-        r"^(?=\*(?:network|partition|vector|perm|cluster|hier))", lines, flags=re.I | re.M
-    )
-    networks = [part for part in parts if part.lower().startswith(("*network", "*vertices"))]
-    network = "".join(networks)
-    headings = re.findall(
-        r"^\*(arcs|edges|matrix)\w*[ \t]*(:\d+|).*\n(?=[^*])", network, re.I | re.M
-    )
-    if len(networks) != 1 or len({relation for _, relation in headings}) > 1:
-        raise InputError("This file has several networks or relations, or none. Save one alone.")
-    if len({kind.lower() == "edges" for kind, _ in headings}) > 1:
-        raise InputError("This network has both arcs and edges. Make all one or the other.")
-    counts = re.findall(r"^\*vertices\s+(\d+)[ \t]*(\d*)", network, re.I | re.M)
-    n, n_first = (vertex_count(count or "0") for count in [*counts, ("", "")][0])
-    for cells in re.findall(r"^\*matrix.*\n([^*]*)", network, re.I | re.M):
-        if len(cells.split()) != (n_first * (n - n_first) or n * n):
-            raise InputError("The matrix must have a row and a column for each vertex.")
-    # A section is written as it would be in a file of one relation, or not at all if it is empty.
-    network = re.sub(r"(?im)^\*(?:arcs|edges).*\n(?=\*|\Z)|^(\*\w+)[ \t]*:\d.*", r"\1", network)
-    edges, vertices, attributes = _igraph_parts("Pajek", network.replace("\\", "\\\\").encode())
-    vertices, attributes = (
-        {k: v for k, v in own.items() if not _PAJEK_DRAWING.fullmatch(k)}
-        for own in (vertices, attributes)
-    )
-    for values in vertices.values():
-        values[:] = [v.replace("\\\\", "\\") if isinstance(v, str) else v for v in values]
+    # igraph would take DOM\nick for two lines, but leaves a doubled backslash as it is.
+    network = _pajek_network(text).replace("\\", "\\\\")
+    edges, vertices, attributes = _igraph_parts("Pajek", network.encode())
+    attributes = {name: own for name, own in attributes.items() if not _DRAWING.fullmatch(name)}
+    vertices = {
+        name: [cell.replace("\\\\", "\\") if isinstance(cell, str) else cell for cell in cells]
+        for name, cells in vertices.items()
+        if not _DRAWING.fullmatch(name)
+    }
+    numbers = np.arange(1, edges.n + 1)
     if not vertices:
-        weights = listed_weights(attributes, weight)
-        return edges._replace(weights=weights, ids=np.arange(1, n + 1))
-    vertices |= {"label": vertices.pop("name", [None] * n), "id": list(range(1, n + 1))}
+        return edges._replace(weights=listed_weights(attributes, weight), ids=numbers)
+    vertices |= {"label": vertices.pop("name", []), "id": numbers.tolist()}
     return _edges(edges, vertices, attributes, ["label", "id"], weight, text.encode())
+
+
+def _pajek_network(text: str) -> str:
+    """The sections of the one network, as igraph stops at an empty line or any other section."""
+    lines = "".join(f"{line}\n" for line in map(str.strip, text.split("\n")) if line[:1] not in "%")
+    parts = re.split(r"(?im)^(?=\*(?:network|partition|vector|perm|cluster|hier))", lines)
+    networks = [part for part in parts if part.lower().startswith(("*network", "*vertices"))]
+    counts = re.search(r"(?im)^\*vertices\s+(\d+)[ \t]*(\d*).*\n(?:[^*].*\n)*", "".join(networks))
+    if len(networks) != 1 or not counts:
+        raise InputError("A Pajek file must hold one network. Save it alone.")
+    n, n_first = vertex_count(counts[1]), vertex_count(counts[2] or "0")
+    sections = [found for found in _SECTION.finditer(networks[0]) if found["rows"]]
+    if len({section["relation"] for section in sections}) > 1:
+        raise InputError("This network has several relations. Save one alone.")
+    kinds = [section["kind"].lower() for section in sections]
+    if strange := set(kinds) - {"arcs", "arcslist", "edges", "edgeslist", "matrix"}:
+        raise InputError(f"This network has a section *{min(strange)}. Save it without.")
+    if len({kind.startswith("edges") for kind in kinds}) > 1:
+        raise InputError("This network has both arcs and edges. Make all one or the other.")
+    for kind, section in zip(kinds, sections, strict=True):
+        if kind == "matrix" and len(section["rows"].split()) != (n_first * (n - n_first) or n * n):
+            raise InputError("The matrix must have a row and a column for each vertex.")
+    return counts[0] + "".join(f"*{section['kind']}\n{section['rows']}" for section in sections)
 
 
 def _networkx_parts(graph: Any) -> tuple[EdgeList, Attributes, Attributes]:

@@ -47,20 +47,10 @@ def find_start(readings: Mapping[str, list[Row]], schema: Schema, reading: Readi
             if names_the_columns(rows[turn:], schema, reading):
                 _check_title(rows, turn, schema)
                 return Start(sep, rows[turn], rows[turn + 1 :])
-    first = next(iter(readings.values()))[0]
-    is_one_column = all(len(r.cells) == 1 for sep in readings.keys() - {" "} for r in readings[sep])
-    if (
-        is_one_column
-        and len(readings) > 1
-        and (not schema.required or schema.knows(first.cells[0]))
-    ):
-        del readings[" "]  # so that a list of names is not split into words
-    sep = max(readings, key=lambda sep: _fit(readings[sep], sep, schema))
+    sep = _likeliest(readings, schema)
     rows = readings[sep]
     if reading.header is None and not schema.required:
-        # A title fills few cells. pandas leaves the first cell of a header empty.
-        filled = [sum(map(bool, row.cells[1:])) + 1 for row in rows]
-        rows = rows[next(turn for turn, n in enumerate(filled) if 2 * n > median(filled)) :]
+        rows = _without_title(rows)
     if reading.header or (reading.header is None and _is_header(rows, schema)):
         return Start(sep, rows[0], rows[1:])
     for row in rows:
@@ -81,9 +71,20 @@ def _fields(row: Row) -> int:
     return max(row.width, min(len(row.cells), 2))
 
 
-def _fit(rows: list[Row], sep: str, schema: Schema) -> int:
-    """How many rows a separator splits. In a table of items, spaces only part words."""
-    return 0 if sep == " " and not schema.required else sum(_fields(row) > 1 for row in rows)
+def _likeliest(readings: Mapping[str, list[Row]], schema: Schema) -> str:
+    """The separator that splits the most rows. Spaces do not split items, or a headed list."""
+    others = {sep: rows for sep, rows in readings.items() if sep != " "}
+    firsts = [rows[0].cells[0] for rows in others.values()]
+    is_list = all(len(row.cells) == 1 for rows in others.values() for row in rows)
+    if others and (not schema.required or (is_list and schema.knows(firsts[0]))):
+        readings = others
+    return max(readings, key=lambda sep: sum(_fields(row) > 1 for row in readings[sep]))
+
+
+def _without_title(rows: list[Row]) -> list[Row]:
+    """A title fills few cells. The first is not counted, as pandas leaves it empty in a header."""
+    n_filled = [1 + sum(map(bool, row.cells[1:])) for row in rows]
+    return rows[next(turn for turn, n in enumerate(n_filled) if 2 * n > median(n_filled)) :]
 
 
 def _places(readings: Mapping[str, list[Row]], n_rows: int) -> list[tuple[str, int]]:

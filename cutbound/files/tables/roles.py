@@ -9,6 +9,7 @@ from .schema import NODE, Reading, Schema, plain
 from .table import INDEX, Table
 
 _ROW_NUMBER_NAMES = ("", "index", "unnamed0", "row", "rownumber")
+_FRACTION_OR_TRUTH = re.compile(r"-?\d+\.\d+|true|false", re.I)
 _SHORTEST_COUNT = 5
 
 
@@ -23,9 +24,9 @@ def assign_roles(table: Table, schema: Schema, reading: Reading) -> dict[str, in
     roles = _positions(table, chosen)
     # Whoever lists just the two ends of an edge wants no weights.
     is_listed = chosen and not isinstance(reading.columns, Mapping)
-    wanted = (
-        [] if is_listed and "source" in chosen else [r for r in schema.roles if r not in chosen]
-    )
+    wanted = [role for role in schema.roles if role not in chosen]
+    if is_listed and "source" in chosen:
+        wanted = []
     roles |= _by_name(table, schema, wanted, roles)
     if "node" in wanted and not ("node" in roles and NODE.is_called(table.names[roles["node"]])):
         roles |= _by_index(table, schema, roles)
@@ -143,27 +144,31 @@ def _by_index(table: Table, schema: Schema, roles: dict[str, int]) -> dict[str, 
     if index is None or index in roles.values():
         return {}
     cells = table.first_cells(index)
-    if not is_row_number(table, index) or not all(map(str.isdecimal, cells)):
+    is_bare = is_row_number(table, index) and all(map(str.isdecimal, cells))
+    if "node" in roles:
+        rivals = [roles["node"]]
+    elif is_bare and schema.required:
+        others = set(range(len(table.names))) - {index, *roles.values()}
+        rivals = [at for at in sorted(others) if _may_hold_ids(table, at)]
+    else:
+        rivals = []
+    if not rivals:
         return {"node": index}
-    spare = [
-        at
-        for at in range(len(table.names))
-        if at not in (index, *roles.values())
-        and are_distinct(table, at)
-        and not all(re.fullmatch(r"-?\d+\.\d+|true|false", c, re.I) for c in table.first_cells(at))
-    ]
-    if "node" in roles or not spare or not schema.required:
-        return {} if "node" in roles else {"node": index}
-    if cells == list(map(str, range(len(cells)))):
+    if is_bare and ("node" in roles or cells == list(map(str, range(len(cells))))):
         return {}
     raise InputError(
-        f"The nodes could be in the index or in {table.listed(spare[:1])}. Call their column node.",
+        f"The nodes could be in the index or in {table.listed(rivals[:1])}. Call theirs node.",
         option="columns",
         candidates=[
             ({"node": table.choice([at])[0]}, f"if they are in {table.listed([at])}")
-            for at in (spare[0], index)
+            for at in (rivals[0], index)
         ],
     )
+
+
+def _may_hold_ids(table: Table, position: int) -> bool:
+    is_measure = all(map(_FRACTION_OR_TRUTH.fullmatch, table.first_cells(position)))
+    return are_distinct(table, position) and not is_measure
 
 
 def _in_order(table: Table, schema: Schema, roles: dict[str, int]) -> dict[str, int]:

@@ -40,22 +40,16 @@ class TextTable(Table):
         self._marks = set(MARKS)
         with open_text(path, reading.encoding, newline="") as text:
             opening, is_whole = _opening(text, int(reading.header or 0))
-        _check_kind(opening, reading)
-        tabs = "\t" if _OWN_TAB.search(opening) else ""
-        separators = reading.sep or [sep for sep in _SEPARATORS if sep != "\t" or tabs]
-        readings = {sep: _first_rows(tidied(opening, sep), sep, is_whole) for sep in separators}
-        start = find_start(readings, schema, reading)
-        if not start.header and not reading.sep:
-            _check_separator(start)
-        self.sep, self._header, self.is_sure = start.sep, start.header, bool(start.header)
-        self.is_sure |= reading.header is False
+        start = _start_of(opening, is_whole, schema, reading)
+        self.sep, self._header = start.sep, start.header
+        self.is_sure = bool(start.header) or reading.header is False
         self.header_line = start.header.line if start.header else 0
         # A spreadsheet drops the quotes that kept a cell such as "# 1" from being a comment.
         self._has_comments = bool(schema.required) and not schema.is_own(start.names)
         lines = io.StringIO(opening, "").readlines()
         self.title = "".join(lines[: (start.header or start.rows[0]).line - 1])
         self._n_above = start.rows[0].line - 1 if not start.header else self.header_line
-        self._n_above += len(_LINE_END.findall("\0".join(start.names)))
+        self._n_above += len(_LINE_END.findall("\0".join(start.names)))  # within quoted names
         body = tidied("".join(lines[self._n_above :]), self.sep, self._has_comments)
         head = [list(map(restored, row.cells)) for row in _first_rows(body, self.sep, is_whole)]
         if not head and start.header and (start.rows or not is_whole):
@@ -179,6 +173,16 @@ def _opening(text: IO[str], n_skipped: int) -> tuple[str, bool]:
         if n_filled > 2 * HEAD_ROWS or (n_filled > 3 and size > LONGEST_LINE):
             break
     return "".join(blocks_of(io.StringIO("".join(lines), ""))), not line
+
+
+def _start_of(opening: str, is_whole: bool, schema: Schema, reading: Reading) -> Start:
+    _check_kind(opening, reading)
+    separators = reading.sep or [s for s in _SEPARATORS if s != "\t" or _OWN_TAB.search(opening)]
+    readings = {sep: _first_rows(tidied(opening, sep), sep, is_whole) for sep in separators}
+    start = find_start(readings, schema, reading)
+    if not start.header and not reading.sep:
+        _check_separator(start)
+    return start
 
 
 def _first_rows(text: str, sep: str, is_whole: bool) -> list[Row]:
