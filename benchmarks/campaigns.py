@@ -1,7 +1,7 @@
 """The bound of a guided campaign, beside those of as many random labels and of more."""
 
 import numpy as np
-from harness import arguments, header, race, row
+from harness import arguments, header, publish, race, row
 
 import cutbound as cb
 from cutbound import datasets
@@ -29,13 +29,14 @@ def print_cost(n: int) -> None:
     print(f"On {n:,} vertices a batch costs {times['batch'] / times['predict']:.2f} predictions.")
 
 
-def print_bounds(options, share: float) -> None:
+def summary_row(options, share: float) -> str:
+    """It prints the bounds of each graph on the way."""
     paths = [path for path in sorted(options.graphs.glob("*.npz")) if options.only in path.stem]
     shares, ratios, failures, n_trials = [share, BUDGETS[share] * share], [], 0, 0
     print(header(f"Budget of {share:.0%}", "Random", f"{BUDGETS[share]} times as many", "Guided"))
     for path in paths:
         # A small graph's bound varies the most, and costs the least.
-        trials = int(np.clip(options.effort // np.load(path)["n"], 5, 200))
+        trials = int(np.clip(options.effort // np.load(path)["n"], 3, 200))
         common = {"trials": trials, "rng": options.seed, "n_jobs": 1}
         common["features"] = True if options.features else None
         same, more = cb.evaluate(path, shares=shares, **common).summary
@@ -46,23 +47,27 @@ def print_bounds(options, share: float) -> None:
         ratios.append([bounds[2] / bounds[0], bounds[2] / bounds[1]])
         failures, n_trials = failures + guided["failures"], n_trials + trials
     to_same, to_more = np.exp(np.log(ratios).mean(axis=0))
-    print(
-        f"\nGuided over random: {to_same:.3f}, and {np.max(ratios, axis=0)[0]:.3f} at worst. Over "
-        f"the larger sample: {to_more:.3f}. Failures: {failures} of {n_trials}.\n"
-    )
+    figures = (f"{ratio:.2f}" for ratio in (to_same, np.max(ratios, axis=0)[0]))
+    larger = f"{to_more:.2f} ({BUDGETS[share]} times as many)"
+    return row(f"{share:.0%} of the vertices", *figures, larger, f"{failures} of {n_trials}")
 
 
 def main() -> None:
     parser = arguments(__doc__)
     parser.add_argument("--features", action="store_true", help="use those in the archives")
-    parser.add_argument("--effort", type=int, default=400_000, help="trials times vertices")
+    parser.add_argument("--effort", type=int, default=60_000, help="trials times vertices")
     parser.add_argument("--shares", type=float, nargs="+", choices=BUDGETS, default=list(BUDGETS))
+    parser.add_argument("--publish", action="store_true", help="write the figures into the docs")
     options = parser.parse_args()
     if options.graphs is None:
         for n in 10**4, 10**5, 10**6:
             print_cost(n)
-    for share in options.shares if options.graphs else ():
-        print_bounds(options, share)
+        return
+    names = "Budget", "Over as many random labels", "At worst", "Over a larger sample", "Failures"
+    table = "\n".join([header(*names), *(summary_row(options, share) for share in options.shares)])
+    print(f"\n{table}")
+    if options.publish:
+        publish("docs/campaigns.md", "budgets", table)
 
 
 if __name__ == "__main__":
