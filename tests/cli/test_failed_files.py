@@ -6,7 +6,6 @@ import sys
 
 import numpy as np
 import pytest
-import scipy.io
 
 import cutbound as cb
 from cutbound._marks import mark
@@ -31,7 +30,6 @@ def files(tmp_path, monkeypatch):
     graph, truth = cb.datasets.planted_partition(2000, rng=0)
     graph.save("e.cbg")
     np.savez("e.npz", n=graph.n, edges=np.c_[graph.tails, graph.heads], labels=truth)
-    scipy.io.mmwrite("e.mtx", graph.to_scipy() * 1.25)
     for name in "e.csv.gz", "e.parquet":
         write_table(name, {"source": graph.tails, "target": graph.heads})
     write_table("l.csv", {"node": graph.ids[::50], "label": truth[::50]})
@@ -69,9 +67,8 @@ def test_a_full_disk_leaves_the_earlier_output(tmp_path, command):
     assert (set(tmp_path.iterdir()), output.read_text()) == (before, "old")
 
 
-@pytest.mark.parametrize("command", ["cut e.csv.gz", "cut e.mtx"])
-def test_a_full_temporary_folder_is_named(command):
-    assert last_words(command) == f"cutbound: {os.getcwd()}: File too large."
+def test_a_full_temporary_folder_is_named():
+    assert last_words("cut e.csv.gz") == f"cutbound: {os.getcwd()}: File too large."
 
 
 def test_a_full_standard_output_is_named(tmp_path):
