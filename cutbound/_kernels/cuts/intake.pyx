@@ -2,10 +2,11 @@
 
 cimport numpy as cnp
 from libc.math cimport INFINITY, NAN, fabs
-from libc.stdint cimport INT64_MAX, int32_t, int64_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint64_t
 from libc.string cimport memcpy
 
 from ..typedefs cimport vertex_t
+from ..vectors cimport cloned
 from .terms cimport Column, column_of, data_of, float_at, holds, integer_at, new_array, number_type
 
 cnp.import_array()
@@ -20,8 +21,8 @@ cdef inline bint is_column(values) noexcept:
 
 
 cpdef tuple survey(values):
-    """Of an array of int64 or float64: the least value, or NaN if there is one; whether any is inf;
-    and the sum of the finite ones without their signs, which is exact for integers.
+    """Of an array of int64 or float64: the least of 0 and its values, or NaN if one is; whether any
+    is inf; and the sum of the finite ones without their signs, which is exact for integers.
     """
     cdef int typenum = number_type(values)
     cdef Py_ssize_t i, count = cnp.PyArray_SIZE(<cnp.ndarray>values)
@@ -31,21 +32,35 @@ cpdef tuple survey(values):
     else:
         values = values.reshape(-1)
         column = column_of(values, typenum, count)
-    cdef int64_t integer, least_integer = INT64_MAX
-    cdef uint64_t size, high = 0, low = 0
-    cdef double number, least = INFINITY, most = 0, total = 0
+    cdef int64_t signs, least_integer = 0
+    cdef uint64_t[2] halves
+    cdef double number, least = 0, most = 0, total = 0
     if typenum == cnp.NPY_FLOAT64:
         for i in range(count):
             number = float_at(column, i)
             least, most = min(least, number), max(most, number)
             total += 0 if number == INFINITY else fabs(number)
         return least if total == total else NAN, most == INFINITY, total
+    add_magnitudes(column, count, halves, &signs)
+    if signs < 0:
+        for i in range(count):
+            least_integer = min(least_integer, integer_at(column, i))
+    return least_integer, False, (<object>halves[1] << 32) + halves[0] if halves[1] else halves[0]
+
+
+cdef cloned add_magnitudes(
+    Column column, Py_ssize_t count, uint64_t* halves, int64_t* signs
+) noexcept nogil:
+    """Sum the low and the high halves of the magnitudes apart, and collect the sign bits."""
+    cdef const int64_t* value = <const int64_t*>column.start
+    cdef Py_ssize_t i, step = column.stride // 8
+    cdef uint64_t size, low = 0, high = 0
+    cdef int64_t seen = 0
     for i in range(count):
-        integer = integer_at(column, i)
-        least_integer = min(least_integer, integer)
-        size = -<uint64_t>integer if integer < 0 else <uint64_t>integer
-        high, low = high + (size >> 32), low + (size & 0xFFFFFFFFU)
-    return least_integer, False, (<object>high << 32) + low if high else low
+        size = -<uint64_t>value[i * step] if value[i * step] < 0 else <uint64_t>value[i * step]
+        low, high, seen = low + (size & 0xFFFFFFFFU), high + (size >> 32), seen | value[i * step]
+    halves[0], halves[1], signs[0] = low, high, seen
+    return 0
 
 
 def own_capacities(values, Py_ssize_t count):

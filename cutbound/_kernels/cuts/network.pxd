@@ -62,6 +62,8 @@ cdef class ResidualNetwork:
     cdef double total[2]        # of the excesses, and of the deficits
     cdef uint32_t most_arcs     # at one vertex
     cdef Py_ssize_t n_free
+    cdef const vertex_t* listed  # these hold every free vertex; see `listed_vertex`
+    cdef Py_ssize_t n_listed
     cdef readonly Py_ssize_t n_dominated
     cdef readonly Units units   # None for integers
     cdef readonly object edges, costs, terminals, sides
@@ -88,6 +90,11 @@ cdef inline Py_ssize_t n_words(const Terms* terms) noexcept nogil:
 cdef inline Py_ssize_t sampled(Py_ssize_t i, Py_ssize_t count) noexcept nogil:
     """Steps of the golden ratio through 0..count-1, which fall in with no grid's period."""
     return (i * 0x9E3779B9ULL & 0xFFFFFFFFULL) * count >> 32
+
+
+cdef inline vertex_t listed_vertex(const vertex_t* listed, Py_ssize_t i) noexcept nogil:
+    """Without a list, every vertex is listed."""
+    return <vertex_t>i if listed == NULL else listed[i]
 
 
 cdef inline bint has_bit(const uint64_t* words, Py_ssize_t e) noexcept nogil:

@@ -61,6 +61,7 @@ cdef class ResidualNetwork:
         cdef int64_t* excess = <int64_t*>allocate(self.memory, n * sizeof(int64_t))
         cdef int8_t* terminal = <int8_t*>data_of(self.terminals, cnp.NPY_INT8)
         self.layout, self.n_free = Layout(n, terminal, excess, NULL, NULL, NULL), n
+        self.listed, self.n_listed = NULL, n
         self.rank = <int8_t*>allocate(self.memory, n)
         self.is_kept = <uint64_t*>allocate(self.memory, words * sizeof(uint64_t))
         with nogil:
@@ -113,12 +114,13 @@ cdef class ResidualNetwork:
         cdef const int8_t* terminal = self.layout.terminal
         cdef vertex_t* sources = self.roots[SOURCE]
         cdef vertex_t* sinks = self.roots[SINK]
-        cdef Py_ssize_t i, n = self.layout.n, count = 0, n_sources = 0, n_sinks = 0
+        cdef Py_ssize_t i, n_listed = self.n_listed, count = 0, n_sources = 0, n_sinks = 0
         cdef double supply = 0, demand = 0
         cdef vertex_t v
-        for i in range(n):
-            sources[count] = <vertex_t>i
-            count += (excess[i] != 0) & (terminal[i] == FREE)
+        cdef const vertex_t* listed = self.listed
+        for i in range(n_listed):
+            sources[count] = v = listed_vertex(listed, i)
+            count += (excess[v] != 0) & (terminal[v] == FREE)
         for i in range(count):
             sources[n_sources] = sinks[n_sinks] = v = sources[i]
             n_sources, n_sinks = n_sources + (excess[v] > 0), n_sinks + (excess[v] < 0)

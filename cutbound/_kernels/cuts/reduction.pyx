@@ -56,7 +56,7 @@ def fix_dominated(ResidualNetwork network, int64_t margin, spared=None):
     cdef Py_ssize_t i, before, count = 0, n = network.layout.n
     cdef list memory = []
     cdef int64_t* strength = <int64_t*>allocate(memory, n * sizeof(int64_t))
-    cdef vertex_t* free = <vertex_t*>allocate(memory, (n + 1) * sizeof(vertex_t))
+    cdef vertex_t* free = <vertex_t*>allocate(network.memory, (n + 1) * sizeof(vertex_t))
     cdef int8_t* terminal = <int8_t*>network.layout.terminal
     cdef int8_t* rank = network.rank
     cdef int level = TERMINAL_RANK
@@ -76,6 +76,7 @@ def fix_dominated(ResidualNetwork network, int64_t margin, spared=None):
             if LEAST_SHARE * (before - count) <= before:
                 break
         network.n_dominated, network.n_free = network.n_free - count, count
+        network.listed, network.n_listed = free, count
         for i in range(n):
             terminal[i] = (rank[i] < 0) - (rank[i] == 0)
 
@@ -117,15 +118,17 @@ cdef int add_strengths(ResidualNetwork network, int64_t* strength, int64_t margi
     cdef Py_ssize_t e, v, word
     cdef uint64_t bits
     cdef int64_t capacity, work = 0
+    cdef vertex_t u, w
     for v in range(terms.n):
         strength[v] = margin
     for word in range(n_words(&terms)):
         bits = network.is_kept[word]
         while bits:
             e, bits = 64 * word + low_bit(bits), bits & (bits - 1)
-            capacity = only_if(terms.tail[e] != terms.head[e], larger_capacity(&terms, e))
-            strength[terms.tail[e]] += capacity
-            strength[terms.head[e]] += capacity
+            u, w, capacity = terms.tail[e], terms.head[e], larger_capacity(&terms, e)
+            if u != w:
+                strength[u] += capacity
+                strength[w] += capacity
         tick(&work, 64)
     return 0
 

@@ -6,7 +6,7 @@ from libc.stdint cimport int64_t, uint32_t
 
 from ..branchless cimport only_if, positive_part
 from ..typedefs cimport vertex_t
-from .network cimport Layout, ResidualNetwork, has_bit, sampled
+from .network cimport Layout, ResidualNetwork, has_bit, listed_vertex, sampled
 from .terms cimport FREE, Terms, capacity_at
 
 cdef enum:
@@ -54,9 +54,11 @@ cdef class Shape:
 
     cdef void count_roots(self) noexcept:
         cdef Layout net = self.network.layout
-        cdef Py_ssize_t v, count = 0, n_deficits = 0, n_runs = 0
+        cdef const vertex_t* listed = self.network.listed
+        cdef Py_ssize_t i, v, count = 0, n_deficits = 0, n_runs = 0
         cdef bint is_root, was_root = False
-        for v in range(net.n):
+        for i in range(self.network.n_listed):
+            v = listed_vertex(listed, i)
             is_root = (net.excess[v] != 0) & (net.terminal[v] == FREE)
             count, n_runs, was_root = count + is_root, n_runs + (is_root > was_root), is_root
             n_deficits += is_root & (net.excess[v] < 0)
@@ -97,7 +99,8 @@ cdef class Shape:
         cdef Py_ssize_t i, e, v, count
         cdef int64_t excess, of_tail, of_head, arcs_at_roots = 0
         cdef double supply = 0, demand = 0, across = 0
-        for v in range(net.n):
+        for i in range(self.network.n_listed):
+            v = listed_vertex(self.network.listed, i)
             excess = only_if(net.terminal[v] == FREE, net.excess[v])
             supply, demand = supply + positive_part(excess), demand + positive_part(-excess)
             arcs_at_roots += only_if(excess != 0, start[v + 1] - start[v])
