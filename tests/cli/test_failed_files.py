@@ -6,6 +6,7 @@ import sys
 
 import numpy as np
 import pytest
+import scipy.io
 
 import cutbound as cb
 from cutbound._marks import mark
@@ -30,6 +31,7 @@ def files(tmp_path, monkeypatch):
     graph, truth = cb.datasets.planted_partition(2000, rng=0)
     graph.save("e.cbg")
     np.savez("e.npz", n=graph.n, edges=np.c_[graph.tails, graph.heads], labels=truth)
+    scipy.io.mmwrite("e.mtx", graph.to_scipy() * 1.25)
     for name in "e.csv.gz", "e.parquet":
         write_table(name, {"source": graph.tails, "target": graph.heads})
     write_table("l.csv", {"node": graph.ids[::50], "label": truth[::50]})
