@@ -17,7 +17,7 @@ MOST_COLUMNS = 16
 
 # Far from the labels the mass is smooth, so a step may overshoot, as in Polyak's heavy ball. It
 # then carries the mass about as far as several plain ones.
-_PLAIN_STEPS, _MOMENTUM = 4, 0.7
+_PLAIN_STEPS, _MOMENTUM = 4, 0.5
 
 
 class Steps(Protocol):

@@ -22,7 +22,7 @@ def test_late_steps_overshoot_but_stay_above_zero(width):
     for step in range(1, 10):
         after = factors[:, None] * (shares @ iterates[-1])
         if step > 4:
-            after += 0.7 * (after - iterates[-2])
+            after += (after - iterates[-2]) / 2
         n_clipped += np.count_nonzero(after < 0)
         iterates.append(np.maximum(after, 0))
     assert n_clipped

@@ -27,8 +27,8 @@ LONG_END = 30
 # A label stops part of the mass that passes it, as in a harmonic function it would stop all.
 SURVIVAL = 0.65
 SEED_POWER = -0.65  # of the degree. A hub says less about any one neighbour than a leaf does.
-_FAINT = 0.05  # of the mean mass. Less than this says little, so shares are smoothed by as much.
-_FLOOR = 0.05  # caps what the absence of a class counts against it
+_FAINT = 0.15  # of the mean mass. Less than this says little, so shares are smoothed by as much.
+_FLOOR = 0.2  # caps what the absence of a class counts against it
 # The prior: the weight of the first band, that of all others together, and the precisions.
 _FIRST_WEIGHT, _LATER_WEIGHT, _PRECISION, SLOPE_PRECISION = 0.4, 1.2, 1.0, 30.0
 _DRY = 1e-15  # Less mass than this is only the background of the walk.

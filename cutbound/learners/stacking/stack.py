@@ -14,7 +14,7 @@ from ..folds import Folds
 
 # The precision of a prior is the inverse of its variance.
 _FREQUENCY_PRIOR = 0.5, 3.0  # the mean and the precision of the log frequencies' weight
-_CLASS_PRECISION = 10.0  # of the intercepts and of the covariates' weights
+_CLASS_PRECISION = 20.0  # of the intercepts and of the covariates' weights
 FEW_EXAMPLES = 60  # With fewer, the precisions grow quickly.
 # The log odds of the fitted weights against the baseline, before any evidence. They fall with each
 # example by which the commonest class outnumbers all others, as it is then hard to beat.
