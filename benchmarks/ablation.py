@@ -74,7 +74,7 @@ class Outcome(NamedTuple):
 
 def silent(*arguments: Any) -> Any:
     """In the place of a base model, one that scores 0 everywhere."""
-    folds = next(each for each in arguments if hasattr(each, "held_out"))
+    folds = next(each for each in arguments if hasattr(each, "numbers"))
 
     def zeros(vertices: Any) -> np.ndarray:
         return np.zeros((1 if vertices is EVERYWHERE else len(vertices), folds.k), np.float32)
@@ -126,7 +126,6 @@ PARTS: dict[str, tuple[str, list[tuple[Any, str, Any]]]] = {
     ),
     "Firmer priors for few labels": ("graph", [(stack, "FEW_EXAMPLES", 0)]),
     "Averaging with the baseline": ("graph", [(stack, "_posterior", lambda *_: 1.0)]),
-    "Ridge on own features": ("featured", [(learner, "feature_models", without_table("own"))]),
     "Ridge on smoothed features": (
         "featured",
         [(learner, "feature_models", without_table("smooth"))],
@@ -137,6 +136,7 @@ PARTS: dict[str, tuple[str, list[tuple[Any, str, Any]]]] = {
     ),
     "Neural network": ("featured", [(from_features, "network", silent)]),
     "Self-training": ("featured text", [(from_features, "self_training", silent)]),
+    "Smoothing its scores": ("featured", [(from_features, "smoothed", silent)]),
     "Logistic regression on words": ("featured text", [(from_features, "logistic", silent)]),
     "N-grams": ("text", [(embedding, "is_prose", lambda _: False)]),
     "A neighbour graph for tables": ("text", [(learner, "_MOST_ROWS_TO_JOIN", 0)]),

@@ -59,7 +59,7 @@ def errors(cases: list[Featured], share: float, cache: Path | None) -> tuple[str
         ratios.append(own[1] / peers[best])
         lines.append(row(case.name, best, *(f"{each:.1%}" for each in (peers[best], *own))))
     mean, median = statistics.geometric_mean(ratios), statistics.median(ratios)
-    summary = f"Our error over the best peer's is {mean:.2f} as a geometric mean, and {median:.2f} as a median."
+    summary = f"Our error over the best peer's has the mean {mean:.2f} and the median {median:.2f}."
     return "\n".join(["", *lines, "", summary]), [mean, median]
 
 

@@ -36,7 +36,9 @@ class Embedding:
     own: Array  # all features, compressed. What neighbours share comes first, and weighs more
     hops: Array  # the first columns Z of `own`, S Z and S S Z, side by side
     smooth: Array  # the sum of (_DECAY S)^h Z, if the features of neighbours are related
+    has_numbers: bool  # rather than only words
     is_compressed: bool  # whether `own` holds the main axes of `wide`
+    step: Any = None  # S, if there are `hops`
 
     @classmethod
     def of(cls, graph: Graph, features: Features, rng: np.random.Generator) -> Self | None:
@@ -45,10 +47,12 @@ class Embedding:
         nothing, wide = narrow[:, :0], wides[-1] if wides else None
         if not (narrow.size or wides):
             return None
+        has_vectors = any(isinstance(table, np.ndarray) for table in wides)
+        has_numbers = has_vectors or narrow.size > 0
         if graph.n > _MOST_VERTICES:
             nearby = _means(_step(graph), narrow) if graph.n_edges and narrow.size else nothing
-            dense = wides[0] if wides and isinstance(wides[0], np.ndarray) else narrow
-            return cls(narrow, nearby, wide, dense, nothing, nothing, False)
+            dense = wides[0] if has_vectors else narrow
+            return cls(narrow, nearby, wide, dense, nothing, nothing, has_numbers, False)
 
         step, rows = _step(graph), np.sort(rng.permutation(graph.n)[:_MOST_SAMPLED])
         sample = _Sample(step, rows if len(rows) < graph.n else slice(None))
@@ -60,7 +64,7 @@ class Embedding:
         axes, weights = sample.shared_axes(own, follows_edges)
         own = own @ (axes * weights)
         if not graph.n_edges:
-            return cls(narrow, nothing, wide, own, nothing, nothing, bool(wides))
+            return cls(narrow, nothing, wide, own, nothing, nothing, has_numbers, bool(wides))
 
         width = max(_COLUMNS // 2, narrow.shape[1])
         reach = own[:, :width] * weights[:width]
@@ -72,7 +76,8 @@ class Embedding:
                 hops.append(reach)
         stacked = np.hstack([table / row_length(table[sample.rows]) for table in hops])
         smooth = smooth if follows_edges else nothing
-        return cls(narrow, _means(step, narrow), wide, own, stacked, smooth, bool(wides))
+        nearby = _means(step, narrow)
+        return cls(narrow, nearby, wide, own, stacked, smooth, has_numbers, bool(wides), step)
 
     @cached_property
     def student_terms(self) -> tuple[Array, Array, Array, Array]:

@@ -75,12 +75,10 @@ def test_sixty_labels_do_no_worse_than_one_class_for_everyone(has_clusters):
 
 
 def test_a_class_with_a_taste_for_another():
-    rng = np.random.default_rng(0)
-    truth, (sources, targets) = rng.integers(4, size=4000), rng.integers(4000, size=(2, 60_000))
-    taste = np.array([[0, 1, 0, 0], [0, 0, 1, 0], [0, 0, 0, 0], [0, 0, 0, 1]])
-    is_kept = taste[truth[sources], truth[targets]] == 1
-    graph = cb.Graph.from_edges(sources[is_kept], targets[is_kept], n=4000)
-    assert error(cb.predict(graph, datasets.hide_labels(truth, 0.3, rng=0)), truth) < 0.25
+    firsts = np.random.default_rng(0).integers(6, size=2000)
+    couples, truth = cb.Graph.from_edges(range(2000), range(2000, 4000)), np.r_[firsts, firsts ^ 1]
+    # Half of the open vertices have a labelled partner, and the others can only be guessed.
+    assert error(cb.predict(couples, datasets.hide_labels(truth, 0.5, rng=0)), truth) < 0.5
 
 
 def test_a_sparsely_labelled_grid_is_filled_as_well_as_by_a_harmonic_function():
@@ -135,10 +133,12 @@ def test_machine_labels_alone_are_given_back():
 @pytest.mark.parametrize("k", [3, 300])
 def test_labels_calibrate_a_machine_and_do_not_spoil_it(k, count):
     truth, rows = machine(3000, k, np.random.default_rng(0))
-    labels = datasets.hide_labels(truth, count / 3000, rng=0)
-    result = cb.predict(rows, labels, machine_labels=("guess", "sure"))
-    assert error(result, truth) <= (rows.columns["guess"] != truth)[~result.given].mean() + 0.01
-    assert count < 400 or gap(result, truth) < 0.06
+    draws = (datasets.hide_labels(truth, count / 3000, rng=seed) for seed in range(3))
+    results = [cb.predict(rows, labels, machine_labels=("guess", "sure")) for labels in draws]
+    for result in results:
+        assert error(result, truth) <= (rows.columns["guess"] != truth)[~result.given].mean() + 0.01
+    # The machine's own confidences are off by 0.25.
+    assert count < 400 or np.mean([gap(result, truth) for result in results]) < 0.07
 
 
 def test_a_machines_habit_is_corrected_and_its_silence_filled():

@@ -25,9 +25,10 @@ _FEWEST_BANDS, _EVEN, _PROBES = 4, 0.2, 500
 # If the mass never gets that even, as on a grid, the last band from all labels ends only here.
 LONG_END = 30
 # A label stops part of the mass that passes it, as in a harmonic function it would stop all.
-SURVIVAL = 0.65
-SEED_POWER = -0.65  # of the degree. A hub says less about any one neighbour than a leaf does.
-_FAINT = 0.15  # of the mean mass. Less than this says little, so shares are smoothed by as much.
+SURVIVAL = 0.35
+SEED_POWER = -0.85  # of the degree. A hub says less about any one neighbour than a leaf does.
+# Mass below this share of the mean, or below the cap, says little. Shares are smoothed by as much.
+_FAINT, _MOST_FAINT = 0.2, 0.01
 _FLOOR = 0.2  # caps what the absence of a class counts against it
 # The prior: the weight of the first band, that of all others together, and the precisions.
 _FIRST_WEIGHT, _LATER_WEIGHT, _PRECISION, SLOPE_PRECISION = 0.4, 1.2, 1.0, 30.0
@@ -45,6 +46,7 @@ class Diffusion:
         self._walk, self._folds, self._log_degree = walk, folds, log_degree
         self._seeds = _seeds(graph, folds)
         self._mean_mass = len(folds.codes) / walk.n * np.diff(BAND_ENDS, prepend=0)  # by band
+        self._smoothing = np.minimum(_FAINT * self._mean_mass, _MOST_FAINT).astype(np.float32)
         self._arrived = np.zeros(walk.n, np.float32)
 
         # For each run, the vertices that it is watched at: its examples, and their neighbours.
@@ -78,7 +80,7 @@ class Diffusion:
 
     def _evidence(self, mass: Array) -> tuple[Array, Array]:
         """From the mass by band, class and vertex, what `softmax.add_band` weighs."""
-        smoothing = (_FAINT * self._mean_mass[: len(mass), None, None]).astype(np.float32)
+        smoothing = self._smoothing[: len(mass), None, None]
         expected = self._folds.frequencies[:, None]
         ratios = (mass / expected + smoothing) / (mass.sum(axis=1, keepdims=True) + smoothing)
         return np.log(ratios + np.float32(_FLOOR)), (ratios[0] - 1) * expected
@@ -170,7 +172,7 @@ class Diffusion:
                     totals[band],
                     self._log_degree,
                     folds.frequencies[tile],
-                    _FAINT * self._mean_mass[band],
+                    self._smoothing[band],
                     _FLOOR,
                     weights[band],
                     weights[-1],

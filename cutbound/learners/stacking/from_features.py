@@ -7,7 +7,7 @@ from ...features.embedding import Embedding
 from ...features.scaling import row_length
 from ..folds import Folds
 from .base import BaseModel, Scorer
-from .linear import logistic, pseudo_labels, ridge, self_training
+from .linear import logistic, pseudo_labels, ridge, self_training, smoothed
 from .network import network
 from .stack import Term, fit_stack
 
@@ -15,7 +15,8 @@ _TOTAL_WEIGHT, _PRECISION = 1.5, 3.0  # the prior of the models' weights
 _MOST_SCORES = 2**26  # for self-training, which keeps one for each vertex, class and run
 _SIGNIFICANT = 2.5  # deviations, for a model that expects no say
 _LEAST_TEACHER_WEIGHT = 0.1
-_FEWEST_FOR_NETWORK = 20  # examples
+# The examples that the network needs: with numbers, and with words on a graph.
+_FEWEST_FOR_NUMBERS, _FEWEST_FOR_WORDS = 20, 900
 _NETWORK_COLUMNS = 32  # of each compressed table
 
 
@@ -25,17 +26,24 @@ def feature_models(
     """The models, which expect this `share` of the say until the labels show otherwise."""
     own, wide = embedding.own, embedding.wide
     has_words = wide is not None and not isinstance(wide, np.ndarray)
-    models = [_unit(ridge(table, folds)) for table in (own, embedding.smooth) if table.size]
+    models = []
+    if embedding.has_numbers:
+        models.append(_unit(ridge(own, folds)))
     if has_words:
         models.append(_unit(logistic(wide, folds)))
+    if embedding.smooth.size:
+        models.append(_unit(ridge(embedding.smooth, folds)))
     if embedding.is_compressed and len(own) * folds.k * (folds.count + 1) <= _MOST_SCORES:
         teachers = tuple(models)
         weights = fit_stack([_term(model, 1 / len(models)) for model in teachers], folds).weights
         chances = pseudo_labels(teachers, np.maximum(weights, _LEAST_TEACHER_WEIGHT), folds)
-        models.append(_unit(self_training(embedding, chances, folds)))
+        models.append(student := _unit(self_training(embedding, chances, folds)))
+        if embedding.smooth.size:
+            models.append(_unit(smoothed(student, embedding.step, folds)))
     if embedding.hops.size:
         models.append(_unit(ridge(embedding.hops, folds)))
-    if (embedding.narrow.size or not has_words) and len(folds.truth) >= _FEWEST_FOR_NETWORK:
+    fewest = _FEWEST_FOR_NUMBERS if embedding.has_numbers else _FEWEST_FOR_WORDS
+    if (embedding.has_numbers or embedding.hops.size) and len(folds.truth) >= fewest:
         models.append(network(_network_inputs(embedding, degrees), folds, rng))
     if not share:
         models = [model for model in models if _beats_chance(model.held_out, folds.truth)]
@@ -72,7 +80,7 @@ def _network_inputs(embedding: Embedding, degrees: Array) -> list[Array]:
     tables = [embedding.narrow]
     if embedding.nearby.shape[1] or embedding.hops.size:
         tables += [embedding.nearby, degrees[:2].T]
-    if isinstance(embedding.wide, np.ndarray):
+    if embedding.has_numbers and not embedding.narrow.size:
         tables.append(embedding.own * (6 / row_length(embedding.own)))
     if embedding.is_compressed:
         around = np.hsplit(embedding.hops, 3)[1]
