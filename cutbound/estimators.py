@@ -34,9 +34,6 @@ from .neighbors.knn import NeighborSearch
 
 __all__ = ["CertifiedClassifier"]
 
-_CALIBRATION_POINTS = 1000
-_POWERS = 1.0, 1.1, 1.25, 1.5, 2.0
-
 
 class CertifiedClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     """Label the points whose `y` is -1, as ``LabelSpreading`` does, and bound the errors.
@@ -135,7 +132,6 @@ class CertifiedClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
         self.classes_, codes = np.unique(y[labeled], return_inverse=True)
         self.certificate_: Certificate | None = None
-        self._sharpness = 1.0
         if len(labeled) == len(y):
             self.transduction_ = y.copy()
             self.label_distributions_ = 1.0 * (codes[:, None] == np.arange(len(self.classes_)))
@@ -158,7 +154,6 @@ class CertifiedClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.classes_ = self.certificate_.classes.astype(y.dtype.type)
         self.transduction_ = self.certificate_.labels.astype(self.classes_.dtype)
         self.label_distributions_ = self.certificate_.scores
-        self._sharpness = _sharpness(graph, self.certificate_)
         return self
 
     def predict_proba(self, X: Any) -> Array:
@@ -175,7 +170,7 @@ class CertifiedClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             arcs = (weights.ravel(), neighbors.ravel(), starts)
             votes = sp.csr_array(arcs, shape=(len(weights), len(scores))) @ scores
         votes[~votes.any(axis=1)] = scores.mean(axis=0)
-        return _sharpened(votes, self._sharpness)
+        return votes / votes.sum(axis=1, keepdims=True)
 
     def predict(self, X: Any) -> Array:
         """The class that each new point's fitted neighbours vote for. Not certified."""
@@ -190,26 +185,6 @@ class CertifiedClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         # The checks pass dot products as the adjacency, and those do not measure nearness.
         tags.classifier_tags.poor_score = self.kernel == "precomputed"
         return tags
-
-
-def _sharpened(votes: Array, power: float) -> Array:
-    powers = (votes / votes.max(axis=1, keepdims=True)) ** power
-    return powers / powers.sum(axis=1, keepdims=True)
-
-
-def _sharpness(graph: Graph, result: Certificate) -> float:
-    """The power that makes a mean of neighbours' chances as confident as it is accurate.
-
-    A mean is less sure than its parts. Some unlabelled points stand in for new ones, and their own
-    chances say how often their neighbours' choice is right.
-    """
-    points = np.flatnonzero(~result.given & (graph.degrees > 0))
-    points = points[:: 1 + len(points) // _CALIBRATION_POINTS]
-    if not len(points):
-        return 1.0
-    votes = graph.to_scipy()[points] @ result.scores
-    accuracy = result.scores[points, votes.argmax(axis=1)].mean()
-    return min(_POWERS, key=lambda p: abs(_sharpened(votes, p).max(axis=1).mean() - accuracy))
 
 
 def _check_weights(X: Any) -> None:

@@ -14,7 +14,7 @@ from ..folds import Folds
 
 # The precision of a prior is the inverse of its variance.
 _FREQUENCY_PRIOR = 0.5, 3.0  # the mean and the precision of the log frequencies' weight
-_CLASS_PRECISION = 20.0  # of the intercepts and of the covariates' weights
+_CLASS_PRECISION = 2.0  # for each class: of the intercepts, and of the covariates' weights
 FEW_EXAMPLES = 60  # With fewer, the precisions grow quickly.
 # The log odds of the fitted weights against the baseline, before any evidence. They fall with each
 # example by which the commonest class outnumbers all others, as it is then hard to beat.
@@ -51,7 +51,7 @@ def fit_stack(terms: Sequence[Term], folds: Folds, covariates: Array | None = No
     # Chosen labels get a second intercept, as their classes are in no fair proportion.
     others = [] if covariates is None else covariates.T
     inputs = np.array([np.ones(len(truth)), ~is_random, *others], np.float32)
-    priors = [*(term[1:] for term in terms), (0, _CLASS_PRECISION, -np.inf, 0)]
+    priors = [*(term[1:] for term in terms), (0, k * _CLASS_PRECISION, -np.inf, 0)]
     repeats = [1] * len(terms) + [k * len(inputs)]
     mean, precision, least, baseline = np.repeat(priors, repeats, axis=0).T
     precision *= 1 + (FEW_EXAMPLES / max(len(truth), 1)) ** 2
