@@ -43,7 +43,7 @@ from matplotlib.figure import Figure
 ROOT = Path(__file__).parent.parent
 KEPT = ROOT / "build/speed"
 PEERS = (
-    "numpy scipy PyMaxflow ortools igraph chszlablib gco-wrapper scikit-learn scikit-network "
+    "numpy scipy PyMaxflow ortools igraph chszlablib gco-wrapper thinhpf scikit-learn scikit-network "
     "pandas faiss-cpu"
 )
 LARGE = 100_000  # edges or rows

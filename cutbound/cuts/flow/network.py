@@ -115,10 +115,8 @@ class Network(Arcs):
                 option="n",
                 candidates=[(None, "to use them as ids")],
             )
-        network, backward = (
-            cls.__new__(cls),
-            0 if reverse_capacities is None else reverse_capacities,
-        )
+        backward = 0 if reverse_capacities is None else reverse_capacities
+        network = cls.__new__(cls)
         network._build(whole_number("n", n), ids, tails, heads, capacities, backward)
         return network
 
@@ -349,3 +347,9 @@ class Network(Arcs):
         edges = Pairs(tails, heads, there, there if backward is forward else backward.copy())
         fresh = {"_first": None, "_solver": None, "_is_solved": False}
         return vars(self) | fresh | {"_edges": edges, "_costs": self._costs.copy()}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        # The kernels trust the ends, and a pickle forgets that they are read-only.
+        self.tails.setflags(write=False)
+        self.heads.setflags(write=False)
