@@ -95,7 +95,7 @@ def missing_parts(member):
     """A function has parameters and a result. A record has attributes in their place."""
     signature, doc = inspect.signature(member), inspect.getdoc(member) or ""
     is_record = is_dataclass(member) and member.__dataclass_params__.init
-    is_record |= hasattr(member, "_fields") or member is cb.InputError
+    is_record |= hasattr(member, "_fields") or member in (cb.InputError, cb.InputWarning)
     bases = member.__mro__ if is_record else [member]
     section = "Attributes" if is_record else "Parameters"
     described = COMMON_ARGUMENTS.union(*(described_in(section, each) for each in bases))
