@@ -18,7 +18,7 @@ from ..steps import MOST_COLUMNS, new_table
 from ..walk import Walk, tiles
 from .stack import Term
 
-BAND_ENDS = (1, 2, 4, 6, 9, 15)
+BAND_ENDS: tuple[int, ...] = (1, 2, 4, 6, 9, 15)
 # After these bands, the walk ends as soon as the mass has spread evenly: its quartiles, at some
 # vertices that serve as probes, then differ by less than this share of the mean at the start.
 _FEWEST_BANDS, _EVEN, _PROBES = 4, 0.2, 500
@@ -111,7 +111,7 @@ class Diffusion:
             table = self._table(tile, vertices[labels], firsts[runs] + folds.codes[labels], seeds)
             if has_pilot and tile.start == 0:
                 table[vertices, 0] = self._seeds
-            present = np.flatnonzero((firsts[:-1] < tile.stop) & (tile.start < firsts[1:]))
+            present = np.flatnonzero((firsts[:-1] < tile.stop) & (tile.start < firsts[1:])).tolist()
             rows = [probes, *(self.watched[run] for run in present)]
             places = list(pairwise(np.cumsum([len(own) for own in rows])))
             for band, arrived in enumerate(self._walk.bands(table, ends, np.concatenate(rows))):

@@ -49,7 +49,7 @@ def fit_stack(terms: Sequence[Term], folds: Folds, covariates: Array | None = No
     terms = [*terms, _frequencies(folds, is_baseline=not any(term.baseline for term in terms))]
     scores = np.array([term.held_out.T for term in terms], np.float32)
     # Chosen labels get a second intercept, as their classes are in no fair proportion.
-    others = [] if covariates is None else covariates.T
+    others = [] if covariates is None else list(covariates.T)
     inputs = np.array([np.ones(len(truth)), ~is_random, *others], np.float32)
     priors = [*(term[1:] for term in terms), (0, k * _CLASS_PRECISION, -np.inf, 0)]
     repeats = [1] * len(terms) + [k * len(inputs)]
