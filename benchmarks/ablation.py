@@ -72,12 +72,12 @@ class Outcome(NamedTuple):
         return np.mean([abs(tenth.mean()) for tenth in tenths])
 
 
-def silent(*arguments: Any) -> Any:
-    """In the place of a base model, one that scores 0 everywhere."""
+def zero_model(n: int, *arguments: Any) -> Any:
+    """In the place of a base model, one that scores 0 at all `n` vertices."""
     folds = next(each for each in arguments if hasattr(each, "numbers"))
 
     def zeros(vertices: Any) -> np.ndarray:
-        return np.zeros((1 if vertices is EVERYWHERE else len(vertices), folds.k), np.float32)
+        return np.zeros((n if vertices is EVERYWHERE else len(vertices), folds.k), np.float32)
 
     return cross_validated(folds, lambda _: zeros)
 
@@ -93,7 +93,8 @@ def without_table(name: str, original: Any = from_features.feature_models) -> An
 
     def models(tables: Any, *arguments: Any, ridge: Any = from_features.ridge) -> Any:
         def unless_named(table: np.ndarray, folds: Any) -> Any:
-            return (silent if table is getattr(tables, name) else ridge)(table, folds)
+            is_named = table is getattr(tables, name)
+            return zero_model(len(table), folds) if is_named else ridge(table, folds)
 
         with patch.object(from_features, "ridge", unless_named):
             return original(tables, *arguments)
@@ -134,13 +135,13 @@ PARTS: dict[str, tuple[str, list[tuple[Any, str, Any]]]] = {
         "featured",
         [(learner, "feature_models", without_table("hops"))],
     ),
-    "Neural network": ("featured", [(from_features, "network", silent)]),
-    "Self-training": ("featured text", [(from_features, "self_training", silent)]),
-    "Smoothing its scores": ("featured", [(from_features, "smoothed", silent)]),
-    "Logistic regression on words": ("featured text", [(from_features, "logistic", silent)]),
+    "Neural network": ("featured", [(from_features, "network", zero_model)]),
+    "Self-training": ("featured text", [(from_features, "self_training", zero_model)]),
+    "Smoothing its scores": ("featured", [(from_features, "smoothed", zero_model)]),
+    "Logistic regression on words": ("featured text", [(from_features, "logistic", zero_model)]),
     "N-grams": ("text", [(embedding, "is_prose", lambda _: False)]),
     "A neighbour graph for tables": ("text", [(learner, "_MOST_ROWS_TO_JOIN", 0)]),
-    "The machine's confusion matrix": ("machine", [(machine, "_confusions", silent)]),
+    "The machine's confusion matrix": ("machine", [(machine, "_confusions", zero_model)]),
 }
 
 
@@ -221,8 +222,9 @@ def main(options: argparse.Namespace) -> None:
         for part, (kinds, settings) in PARTS.items():
             if case.kind in kinds.split() and options.only in part:
                 with ExitStack() as patches:
-                    for setting in settings:
-                        patches.enter_context(patch.object(*setting))
+                    for module, name, value in settings:
+                        bound = partial(value, case.graph.n) if value is zero_model else value
+                        patches.enter_context(patch.object(module, name, bound))
                     without = outcomes(case, case.trainer(), n_draws)
                 is_chosen = case.name in CHOSEN_ON[case.kind].split()
                 found.setdefault((part, is_chosen), []).extend(ratios(case, whole, without))

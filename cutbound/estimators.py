@@ -50,7 +50,7 @@ class CertifiedClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     n_neighbors, metric, exact_neighbors
         The `k`, `metric` and `exact` of `knn_graph`. With ``metric="precomputed"``, `X` holds the
         distances between the points.
-    delta, method, learner, n_classes, assume_random, predates_draw, n_jobs
+    delta, method, learner, refit, n_classes, assume_random, predates_draw, n_jobs
         As for `certify`.
     random_state
         The `rng` of `certify`. As in scikit-learn, None draws from NumPy's global generator.
@@ -81,6 +81,7 @@ class CertifiedClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         delta: float = 0.05,
         method: str = "holdout",
         learner: Learner | None = None,
+        refit: bool = False,
         n_classes: int | None = None,
         assume_random: bool = False,
         predates_draw: bool = False,
@@ -94,6 +95,7 @@ class CertifiedClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.delta = delta
         self.method = method
         self.learner = learner
+        self.refit = refit
         self.n_classes = n_classes
         self.assume_random = assume_random
         self.predates_draw = predates_draw
@@ -144,6 +146,7 @@ class CertifiedClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             method=self.method,
             learner=self.learner,
             features=features,
+            refit=self.refit,
             assume_random=self.assume_random,
             predates_draw=self.predates_draw,
             n_classes=self.n_classes,

@@ -120,3 +120,10 @@ def test_x_serves_as_features_where_the_graph_is_misled_by_its_scale():
 def test_bad_input(options, y, message):
     with pytest.raises(ValueError, match=message):
         CertifiedClassifier(**options).fit(abs(X), y)
+
+
+def test_refit_trains_on_all_labels():
+    model = CertifiedClassifier(n_neighbors=7, refit=True).fit(X, Y)
+    expected = cb.certify(cb.knn_graph(X, 7), Y, features=X, refit=True)
+    assert (model.transduction_ == expected.labels).all()
+    assert model.certificate_.bound == expected.bound

@@ -79,9 +79,8 @@ class DefaultLearner:
         machine = self._machine and self._machine.matched(random.joined(chosen).classes)
         is_costly = self._features is None and self._given.n_edges > _MANY_EDGES
         n_folds, enough = _QUICK if is_costly else _THOROUGH
-        folds = Folds.of(
-            random, chosen, rng, n_folds, enough, machine.labels.classes if machine else None
-        )
+        other_classes = machine.labels.classes if machine else None
+        folds = Folds.of(random, chosen, rng, n_folds, enough, other_classes)
 
         with one_blas_thread(), self._walk(folds) as (walk, degrees):
             models = machine_models(machine, walk.n, folds) if machine else []
@@ -90,6 +89,7 @@ class DefaultLearner:
                 models += feature_models(self._embedding, degrees, folds, share_of_features, rng)
             table = Table(walk, folds) if has_table else Shortlist(walk, folds)
             if self._graph.n_edges and len(folds.labels):
+                # This is the share of the say that label propagation expects.
                 share = 0 if machine else 1 - share_of_features / 2
                 stack, chances, reached = self._with_edges(
                     table, walk, degrees, models, folds, share
@@ -105,6 +105,7 @@ class DefaultLearner:
         if unseen := folds.n_random_singletons / (len(random) + 1):
             chances *= 1 - unseen
             chances += unseen / folds.k
+        # Those labels were never held out, but the estimate of the error must count them as missed.
         missed = (stack.chances.argmax(axis=1) != folds.truth)[folds.is_random[folds.examples]]
         singletons = np.ones(round(unseen / (1 - unseen) * len(missed)), bool)
         return table.labeling(chances, reached)._replace(left_out=np.append(missed, singletons))
