@@ -43,8 +43,8 @@ from matplotlib.figure import Figure
 ROOT = Path(__file__).parent.parent
 KEPT = ROOT / "build/speed"
 PEERS = (
-    "numpy scipy PyMaxflow ortools igraph chszlablib gco-wrapper thinhpf scikit-learn scikit-network "
-    "pandas faiss-cpu"
+    "numpy scipy PyMaxflow ortools igraph chszlablib gco-wrapper bkgco thinhpf scikit-learn "
+    "scikit-network pandas faiss-cpu"
 )
 LARGE = 100_000  # edges or rows
 JOBS = {

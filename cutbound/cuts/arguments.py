@@ -24,7 +24,9 @@ from ..graph.weights import (
     as_weights,
     checked_total,
     exact,
+    exactly_as_floats,
     unit_weights,
+    unrounded_array,
 )
 
 
@@ -94,6 +96,8 @@ def as_numbers(values: Any, name: str) -> Array:
         raise WrongType(f"must hold real numbers, not {array.dtype}.", argument=name)
     if kind in "uO" and array.size:
         within_limit(int(np.max(abs(array))))
+    if kind == "f" and array.dtype.kind == "O":
+        array = exactly_as_floats(array)
     return array.astype(np.float64 if kind == "f" else np.int64, "C", copy=not array.flags.aligned)
 
 
@@ -101,9 +105,14 @@ def _as_array(values: Any, name: str) -> Array:
     if np.ma.is_masked(values):
         raise InputError("has masked entries. Fill them in, with .filled(value).", argument=name)
     try:
-        return np.asarray(from_tensor(values))
+        return unrounded_array(from_tensor(values))
     except ValueError:
         raise InputError("has rows that differ in length.", argument=name) from None
+
+
+def as_type(values: Array, dtype: Any) -> Array:
+    """`values` itself if it has that type, which must otherwise be float64."""
+    return values if values.dtype == dtype else exactly_as_floats(values)
 
 
 def checked_costs(costs: Array, graph: Vertices, vertices: Array | None = None) -> int | float:

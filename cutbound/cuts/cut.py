@@ -37,7 +37,7 @@ class Cut:
     --------
     >>> from cutbound import min_cut
     >>> min_cut([[0, 3], [3, 0]], 0, 1)
-    Cut(value 3 on 1 edges, optimal)
+    Cut(value 3 on 1 edge, optimal)
     """
 
     value: int | float
@@ -48,7 +48,8 @@ class Cut:
 
     def __repr__(self) -> str:
         status = "optimal" if self.lower_bound == self.value else f"at least {self.lower_bound:,}"
-        return f"Cut(value {self.value:,} on {len(self.edges):,} edges, {status})"
+        edges = "1 edge" if len(self.edges) == 1 else f"{len(self.edges):,} edges"
+        return f"Cut(value {self.value:,} on {edges}, {status})"
 
 
 class DeferredCut(Cut):

@@ -18,6 +18,7 @@ from .weights import (
     checked_total,
     combined_total,
     unit_weights,
+    unrounded_array,
 )
 
 READINGS = ("auto", "sum", "max")
@@ -41,7 +42,7 @@ def matrix_entries(matrix: Any, *, square: bool = True) -> tuple[int, Array, Arr
     is_sparse = hasattr(matrix, "tocoo")
     if not is_sparse:
         name = type(matrix).__name__
-        matrix = np.asarray(from_tensor(matrix))
+        matrix = unrounded_array(from_tensor(matrix))
         if matrix.ndim == 0:
             raise WrongType(
                 f"Expected a graph or an adjacency matrix, not {name}. Read a file with read_graph."

@@ -17,6 +17,8 @@ Exact: TypeAlias = int | Fraction
 
 MAX_INTEGER_TOTAL = 2**62
 MAX_FLOAT_TOTAL = 4e307
+# From here on, some integers are no floats.
+_FIRST_GAP = 2.0**53
 
 _ONE: Any = np.int64(1).tobytes()
 
@@ -47,7 +49,32 @@ def as_weights(values: Any, count: int, edge_name: Callable[[int], str]) -> Arra
         kind = "O" if all(isinstance(weight, numbers.Integral) for weight in weights) else "f"
     if kind in "uO" and count and abs(weights).max() > MAX_INTEGER_TOTAL:
         raise _too_heavy(abs(weights).max())
-    return weights.astype(np.float64 if kind == "f" else np.int64, copy=not weights.flags.aligned)
+    if kind == "f":
+        return exactly_as_floats(weights)
+    return weights.astype(np.int64, copy=not weights.flags.aligned)
+
+
+def unrounded_array(values: Any) -> Array:
+    """As ``np.asarray``, but gives Python objects for a list whose integers it might round."""
+    array = np.asarray(values)
+    if array.dtype.kind == "f" and isinstance(values, list | tuple):
+        sizes = abs(array)
+        if ((sizes >= _FIRST_GAP) & (sizes < math.inf)).any():
+            return np.array(values, object)
+    return array
+
+
+def exactly_as_floats(values: Array) -> Array:
+    """Real numbers as float64, which may be `values` itself. No integer may be rounded."""
+    floats = values.astype(np.float64, copy=not values.flags.aligned)
+    if values.dtype.kind in "iuO":
+        for value in values[abs(floats) >= _FIRST_GAP].tolist():
+            if isinstance(value, numbers.Integral) and int(value) != float(value):
+                raise InputError(
+                    f"The integer {value} stands beside floats or inf, and no float equals it. "
+                    "Use integers throughout, or round it to a float yourself."
+                )
+    return floats
 
 
 def checked_total(

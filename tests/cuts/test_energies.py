@@ -104,6 +104,10 @@ TABLES = [
 def test_many_labels_against_enumeration(problem, table, data):
     graph, costs = problem
     labelings = st.lists(st.integers(0, 2), min_size=graph.n, max_size=graph.n)
+    if graph.total_weight == math.inf and table is not None and table[0][1] == 0:
+        with pytest.raises(cb.InputError, match="above 0 between different labels"):
+            cb.minimize_energy(graph, costs, pair_costs=table)
+        return
     check_many_labels(graph, costs, table, data.draw(st.none() | labelings))
 
 

@@ -336,3 +336,39 @@ def test_bad_cutoffs(cutoff):
 def test_cutoffs_of_another_type():
     values = [cb.max_flow(path(3), 0, 2, cutoff=most).value for most in (0.5, 1e30, math.inf)]
     assert values == [0.5, 1, 1]
+
+
+ODD = 2**53 + 1
+
+
+def with_costs(capacity, costs):
+    network = cb.Network.from_edges([0], [1], capacity)
+    network.set_costs([0, 1], costs)
+    return network
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda: with_costs(math.inf, [[-ODD, 0], [ODD - 1, 0]]),
+        lambda: with_costs(1, [[ODD, math.inf], [0, 0]]),
+        lambda: with_costs(ODD, [[0.5, 0], [0, 0]]),
+        lambda: with_costs(1, [[ODD, 0], [0, 0]]).set_capacities(0, 0.5),
+        lambda: with_costs(0.5, [0, 0]).set_capacities(0, ODD),
+        lambda: cb.Network.from_edges([0], [1], ODD, 0.5),
+        lambda: cb.Graph.from_edges([0, 1], [1, 2], [ODD, 0.5]),
+        lambda: cb.min_cut([[0, ODD], [0.5, 0]], 0, 1),
+        lambda: cb.max_flow([[0, ODD], [0, 0]], 0, 1, cutoff=0.5),
+        lambda: cb.minimize_energy([[0, 0.5], [0.5, 0]], [[ODD, 0], [0, 0]]),
+        lambda: cb.minimize_energy([[0, ODD], [ODD, 0]], [[0.5, 0], [0, 0]]),
+    ],
+)
+def test_an_integer_that_no_float_equals_is_never_rounded(call):
+    with pytest.raises(cb.InputError, match="no float equals"):
+        call()
+
+
+def test_large_integers_that_floats_hold_are_taken():
+    assert with_costs(math.inf, [[-(2**54), 0], [2**53, 0]]).solve().value == -(2**53)
+    with pytest.raises(cb.InputError, match=r"2\^62"):
+        cb.min_cut([[0, 2**63 + 1], [1, 0]], 0, 1)

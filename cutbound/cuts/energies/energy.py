@@ -16,7 +16,14 @@ from ...errors import InputError
 from ...graph.container import Graph
 from ...graph.values import shown
 from ...graph.weights import Exact, exact
-from ..arguments import checked_costs, magnitude, signed_total, undirected_graph, within_limit
+from ..arguments import (
+    as_type,
+    checked_costs,
+    magnitude,
+    signed_total,
+    undirected_graph,
+    within_limit,
+)
 from ..cut import Cut, DeferredCut, finite_cut_edges
 from ..flow.pipeline import minimum_cut, priced
 from ..minor import Minor
@@ -91,7 +98,7 @@ def minimize_energy(
         return _two_labels(graph, costs, graph.weights, n_threads)
     if k == 2 and table is not None and table.trace() <= 2 * table[0, 1]:
         shifted, distances = _without_diagonal(graph, costs, table)
-        weights = _scaled(graph.weights.astype(costs.dtype), distances[0, 1])
+        weights = _scaled(as_type(graph.weights, costs.dtype).copy(), distances[0, 1])
         labels = _two_labels(graph, shifted, weights, n_threads).labels
         return _priced_cut(graph, costs, table, labels)
     with reporting("Expanding", progress):
@@ -108,13 +115,18 @@ def _of_common_type(graph: Graph, costs: Array, table: Array | None) -> Array:
     within_limit(total if is_whole else float(total))
     if table is not None:
         within_limit(2 * factor)
+    if has_infinite and table is not None and (table == 0).sum() > (table.diagonal() == 0).sum():
+        raise InputError(
+            "must be above 0 between different labels, as the graph has infinite edges.",
+            argument="pair_costs",
+        )
     if _has_diagonal(table):
         within_limit(4 * total)  # for `_without_diagonal`
         if has_infinite:
             raise InputError(
                 "must be 0 on its diagonal, as the graph has infinite edges.", argument="pair_costs"
             )
-    return costs if is_whole else costs.astype(np.float64, copy=False)
+    return costs if is_whole else as_type(costs, np.float64)
 
 
 def _has_diagonal(table: Array | None) -> TypeGuard[Array]:
@@ -140,13 +152,13 @@ def _without_diagonal(graph: Graph, costs: Array, table: Array) -> tuple[Array, 
 
 
 def _scaled(weights: Array, factor: float) -> Array:
-    """Multiply in place. An infinite edge stays so, even if the labels are no distance apart."""
+    """Multiply in place. An infinite edge stays so."""
     with np.errstate(under="ignore"):
         return np.multiply(weights, factor, out=weights, where=weights < math.inf)
 
 
 def _two_labels(graph: Graph, costs: Array, weights: Array, n_threads: int) -> Cut:
-    weights = weights.astype(costs.dtype, copy=False)
+    weights = as_type(weights, costs.dtype)
     edges = graph.tails, graph.heads, weights, weights
     sides = minimum_cut(edges, costs=costs, n_threads=n_threads)
     value, cut_edges = priced(edges, sides, costs)
@@ -239,7 +251,7 @@ def _energy_of(graph: Graph, costs: Array, table: Array | None, labels: Array, c
     if costs.dtype.kind == "f" and paid.max(initial=0) == math.inf:
         raise _no_finite_energy(graph, paid.argmax())
     edges = slice(None) if _has_diagonal(table) else cut
-    terms = graph.weights[edges].astype(costs.dtype, copy=False)
+    terms = as_type(graph.weights[edges], costs.dtype)
     if table is not None:
         with np.errstate(under="ignore"):
             terms = terms * table[labels[graph.tails[edges]], labels[graph.heads[edges]]]

@@ -16,7 +16,7 @@ from ...graph.container import Graph
 from ...graph.edges import MAX_EDGES, MAX_VERTICES, Edges
 from ...graph.parts import Parts
 from ...graph.weights import checked_total, unit_weights
-from ..arguments import as_numbers
+from ..arguments import as_numbers, as_type
 
 Offset = tuple[int, ...]  # from a pixel to a neighbour: -1, 0 or 1 along each axis
 
@@ -60,7 +60,7 @@ def grid_graph(shape: Any, weights: Any = 1, *, connectivity: int = 1) -> Graph:
     layout = _layout(shape, whole_number("connectivity", connectivity, least=1))
     by_offset = _by_offset(shape, layout, weights)
     if len({given.dtype for given in by_offset}) > 1:
-        by_offset = [given.astype(np.float64) for given in by_offset]
+        by_offset = [as_type(given, np.float64) for given in by_offset]
     used = [by_offset[way] for way in layout.used]
     dtype = by_offset[0].dtype if by_offset else np.dtype(np.int64)
     ordered = np.empty(layout.n_edges, dtype)

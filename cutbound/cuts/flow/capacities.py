@@ -14,7 +14,7 @@ from ..._typing import Array
 from ...errors import InputError
 from ...graph.edges import MAX_VERTICES, Pairs, _edge_name
 from ...graph.vertices import frozen
-from ...graph.weights import as_weights, checked_total
+from ...graph.weights import as_weights, checked_total, exactly_as_floats
 from ..arguments import as_numbers, within_limit
 
 
@@ -81,5 +81,5 @@ def _repeated(number: Array, count: int) -> Array:
 
 def _as_floats(capacities: Array) -> Array:
     if capacities.strides == (0,) and len(capacities):
-        return _repeated(capacities[:1].astype(np.float64), len(capacities))
-    return capacities.astype(np.float64, copy=False)
+        return _repeated(exactly_as_floats(capacities[:1]), len(capacities))
+    return exactly_as_floats(capacities)

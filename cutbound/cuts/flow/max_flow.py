@@ -18,6 +18,7 @@ from ...errors import InputError
 from ...graph.attributes import Weight
 from ...graph.edges import Pairs, directed
 from ...graph.values import shown
+from ..arguments import as_type
 from .arcs import as_arcs
 from .pipeline import minimum_cut, priced
 from .reduction import reduced
@@ -125,6 +126,7 @@ def _with_inlet(edges: Pairs, n: int, source: int, cutoff: float) -> Pairs:
     else:
         inlet = np.array([0, cutoff], np.float64)
     added = np.array([source], np.int32), np.array([n], np.int32), inlet[:1], inlet[1:]
+    edges = Pairs(tails, heads, as_type(forward, inlet.dtype), as_type(backward, inlet.dtype))
     return Pairs(*map(np.concatenate, zip(edges, added, strict=True)))
 
 

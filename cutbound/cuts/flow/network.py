@@ -19,7 +19,7 @@ from ...graph.edges import Pairs
 from ...graph.foreign import edge_list
 from ...graph.ids import as_positions
 from ...graph.values import as_column, shown
-from ..arguments import as_numbers, checked_costs, is_within_limit, magnitude, within_limit
+from ..arguments import as_numbers, as_type, checked_costs, is_within_limit, magnitude, within_limit
 from ..cut import Cut, DeferredCut
 from .arcs import LOST_DIRECTION, Arcs, arcs_cut, directed_cut, no_finite_cut, oriented_ends
 from .capacities import checked_capacities, checked_edges
@@ -172,7 +172,7 @@ class Network(Arcs):
             size = checked_costs(rows[None], self, positions) * len(positions)
 
         def write(costs: Array, edges: Pairs) -> None:
-            put_rows(costs, positions, rows.astype(costs.dtype, copy=False))
+            put_rows(costs, positions, as_type(rows, costs.dtype))
 
         self._change(write, size, positions, _NOTHING)
 
@@ -204,8 +204,9 @@ class Network(Arcs):
             return
 
         def write(costs: Array, edges: Pairs) -> None:
-            edges.forward[numbers] = np.where(is_against, back, there)
-            edges.backward[numbers] = np.where(is_against, there, back)
+            along, against = as_type(there, costs.dtype), as_type(back, costs.dtype)
+            edges.forward[numbers] = np.where(is_against, against, along)
+            edges.backward[numbers] = np.where(is_against, along, against)
 
         self._own_capacities()
         self._change(write, magnitude(there) + magnitude(back), _NOTHING, numbers)
@@ -264,8 +265,9 @@ class Network(Arcs):
     def _rewrite(self, write: Callable[[Array, Pairs], None], dtype: Any) -> None:
         """Make a change in copies, count their magnitude afresh, and forget the flow."""
         tails, heads, forward, backward = self._edges
-        costs, there = self._costs.astype(dtype), forward.astype(dtype)
-        edges = Pairs(tails, heads, there, there if backward is forward else backward.astype(dtype))
+        costs, there = as_type(self._costs, dtype).copy(), as_type(forward, dtype).copy()
+        back = there if backward is forward else as_type(backward, dtype).copy()
+        edges = Pairs(tails, heads, there, back)
         write(costs, edges)
         total = magnitude(costs) + magnitude(there) + magnitude(edges.backward)
         within_limit(total)
