@@ -28,8 +28,6 @@ from .ledger import Ledger
 from .outcome import Outcome
 from .record import CHECK, GUIDED, RANDOM, REVIEW, Batch, Freeze, Record
 
-# The batches that a goal keeps for its check and its review. A recall's review may take three.
-_LAST_BATCHES = 4
 _FEWEST_FOR_AN_ESTIMATE = 20
 
 
@@ -105,7 +103,7 @@ class Learning:
         if forecast.n_labels > room:
             self._warn_of_budget(ledger.n_spent + forecast.n_labels)
             forecast = pacing.best_within(room, self._risks[self._order], target.delta)
-        batches_left = plan.batches - len(ledger.record.batches) - _LAST_BATCHES
+        batches_left = plan.batches - len(ledger.record.batches) - 1 - pacing.MOST_REVIEWS
         size = pacing.guided_size(forecast, ledger.n_spent, batches_left)
         # No learner can help if even a flawless one would leave every row to review.
         flawless = self._cheapest_proof(target, np.zeros(len(self._order)), ledger.graph.n)
@@ -272,6 +270,8 @@ def with_review(outcome: Outcome) -> Record:
     if record.plan.target is None or outcome.n_excess <= 0 or outcome.is_beyond_review:
         return record
     n_earlier = sum(batch.kind == REVIEW for batch in record.batches)
+    # With few batches left, the review starts as if the missing ones had fallen short.
+    n_earlier = max(n_earlier, pacing.MOST_REVIEWS - (record.plan.batches - len(record.batches)))
     size = pacing.review_size(outcome.review, outcome.freeze.risks, outcome.n_excess, n_earlier)
     if record.plan.budget is not None:
         size = min(size, record.plan.budget - ledger.n_spent)

@@ -15,6 +15,7 @@ from ..certificates.goals import Review, Target
 from ..certificates.tail import count, expected_hidden_errors, log_risk
 
 LEAST_BATCH = 10
+MOST_REVIEWS = 3  # batches after the check, of which the last counts on no further find
 # A review that is below this share of the whole cost has too little to teach for one more batch.
 _WORTH_LEARNING = 0.05
 # The faults among the confident rows may be more or fewer than the learner says, by this factor.
@@ -137,7 +138,7 @@ def review_size(review: Review, risks: Array, n_excess: int, n_earlier: int) -> 
         # Skips have used up the reserve. Each further fault that is found makes up for one.
         rows_per_fault = n_unseen / max(review.most_hidden(), 1)
         return min(max(math.ceil(n_excess * rows_per_fault * 2**n_earlier / 4), 1), n_unseen)
-    hoped_for = risks * max(1 - (n_earlier + 1) / 3, 0)
+    hoped_for = risks * max(1 - (n_earlier + 1) / MOST_REVIEWS, 0)
     stop = review.first_stop(np.where(review.is_seen, review.is_fault, hoped_for))
     # Without a stop, each row that is reviewed still rules out one fault.
     return min(max(count(~review.is_seen[:stop]), LEAST_BATCH), n_excess, n_unseen)

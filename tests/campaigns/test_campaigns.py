@@ -72,10 +72,12 @@ def test_the_check_is_uniform_among_the_vertices_left():
 
 
 def test_guidance_beats_random_labels():
-    guided = [label(cb.Campaign(GRAPH, 400, rng=t), batches=5).predict() for t in range(3)]
+    """The classes barely overlap, so most errors are ones that more labels could mend."""
+    graph, truth = datasets.point_clouds(3000, 12, separation=5, rng=0)
+    guided = [label(cb.Campaign(graph, 400, rng=t), truth, 5).predict() for t in range(3)]
     share = guided[0].given.mean()
-    random = [cb.predict(GRAPH, datasets.hide_labels(TRUTH, share, rng=t)) for t in range(3)]
-    errors = [np.mean([r.labels != TRUTH for r in results]) for results in (guided, random)]
+    random = [cb.predict(graph, datasets.hide_labels(truth, share, rng=t)) for t in range(3)]
+    errors = [np.mean([r.labels != truth for r in results]) for results in (guided, random)]
     assert errors[0] < 0.95 * errors[1]
 
 
@@ -215,3 +217,21 @@ def test_afterwards_a_changed_answer_can_only_raise_the_bound():
     hits = [v for v in check if guesses[v] == TRUTH[v] and v % 20]
     campaign.record({hits[0]: None, hits[1]: (TRUTH[hits[1]] + 1) % 12})
     assert campaign.certify().errors == first.errors + 2
+
+
+def test_a_table_without_edges_spends_a_budget():
+    table = cb.Graph.from_edges([], [], n=600)
+    features = np.random.default_rng(0).normal(3 * np.eye(3)[TRUTH[:600] % 3])
+    result = label(
+        cb.Campaign(table, 300, batches=4, features=features, rng=0), TRUTH % 3
+    ).certify()
+    assert (result.given.sum(), result.bound < 0.15) == (300, True)
+
+
+def test_a_dask_cluster_gives_the_same_campaign():
+    distributed = pytest.importorskip("distributed")
+    local = {"processes": False, "n_workers": 1, "dashboard_address": "127.0.0.1:0"}
+    with distributed.Client(**local, set_as_default=False) as client:
+        there = label(cb.Campaign(GRAPH, 100, batches=2, client=client, rng=0))
+    here = label(cb.Campaign(GRAPH, 100, batches=2, rng=0))
+    assert np.array_equal(there.certify().labels, here.certify().labels)

@@ -51,6 +51,7 @@ def test_coverage(goal, ranking, skipped, is_broken):
         for trial in range(50)
     ]
     assert all(result.goal.met for result in results)
+    assert skipped or max(len(result.goal.history) for result in results) <= 3
     assert (np.mean([is_false(result, truth) for result in results]) > 0.15) == is_broken
 
 
