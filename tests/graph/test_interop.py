@@ -14,7 +14,7 @@ import scipy.sparse as sp
 from oracles import edges_of, path
 
 import cutbound as cb
-from cutbound.labels.labels import partial_labels
+from cutbound.labels.forms import partial_labels
 
 MATRIX = np.array([[0, 2, 0, 1], [2, 0, 3, 0], [0, 3, 0, 0], [1, 0, 0, 0]])
 EDGES = [(0, 1, 2), (0, 3, 1), (1, 2, 3)]
