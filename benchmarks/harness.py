@@ -52,6 +52,7 @@ class Result:
     size: int  # edges, or whatever the job counts
     times: dict[str, float]
     note: str = ""
+    surplus: float | None = None  # of our energy over the peer's, where the answers may differ
 
     @property
     def ratio(self) -> float:

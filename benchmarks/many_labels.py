@@ -52,7 +52,7 @@ def raced(picture: Picture, model: str, name: str, peer: Peer) -> Result:
     times, found = race({"cutbound": partial(ours, picture, table), name: theirs})
     own, other = (picture.energy(labels, table) for labels in found.values())
     note = f"energy {own:,} against {other:,}: {own / other - 1:+.3%}"
-    return Result(f"{picture.name}, {model}", picture.n_edges, times, note)
+    return Result(f"{picture.name}, {model}", picture.n_edges, times, note, own / other - 1)
 
 
 def table_of(model: str, k: int) -> np.ndarray:

@@ -34,7 +34,7 @@ def raced(graph: Input, share: float, seed: int) -> Result:
     assert all((codes == labels)[labels >= 0].all() for codes in found.values())
     own, peer = (cb.cut_size(graph.graph(), codes) for codes in found.values())
     note = f"cut {own:,} against {peer:,}: {own / peer - 1:+.3%}"
-    return Result(f"{graph.name} at {share:.0%}", len(graph.sources), times, note)
+    return Result(f"{graph.name} at {share:.0%}", len(graph.sources), times, note, own / peer - 1)
 
 
 def results(options: Namespace) -> Iterator[Result]:

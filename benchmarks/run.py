@@ -81,9 +81,18 @@ JOBS = {
 HEADLINES = {
     "certify": ("`certify`", "Social and nearest-neighbour graphs, and grids"),
     "min_cut": ("`min_cut`", "The same, with 1% or 10% of the vertices as terminals"),
-    "multiway_cut": ("`multiway_cut`", "Those with three classes or more, 10% labelled"),
+    "multiway_cut_real": ("`multiway_cut`", "Real graphs, with 3% or 10% labelled"),
     "global_min_cut": ("`global_min_cut`", "Their largest components and cores"),
+    "standard_networks": (
+        "`Network`, `min_cut`, `minimize_energy`, C",
+        "Photographs, volumes, surfaces, open pits, stereo and closures",
+    ),
+    "tiny_grids": ("`Network`, C", "Grids of 16 to 1,600 vertices"),
+    "stereo": ("`minimize_energy`", "Stereo with 16 to 64 labels"),
+    "many_labels": ("`minimize_energy`", "Noisy pictures with 4 to 32 labels"),
 }
+# These jobs also have small inputs, which the README leaves to the manual.
+_LARGE_ONLY = ("certify", "min_cut", "global_min_cut")
 
 
 def figures(rows: list[Result]) -> str:
@@ -104,6 +113,12 @@ def summary(results: dict[str, list[Result]]) -> str:
         lost = [f"{result.name} ({result.ratio:.2f})" for result in rows if result.ratio < 1]
         if lost and job != "online_steps":
             losses.append(f"- `{job}`: {'; '.join(lost)}.")
+    lines += ["", header("Job", "Our energy over the peer's, on average", "At worst")]
+    for job, rows in results.items():
+        if surpluses := [result.surplus for result in rows if result.surplus is not None]:
+            lines.append(
+                row(f"`{job}`", f"{statistics.mean(surpluses):+.2%}", f"{max(surpluses):+.2%}")
+            )
     lines += ["", "Inputs on which cutbound loses:", "", *(losses or ["- None."]), ""]
     versions = ", ".join(f"{name} {version(name)}" for name in PEERS.split())
     return "\n".join([*lines, f"Machine: {machine()}. Versions: {versions}."])
@@ -118,7 +133,7 @@ def machine() -> str:
 
 
 def chart(results: dict[str, list[Result]]) -> Figure:
-    figure = Figure(figsize=(8, 6), layout="constrained")
+    figure = Figure(figsize=(8, 7.5), layout="constrained")
     ax = figure.add_subplot(
         xscale="log", xlabel="Times as fast as the fastest peer; a dot is an input"
     )
@@ -133,14 +148,18 @@ def chart(results: dict[str, list[Result]]) -> Figure:
 
 def headlines(results: dict[str, list[Result]]) -> str:
     lines = [header("Call", "Work", "Against the fastest of", "Times as fast", "At worst")]
+    losses = []
     for job, (call, work) in HEADLINES.items():
-        rows = results[job]
-        ratios = [r.ratio for r in rows if r.size > LARGE] or [r.ratio for r in rows]
+        rows = [r for r in results[job] if r.size > LARGE or job not in _LARGE_ONLY]
+        ratios = [result.ratio for result in rows]
+        if lost := dict.fromkeys(r.name.partition(",")[0] for r in rows if r.ratio < 1):
+            losses.append(f"{'; '.join(lost)} (`{job}`)")
         mean, least = statistics.geometric_mean(ratios), min(ratios)
         lines.append(
             row(call, work, JOBS[job][1], *(f"{x:.{1 if x < 10 else 0}f}" for x in (mean, least)))
         )
-    return "\n".join(lines)
+    ending = f"cutbound loses on some inputs of these kinds: {', and '.join(losses)}."
+    return "\n".join([*lines, "", ending if losses else "cutbound loses on none of these inputs."])
 
 
 def run_job(job: str, options: Namespace) -> list[Result]:
