@@ -126,6 +126,8 @@ class Windows(Platform):
         super().install(extensions)
         (source := self.folder / "prng.c").write_text(PROCESS_PRNG)
         self.shared_library(self.prefix / "bcryptprimitives.dll", source, "-ladvapi32")
+        # Wine 8 lacks this function too, and shutil does without it.
+        (self.site / "wine.pth").write_text("import _winapi; vars(_winapi).pop('CopyFile2', 0)\n")
         run("wine", "winecfg", "-v", "win10", env=self.environment)
 
     def python(self, *arguments: str | Path) -> None:
