@@ -25,6 +25,13 @@ log = logging.getLogger("cutbound.features")
 
 _BLANKS = {"", "na", "n/a", "nan", "null", "none", "<na>", "#n/a"}
 _UNITS = re.compile(r"^([-+]?) ?[$€£¥₹₩₽] ?| ?[$€£¥₹₩₽%]$")
+_CURRENCY = r"(?:usd|eur|gbp|chf|jpy|cny|inr|cad|aud|sek|nok|dkk|pln|brl|rs|kr|fr)\.?|[a-z]{1,2}\$"
+_WITH_UNIT = re.compile(
+    rf"(?:({_CURRENCY}) ?)?([-+$€£¥₹₩₽]{{0,2}}\d[\d.,' \u2019]{{0,30}}?) ?([a-z°][a-z/.]{{0,11}})?"
+)
+_MULTIPLES = {"k": 1e3, "m": 1e6, "mn": 1e6, "b": 1e9, "bn": 1e9}
+_MOST_CATEGORIES = 30
+_NUMPY_CALL = re.compile(r"(?:np\.\w+|array|tensor)\(|, *dtype=[\w.]+|\)")
 _MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()  # noqa: SIM905
 _DAY, _YEAR = r"(?P<day>\d\d?)", r"(?P<year>\d{4}|\d\d)"
 _MONTH = rf"(?P<month>\d\d?|(?:{'|'.join(_MONTHS)})[a-z]*)"
@@ -69,9 +76,11 @@ def read_column(values: Any, name: str) -> Column:
     if column.dtype.kind in "OUT" and (floats := _plain_floats(column)) is not None:
         return Column(floats, [], None, "numbers")
     texts, codes = _distinct_texts(column, name)
-    if (vectors := _printed_vectors(texts)) is not None:
+    if (vectors := _printed_vectors(texts, name)) is not None:
         return read_column(vectors[codes], name)
-    reading, numbers = _best_reading(texts, name)
+    bare, units = _without_units(texts, name)
+    reading, numbers = _best_reading(bare, name)
+    numbers *= [_MULTIPLES.get(unit, 1) for unit in units]
     is_word = np.isnan(numbers) & np.array([text not in _BLANKS for text in texts], bool)
     if np.count_nonzero(~np.isnan(numbers)) <= np.count_nonzero(is_word):
         return Column(None, texts, codes, "text")
@@ -118,12 +127,38 @@ def _text(value: Any) -> str:
     return unicodedata.normalize("NFKC", str(value)).strip().casefold()
 
 
-def _printed_vectors(texts: list[str]) -> Array | None:
+def _without_units(texts: list[str], name: str) -> tuple[list[str], list[str]]:
+    """The texts without a unit that they share, such as USD or kg, and what each has lost."""
+    matches = list(map(_WITH_UNIT.fullmatch, texts))
+    units = [(found[1] or "") + (found[3] or "") if found else "" for found in matches]
+    kinds = {unit.removesuffix("s") or unit for unit in units} - {""}
+    if 2 * sum(map(bool, matches)) <= len(texts) - 1 or not kinds:
+        return texts, [""] * len(texts)
+    if len(kinds) == 1 or kinds <= _MULTIPLES.keys():
+        return [
+            found[2] if found else own for found, own in zip(matches, texts, strict=True)
+        ], units
+    # With few values, or with endings like those of 12a and 3rd, they serve as categories.
+    spaced = {found[1] or found[3] for found in matches if found and " " in found[0]} - {None}
+    if len(texts) > _MOST_CATEGORIES and 1 < len(spaced) <= 5:
+        raise InputError(
+            f"The feature {name} has numbers in several units: {', '.join(sorted(spaced))}. "
+            "Convert them to one, or put the unit in a column of its own."
+        )
+    return texts, [""] * len(texts)
+
+
+def _printed_vectors(texts: list[str], name: str) -> Array | None:
     """Lists as a CSV file holds them, such as "[0.5, 2]", if they are all equally long."""
     is_filled = np.array([text not in _BLANKS for text in texts], bool)
-    filled = [text for text in texts if text not in _BLANKS]
+    filled = [_NUMPY_CALL.sub("", text) or text for text in texts if text not in _BLANKS]
     if not filled or not all(text[0] + text[-1] == "[]" for text in filled):
         return None
+    if any(re.search(r"\d\.?,?\s+\.\.\.,?\s+-?\d", text) for text in filled):
+        raise InputError(
+            f"The vectors of the feature {name} were cut short, at '...', when they were saved as "
+            "text. Save the table as Parquet."
+        )
     try:
         rows = np.array([np.array(text[1:-1].replace(",", " ").split(), float) for text in filled])
     except ValueError:

@@ -2,10 +2,10 @@
 
 import math
 import tempfile
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from numbers import Real
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import numpy as np
 
@@ -80,7 +80,8 @@ def convert(
     one_of("symmetrize", symmetrize, READINGS)
     if not (isinstance(memory, Real) and 0 < memory < math.inf):
         raise InputError(f"must be gigabytes, above 0, not {memory!r}.", argument="memory")
-    files, reading = files_in(paths), Reading(sep, header, columns, encoding, worksheet)
+    source: Any = list(paths) if isinstance(paths, Iterator) else paths
+    files, reading = files_in(source), Reading(sep, header, columns, encoding, worksheet)
     with reporting("Converting", progress):
         if not _are_tables(files, encoding):
             options = vars(reading) | {"missing": missing, "weight": weight}
@@ -92,7 +93,7 @@ def convert(
             _scratch_file(draft) as spill,
             _scratch_file(draft) as scratch,
         ):
-            edges = NumberedEdges(files, reading, weight, missing, size, _keeper(spill))
+            edges = NumberedEdges(source, reading, weight, missing, size, _keeper(spill))
             with blaming(files[0] if len(files) == 1 else None):
                 runs = Runs(scratch, edges.ids)
                 stage("Grouping edges", len(edges))

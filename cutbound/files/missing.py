@@ -1,7 +1,7 @@
 """Words that stand for "none". They are never taken for a class or an id, nor dropped, unasked."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from itertools import product
 from typing import Any
 
@@ -18,14 +18,32 @@ STAND_INS = {
     *("?", "??", "???", "-", "--", "\N{EN DASH}", "\N{EM DASH}", "(blank)"),
     *("unknown", "missing", "undefined", "#ref!", "#value!", "#name?", "#div/0!"),
 }
+TOTALS = {
+    "all",
+    "total",
+    "totals",
+    "sum",
+    "summe",
+    "gesamt",
+    "totale",
+    "totaal",
+    "合计",
+    "合計",
+    "итого",
+}
+TOTALS = {
+    f"{kind}{word}{end}" for kind in ("", "grand ", "sub") for word in TOTALS for end in ("", ":")
+}
 # How they start, in any letter case.
 _STARTS = {
-    "".join(own) for word in STAND_INS for own in product(*({c, c.upper()} for c in word[:2]))
+    "".join(own)
+    for word in STAND_INS | TOTALS
+    for own in product(*({c, c.upper()} for c in word[:2]))
 }
 _COUNTRY = re.compile("[A-Z][A-Z]")
 
 
-def _listed(missing: Missing) -> list[str]:
+def listed(missing: Missing) -> list[str]:
     if missing is None:
         return []
     return list(map(str, [missing] if isinstance(missing, str | int | float) else missing))
@@ -38,7 +56,7 @@ def missing_among(
 
     It must name all the `stand_ins`, unless it is empty or closed by an empty word.
     """
-    words = _listed(missing)
+    words = listed(missing)
     named = {_form(word) for word in words} - {""}
     is_complete = missing is not None and (not words or "" in words)
     if not is_complete and (others := sorted(t for t in stand_ins if _form(t) not in named)):
@@ -58,7 +76,9 @@ def _form(text: str) -> str:
     return text.casefold().replace("\u2019", "'")
 
 
-def absent_ids(ids: Array, missing: Missing, *, are_numbers: bool) -> Array | None:
+def absent_ids(
+    ids: Array, missing: Missing, is_total: Callable[[str], bool], *, are_numbers: bool
+) -> Array | None:
     """A mask of the ids that stand for no vertex, if any do. The ids must come sorted."""
     if are_numbers:
         suspects = list(map(str, ids[:2]))
@@ -67,6 +87,7 @@ def absent_ids(ids: Array, missing: Missing, *, are_numbers: bool) -> Array | No
         ranges = np.searchsorted(ids, np.array(bounds, object))
         suspects = list(dict.fromkeys(text for low, high in ranges for text in ids[low:high]))
     stand_ins = [text for text in suspects if text.lower() in STAND_INS]
+    stand_ins += [text for text in suspects if text.lower() in TOTALS and is_total(text)]
     if "NA" in stand_ins and _has_true_na(ids.tolist()):
         stand_ins.remove("NA")
     signed = [text for text in suspects if text[0] == "-" and text not in stand_ins]

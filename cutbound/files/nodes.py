@@ -1,6 +1,5 @@
 """Tables with a row for each vertex, and how they join a graph."""
 
-import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -12,7 +11,7 @@ from ..graph.container import Graph
 from ..graph.edge_list import EdgeList, reordered
 from ..graph.ids import id_order, positions_in, whole_number_in
 from ..graph.values import as_column, is_missing, shown
-from .missing import Missing, missing_among
+from .missing import TOTALS, Missing, missing_among
 from .spelling import check_ids, respelt
 from .streams import is_path
 from .tables import NODE, Columns, Reading, Schema, Table, open_table, plain
@@ -22,9 +21,6 @@ from .tables.table import INDEX
 
 _NODES = Schema("a vertex", {"node": NODE}, n_required=1, n_unnamed=1)
 _ITEMS = Schema("an item", {"node": NODE}, n_required=0, n_unnamed=0)
-_TOTAL = re.compile(
-    r"(grand |sub)?(totals?|sum|summe|gesamt|totale|totaal|合计|合計|итого):?", re.I
-)
 
 
 class NodeTable(NamedTuple):
@@ -142,7 +138,7 @@ def _vertices_in(table: Table, missing: Missing) -> NodeTable:
     # A spreadsheet's totals stand in its first or last row.
     titles = cells[0] if node is None else ids
     ends = {row: str(titles[row]) for row in (0, len(ids) - 1)}
-    totals = set(filter(_TOTAL.fullmatch, ends.values()))
+    totals = {title for title in ends.values() if title.lower() in TOTALS}
     texts = map(str, ids) if node is not None else ends.values()
     if absent := missing_among(texts, totals, missing, "vertex"):
         is_kept = np.array([str(title) not in absent for title in titles])

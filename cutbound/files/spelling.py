@@ -10,7 +10,9 @@ from pathlib import Path
 from ..errors import InputError, InputWarning
 
 PADDING = " \t\u00a0\ufeff"
-NUMBER = re.compile(r"[+-]?(\d++[.,]?\d*+|[.,]\d++)([eE][+-]?\d++)?")
+# For each decimal mark, a number in which the other mark can only group thousands. SQL uses it too.
+GROUPED = {".": r"[1-9]\d?\d?(,\d{3})+\.\d+", ",": r"[1-9]\d?\d?([. ]\d{3})+,\d+"}
+NUMBER = re.compile(rf"[+-]?(\d++[.,]?\d*+|[.,]\d++|{'|'.join(GROUPED.values())})([eE][+-]?\d++)?")
 # A whole number, as it comes back from a column of floats.
 _AS_FLOAT = re.compile(r"-?[0-9]++(\.0++|(\.[0-9]++)?[eE]\+[0-9][0-9]?)")
 _IDS_PER_STRAY_WORD = 20  # for a warning alone
@@ -33,7 +35,7 @@ def respelt(position_of: dict[str, int], nodes: list[str]) -> dict[str, int]:
     return {node: positions[0] for node, positions in found if len(positions) == 1}
 
 
-def check_ids(ids: list[str], file: Path | None) -> None:
+def check_ids(ids: list[str], file: Path | None, *, may_ask: bool = False) -> None:
     """A slip in an id splits a vertex, and rounding or a stray word joins unrelated ones."""
     every = "".join(ids)  # which spares most tables a look at each id
     floats = list(filter(_AS_FLOAT.fullmatch, ids if "." in every or "+" in every else ()))
@@ -47,7 +49,14 @@ def check_ids(ids: list[str], file: Path | None) -> None:
     few = len(ids) // _IDS_PER_STRAY_WORD
     words = list(islice(filterfalse(NUMBER.fullmatch, ids), few + 1))
     if slip_for and (twin := next(filter(slip_for.__contains__, ids), None)):
-        note = f"The ids {twin!r} and {slip_for[twin]!r} look alike, but are read as two vertices."
+        alike = f"The ids {twin!r} and {slip_for[twin]!r} look alike"
+        if may_ask and not words:
+            raise InputError(
+                f"{alike}. If they are one vertex, save the ids as whole numbers.",
+                option="missing",
+                candidates=[((), "to keep every id as it is typed")],
+            )
+        note = f"{alike}, but are read as two vertices."
     elif 0 < len(words) <= few:
         note = f"Nearly all ids are numbers, but {words[0][:60]!r} is read as a vertex too."
     else:

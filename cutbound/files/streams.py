@@ -10,8 +10,10 @@ import sys
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, nullcontext
+from itertools import takewhile
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
+from urllib.parse import unquote
 
 from .._disk import identity, scratch_folder
 from .._typing import PathLike
@@ -50,6 +52,17 @@ def files_in(paths: PathLike | Iterable[PathLike]) -> list[Path]:
             raise InputError("It is named twice, which would double its rows.", file=file)
         seen.add(key)
     return files
+
+
+def partitions_of(files: list[Path], named: Any) -> list[dict[str, str]]:
+    """For each file, the cells that Hive's folders such as year=2024 stand for, below `named`."""
+    paths = [Path(os.path.abspath(file)).parent.parts for file in files]
+    tops = [Path(os.path.abspath(path)).parts for path in ([named] if is_path(named) else named)]
+    top = list(takewhile(lambda names: len(set(names)) == 1, zip(*tops, strict=False)))
+    splits = ([name.partition("=") for name in path[len(top) :]] for path in paths)
+    return [
+        {unquote(key): unquote(cell) for key, sign, cell in own if key and sign} for own in splits
+    ]
 
 
 def _files_under(folder: Path) -> list[Path]:

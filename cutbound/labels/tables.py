@@ -81,6 +81,8 @@ def _positions(table: Table, cells: dict[str, Array], graph: Graph, base: int | 
     for row in np.flatnonzero(is_missing(cells["node"])).tolist():
         if cells["label"][row] is not None or ("draw" in cells and cells["draw"][row] is not None):
             raise InputError(f"{table.place(row).capitalize()} has no node.")
+    if (by_column := _positions_by_column(table, texts, graph)) is not None:
+        return by_column
     is_matrix = graph.ids.dtype.kind in "iu" and np.array_equal(graph.ids, np.arange(graph.n))
     if not is_matrix:
         if base is not None:
@@ -91,6 +93,33 @@ def _positions(table: Table, cells: dict[str, Array], graph: Graph, base: int | 
     if base is None:
         base = 0 if "draw" in cells else _base_shown_by(numbers, graph)
     return np.where((numbers >= base) & (numbers < graph.n + base), numbers - base, -1)
+
+
+def _positions_by_column(table: Table, texts: list[str], graph: Graph) -> Array | None:
+    """Nodes that are headed like one of the graph's columns are cells of that column."""
+    heading = plain(table.names[table.roles["node"]])
+    names = [name for name in graph.columns if heading and plain(str(name)) == heading]
+    is_counted = not graph.n_edges and np.array_equal(graph.ids, np.arange(graph.n))
+    if heading == "node" or not (names or is_counted):
+        return None
+    for name in names or graph.columns:
+        if (column := graph.columns[name]).ndim > 1:
+            continue
+        cells = [usual_form(str(cell)) for cell in as_typed(column).tolist()]
+        position_of = dict(zip(cells, range(graph.n), strict=True))
+        positions = np.array([position_of.get(usual_form(text), -1) for text in texts], np.intp)
+        if names and (positions >= 0).any():
+            named = set(map(usual_form, texts))
+            if sum(cell in named for cell in cells) > len(named & position_of.keys()):
+                raise InputError(f"Several vertices have the same {name}. Name each by its node.")
+            return positions
+        is_key = len(position_of) == graph.n and (positions >= 0).all()
+        if is_key and not np.array_equal(positions, _numbers_in(texts)):
+            raise InputError(
+                f"The nodes may be cells of the items' column {name}, or count the items from 0. "
+                f"Head their column {name} or node, to say which."
+            )
+    return None
 
 
 def positions_by_text(graph: Graph, texts: list[str]) -> Array:

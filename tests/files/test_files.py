@@ -313,7 +313,7 @@ def test_columns_that_start_as_numbers_stay_as_typed(read, saved, late, weight):
         ("3", late, weight),
         (late, "0", "1"),
     ]
-    graph = read(saved("\n".join(map(",".join, rows))), header=False)
+    graph = read(saved("\n".join(map(",".join, rows))), header=False, missing=())
     sources, targets, weights = zip(*rows, strict=True)
     expected = cb.Graph.from_edges(sources, targets, [float(w) for w in weights])
     assert graph.ids.tolist() == expected.ids.tolist()

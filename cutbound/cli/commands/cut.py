@@ -57,6 +57,8 @@ def run(options: Namespace) -> None:
         raise InputError("--directed goes with neither --undirected nor --symmetrize.")
     with reading_edges(options) as keywords:
         edges = cb.read_edge_list(options.edges, **keywords)
+    if edges.file_base:
+        tell("The file counts its rows from 1, but nodes count from 0: node 0 is its row 1.")
     if has_terminals or (not n_tasks and edges.source is not None):
         _report_cut(options, _between_terminals(options, edges, is_undirected))
         return

@@ -15,6 +15,8 @@ from ..._kernels.files.names import Names
 from ..._typing import Array
 from ...errors import InputError
 from ..database import literal
+from ..missing import TOTALS, Missing, listed
+from ..spelling import GROUPED
 from ..tables import Table
 
 if TYPE_CHECKING:
@@ -29,18 +31,29 @@ _INTEGER_TYPES = {
 }
 _NEO4J_END = re.compile(r":(?:START|END)_ID\((.+)\)")
 _TEXT = "weight::VARCHAR"
-_NUMBER = f"coalesce(try_cast({_TEXT} AS DOUBLE), try_cast(replace({_TEXT}, ',', '.') AS DOUBLE))"
+_NUMBER = f"""coalesce(
+    try_cast({_TEXT} AS DOUBLE),
+    try_cast(replace({_TEXT}, ',', '.') AS DOUBLE),
+    try_cast(CASE
+        WHEN regexp_full_match({_TEXT}, '{GROUPED["."]}') THEN replace({_TEXT}, ',', '')
+        WHEN regexp_full_match({_TEXT}, '{GROUPED[","]}') THEN translate({_TEXT}, ',. ', '.')
+    END AS DOUBLE)
+)"""
+# A number from a column of floats, as pandas and NumPy write it with no digit lost.
+_FLOAT = r"-?\d{1,15}\.0+|-?\d\.\d{15,}e\+(0\d|1[0-4])"
 
 
 class Cells:
     """A table's rows in DuckDB, with a column for each role. Their ends are text or integers."""
 
-    def __init__(self, table: Table, rows: "DuckDBPyRelation") -> None:
-        self.table = table
+    def __init__(self, table: Table, rows: "DuckDBPyRelation", missing: Missing = None) -> None:
+        self.table, self._missing = table, listed(missing)
         self.rows = rows.project(", ".join(f"c{at} AS {role}" for role, at in table.roles.items()))
+        if "" in self._missing:
+            self.rows = _blanks_as_loops(self.rows)
         self._type_of = dict(zip(table.roles, map(str, self.rows.types), strict=True))
         # Where semicolons separate the cells a comma is the decimal mark, and elsewhere a point is.
-        self._decimal_mark, self._other_mark = ",." if table.sep == ";" else ".,"
+        self._other_mark = "." if table.sep == ";" else ","
 
     def find(self, condition: str) -> tuple[Any, ...] | None:
         """The number and the cells of the first row that meets the condition."""
@@ -90,11 +103,20 @@ class Cells:
             f"{end}::BIGINT" if str(self.integer_type(end)) == "int64" else end for end in ENDS
         )
         texts = [f"{end}::VARCHAR" for end in wholes]
+        if self._has_float_ends():
+            texts = list(map(_as_whole, texts))
         kinds = [_NEO4J_END.search(self.table.names[self.table.roles[end]]) for end in ENDS]
         if not (kinds[0] and kinds[1]) or kinds[0][1] == kinds[1][1]:
             return texts
         prefixes = literal(f"{kinds[0][1]}:"), literal(f"{kinds[1][1]}:")
         return [f"{prefix} || {text}" for prefix, text in zip(prefixes, texts, strict=True)]
+
+    def _has_float_ends(self) -> bool:
+        """Whether a column has floats for ids. Where all are written like 2.0, they may stay so."""
+        ends = [self.table.first_cells(self.table.roles[end]) for end in ENDS]
+        are_floats = [all(re.fullmatch(_FLOAT, cell) for cell in cells) for cells in ends]
+        others = [cell for cells in ends for cell in cells if not cell.endswith(".0")]
+        return any(are_floats) and any(re.fullmatch(rf"-?\d+|{_FLOAT}", cell) for cell in others)
 
     def _weight_forms(self) -> dict[str, str]:
         """SQL for each form in which the weights are fetched. Each costs time, so few are."""
@@ -120,11 +142,17 @@ class Cells:
     def _check_cells(self) -> None:
         for role in self.table.roles:
             if row := self.find(f"{role} IS NULL"):
-                raise InputError(f"{self.table.place(row[0]).capitalize()} has no {role}.")
+                fault = f"{self.table.place(row[0]).capitalize()} has no {role}."
+                if role not in ENDS:
+                    raise InputError(f"{fault} Fill it in, or delete the row.")
+                totals = [end for end in row[1:3] if str(end).lower() in TOTALS]
+                choice = [*self._missing, *totals, ""], "to leave such rows out"
+                raise InputError(fault, option="missing", candidates=[choice])
         if "weight" not in self.table.roles:
             return
         advice = {"option": "weight", "candidates": [(False, "to read no weights")]}
-        self._complain(f"coalesce(isnan({_NUMBER}), true)", "is not a plain number.", **advice)
+        fault = "is not a plain number. Write it like 1250.5."
+        self._complain(f"coalesce(isnan({_NUMBER}), true)", fault, **advice)
         too_long = rf"regexp_full_match({_TEXT}, '\d+') AND try_cast(weight AS BIGINT) IS NULL"
         self._complain(too_long, "is above 2^62. Add a decimal point.")
         too_large = f"isinf({_NUMBER}) AND {_TEXT} NOT ILIKE '%inf%'"
@@ -132,9 +160,32 @@ class Cells:
 
     def _check_marks(self) -> None:
         """In 1,250 the comma is decimal only if other weights show that, and none has a point."""
-        grouped = rf"regexp_full_match({_TEXT}, '[1-9]\d?\d?[{self._other_mark}]\d\d\d')"
-        is_decimal = f"contains({_TEXT}, '{self._other_mark}') AND NOT {grouped}"
-        if self.find(f"contains({_TEXT}, '{self._decimal_mark}')") or not self.find(is_decimal):
-            self._complain(
-                grouped, "may have a decimal mark or a thousands separator. Remove it, or add a 0."
-            )
+        for mark, other in ",.", ".,":
+            doubted = rf"regexp_full_match({_TEXT}, '[1-9]\d?\d?[{mark}]\d\d\d')"
+            is_decimal = f"contains({_TEXT}, '{mark}') AND NOT {doubted}"
+            if self.find(f"regexp_full_match({_TEXT}, '{GROUPED[other]}')") or (
+                mark == self._other_mark
+                and (self.find(f"contains({_TEXT}, '{other}')") or not self.find(is_decimal))
+            ):
+                fault = "may have a decimal mark or a thousands separator. Remove it, or add a 0."
+                self._complain(doubted, fault)
+
+
+def _as_whole(text: str) -> str:
+    number = f"try_cast({text} AS DOUBLE)"
+    is_whole = f"regexp_full_match({text}, '{_FLOAT}') AND {number} = floor({number})"
+    return f"if({is_whole}, {number}::BIGINT::VARCHAR, {text})"
+
+
+def _blanks_as_loops(rows: "DuckDBPyRelation") -> "DuckDBPyRelation":
+    """A row with one end becomes a loop of weight 0, which keeps the vertex and is no edge."""
+    kinds = dict(zip(rows.columns, rows.types, strict=True))
+    fields = [
+        f"coalesce({end}::VARCHAR, {other}::VARCHAR) AS {end}"
+        if (str(kinds[end]) == "VARCHAR") != (str(kinds[other]) == "VARCHAR")
+        else f"coalesce({end}, {other}) AS {end}"
+        for end, other in (ENDS, ENDS[::-1])
+    ]
+    if "weight" in kinds:
+        fields.append("if(source IS NULL OR target IS NULL, '0', weight) AS weight")
+    return rows.filter("source IS NOT NULL OR target IS NOT NULL").project(", ".join(fields))

@@ -5,9 +5,9 @@ from collections import Counter
 
 from ...errors import InputError
 from ..database import literal
-from ..spelling import NUMBER
-from ..tables import Schema, Table, log, plain
-from ..tables.roles import counts_rows, is_row_number
+from ..spelling import NUMBER, usual_form
+from ..tables import Role, Schema, Table, log, plain
+from ..tables.roles import is_row_number
 from ..tables.table import HEAD_ROWS
 from .cells import ENDS, Cells
 
@@ -17,6 +17,11 @@ _TIME = re.compile(
     r"(19\d\d|20[0-3]\d)([01]\d[0-3]\d)?(\.0)?|([6-9]|1\d|2[01])\d{8}(\d{3}){0,3}([.,]\d+)?"
 )
 _ROUND = re.compile(r"(\d\d00|\d+0{5})(\.0)?")  # such as 2000, which is likelier a weight
+_AMOUNT = Role(
+    "",
+    "amount cost count counts distance freq frequency length n num rating score size strength sum "
+    "total value w weight wt",
+)
 
 
 def check_not_matrix(table: Table) -> None:
@@ -42,6 +47,7 @@ def check_no_weights(table: Table) -> None:
         at
         for at, name in enumerate(table.names)
         if at not in table.roles.values() and not is_row_number(table, at) and plain(name) != "id"
+        if name not in table.partition or _AMOUNT.could_be(name)
         if 2 * sum(map(bool, map(NUMBER.fullmatch, table.first_cells(at))))
         > len(table.first_cells(at))
     ]
@@ -63,41 +69,74 @@ def check_third_column(table: Table, schema: Schema, *, is_read: bool) -> None:
     positions = list(table.roles.values())
     if schema.roles["weight"].is_called(table.names[positions[2]]):
         return
-    rows = table.head if table.is_sure or len(table.head) == 1 else table.head[1:]
-    first, second, third = ([row[at] for row in rows if row[at]] for at in positions)
-    as_weights = table.choice(positions), "if they are weights"
+    first, second, third = map(table.first_cells, positions)
+    if not table.is_sure and any(map(NUMBER.fullmatch, third[1:])) and not NUMBER.match(third[0]):
+        first, second, third = first[1:], second[1:], third[1:]  # it may be a header
+    names = [table.names[at] for at in positions]
+    may_be_end = not _AMOUNT.could_be(names[2]) and _may_be_ends(names, first, second, third)
+    choices = [(positions[:2], "to leave them out"), (positions, "if they are weights")]
+    others = positions[1:], f"if the ends are {table.listed(positions[1:])}"
+    cells = f"{table.listed(positions[2:])}, such as {''.join(third[:1])[:40]},"
     if is_read and third and not any(NUMBER.fullmatch(c) or "inf" in c.lower() for c in third):
-        fault = (
-            f"The cells of {table.listed(positions[2:])}, such as {third[0][:40]}, are no weights."
-        )
-        choices = [(table.choice(positions[:2]), "to leave them out")]
-    elif is_read and _are_times(third):
-        fault = f"The numbers in {table.listed(positions[2:])}, such as {third[0]}, may be times."
-        choices = [(table.choice(positions[:2]), "to leave them out"), as_weights]
-    elif _numbers_rows(first, second, third):
-        fault = f"The numbers in {table.listed(positions[:1])} may count the rows."
-        choices = [
-            (table.choice(positions[1:]), "if they do"),
-            (as_weights[0], "if they are sources"),
-        ]
+        fault = f"The cells of {cells} are no weights."
+        choices[1:] = [others] if may_be_end or not {*first} & {*second} else []
+    elif is_read and _are_times(third[1:] or third):
+        fault = f"The numbers in {cells} may be times."
+    elif may_be_end:
+        fault = f"The cells of {table.listed(positions[:1])} may count the rows, or be no vertices."
+        choices = [others, (positions, "if they are sources")]
+        if _AMOUNT.could_be(names[0]) or _have_fractions(first):
+            choices.insert(0, (positions[1:] + positions[:1], "if they are weights"))
     else:
         return
-    raise InputError(fault, option="columns", candidates=choices)
+    raise InputError(
+        fault, option="columns", candidates=[(table.choice(own), case) for own, case in choices]
+    )
 
 
 def _are_times(cells: list[str]) -> bool:
     return all(map(_TIME.fullmatch, cells)) and not all(map(_ROUND.fullmatch, cells))
 
 
-def _numbers_rows(first: list[str], second: list[str], third: list[str]) -> bool:
-    """Whether the first column counts up, in what is no path, beside two that could be ends."""
-    if not counts_rows(first) or len(set(third)) == 1:
+def _have_fractions(cells: list[str]) -> bool:
+    return any(NUMBER.fullmatch(c) and not usual_form(c).lstrip("-").isdecimal() for c in cells)
+
+
+def _may_be_ends(names: list[str], first: list[str], second: list[str], third: list[str]) -> bool:
+    """Whether the last two of three columns could be the ends, rather than the first two."""
+    kinds = {bool(NUMBER.fullmatch(cell)) for cell in second + third}
+    if len(kinds) != 1 or _have_fractions(third):
         return False
-    if not all(cell.isdecimal() and len(cell) < 20 for cell in second + third):
+    if _have_fractions(first) or _have_fractions(second):
+        return True
+    # The two ends of the edges tend to name the same vertices.
+    before, after = len({*first} & {*second}), len({*second} & {*third})
+    is_key = len(set(first)) == len(first)
+    if names[0][:-1] != names[1][:-1]:  # unlike u and v, user1 and user2, or no names
+        return is_key or after >= before
+    is_likelier = after > before and 4 * after >= len(set(second))
+    return is_key and len(set(third)) > 1 and (is_likelier or _is_index(first, second))
+
+
+def _is_index(first: list[str], second: list[str]) -> bool:
+    """Whether the first column rises, for too long to be chance, in what is no path."""
+    if len(first) < 5 or not all(cell.isdecimal() and len(cell) < 20 for cell in first + second):
         return False
-    steps = Counter(int(end) - int(row) for row, end in zip(first, second, strict=False))
-    step, count = steps.most_common(1)[0]
-    return step == 0 or 2 * count <= len(first)
+    rows = list(map(int, first))
+    steps = Counter(int(end) - row for row, end in zip(rows, second, strict=False))
+    step, count = max(steps.items(), key=lambda item: item[1], default=(0, 0))
+    return rows == sorted(rows) and (step == 0 or 2 * count <= len(rows))
+
+
+def is_total(table: Table, word: str) -> bool:
+    """A word such as All is a vertex, unless it has a row to itself, as a grand total does."""
+    for part in table.parts:
+        with part.relation() as rows:
+            if Cells(part, rows).find(
+                " AND ".join(f"{e}::VARCHAR = {literal(word)}" for e in ENDS)
+            ):
+                return True
+    return False
 
 
 def check_first_edge(cells: Cells) -> None:

@@ -8,6 +8,7 @@ import math
 import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -22,7 +23,7 @@ from ...graph.edge_list import EdgeList
 from ...graph.edges import MAX_VERTICES
 from ...graph.ids import numeric_order, positions_among
 from ...graph.values import factorize
-from ..missing import Missing, absent_ids
+from ..missing import Missing, absent_ids, listed
 from ..spelling import check_ids
 from ..tables import Reading, Role, Schema, Table, log, open_table, plain
 from . import doubts
@@ -60,17 +61,18 @@ class NumberedEdges:
         size: float = math.inf,
         keep: Keeper = lambda piece: lambda: piece,
     ) -> None:
+        missing = None if missing is None else listed(missing)
         self._pieces: list[Callable[[], Piece]] = []
         self._weight_type: np.dtype[Any] = np.dtype(np.int64)
         with _edge_table(source, reading, weight) as table:
             integers = _integer_type(table)
             kind = Names(fresh_seed() % 2**64) if integers is None else integers
-            for piece in _in_pieces(_batches(table, kind), size):
+            for piece in _in_pieces(_batches(table, kind, missing), size):
                 self._add(piece, keep)
             self.is_directed = _stated_direction(table.parts[0])
-            self._put_in_order(kind, missing)
+            self._put_in_order(table, kind, missing)
             if self._has_words:
-                check_ids(self.ids.tolist(), table.file)
+                check_ids(self.ids.tolist(), table.file, may_ask=missing is None)
             table.say_roles()
 
     def _add(self, piece: Piece, keep: Keeper) -> None:
@@ -85,7 +87,7 @@ class NumberedEdges:
             self._weight_type = np.result_type(weights[0], self._weight_type)
         self._pieces.append(keep(piece))
 
-    def _put_in_order(self, kind: Names | np.dtype[Any], missing: Missing) -> None:
+    def _put_in_order(self, table: Table, kind: Names | np.dtype[Any], missing: Missing) -> None:
         """Find the ids, in the order of `graph.ids.numbered`, and the position of each key."""
         keys, order = self._keys, None
         self._has_words = isinstance(kind, Names) and keys[0] < 0
@@ -94,7 +96,9 @@ class NumberedEdges:
             ids = kind.texts(keys if order is None else keys[order])
         else:
             ids = keys.astype(kind, copy=False)
-        if (is_absent := absent_ids(ids, missing, are_numbers=not self._has_words)) is not None:
+        is_total = partial(doubts.is_total, table)
+        is_absent = absent_ids(ids, missing, is_total, are_numbers=not self._has_words)
+        if is_absent is not None:
             order = np.flatnonzero(~is_absent) if order is None else order[~is_absent]
             ids = ids[~is_absent]
         if order is not None and (by_number := numeric_order(ids)) is not None:
@@ -122,8 +126,8 @@ class NumberedEdges:
                 is_edge = (ends[0] >= 0) & (ends[1] >= 0)
                 n_left_out += len(is_edge) - int(np.count_nonzero(is_edge))
                 ends, weights = ends[:, is_edge], [column[is_edge] for column in weights]
-            listed = weights[0].astype(self._weight_type, copy=False) if weights else None
-            yield EdgeList(ends[0], ends[1], listed, len(self.ids), self.ids, self.is_directed)
+            typed = weights[0].astype(self._weight_type, copy=False) if weights else None
+            yield EdgeList(ends[0], ends[1], typed, len(self.ids), self.ids, self.is_directed)
         if n_left_out:
             log.info("Left out %s rows that have a missing end.", f"{n_left_out:,}")
 
@@ -133,7 +137,7 @@ def _edge_table(source: Any, reading: Reading, weight: Weight) -> Iterator[Table
     """The table, once the columns of each of its parts are beyond doubt."""
     if weight is not None and weight is not False and not isinstance(weight, str):
         raise WrongType(f"must be a column's name or False, not {weight!r}.", argument="weight")
-    schema = Schema("an edge", _ROLES, n_unnamed=3, check=doubts.check_not_matrix)
+    schema = Schema("an edge", _ROLES, n_unnamed=3, check=_look_over)
     if weight is not None:
         schema = schema._replace(roles=_ROLES | {"weight": Role(plain(weight or ""))})
     if weight:
@@ -156,6 +160,12 @@ def _edge_table(source: Any, reading: Reading, weight: Weight) -> Iterator[Table
         yield table
 
 
+def _look_over(table: Table) -> None:
+    doubts.check_not_matrix(table)
+    if table.names == [""] * 4 and table.title.startswith("%") and _DIRECTION.match(table.title):
+        table.names = [*_ROLES, "time"]  # as KONECT has them
+
+
 def _integer_type(table: Table) -> np.dtype[Any] | None:
     """The type that holds every end, if all are stored as integers. Other ids are text."""
     if not table.is_typed:
@@ -169,12 +179,12 @@ def _integer_type(table: Table) -> np.dtype[Any] | None:
     return common if (common := np.result_type(*types)).kind in "iu" else None
 
 
-def _batches(table: Table, kind: Names | np.dtype[Any]) -> Iterator[list[Array]]:
+def _batches(table: Table, kind: Names | np.dtype[Any], missing: Missing) -> Iterator[list[Array]]:
     total = 0
     stage("Reading files", len(table.parts))
     for part in table.parts:
         with blaming(part.file), part.relation() as rows:
-            cells, n_rows = Cells(part, rows), 0
+            cells, n_rows = Cells(part, rows, missing), 0
             if not part.is_sure:
                 doubts.check_first_edge(cells)
             for batch in cells.batches(kind):
@@ -213,13 +223,13 @@ def _narrowed(keys: Array) -> Array:
 def _numbered(batches: list[list[Array]]) -> Piece:
     """One piece from some batches, which are let go."""
     sources, targets, *weights = zip(*batches, strict=True)
-    ends, listed = np.concatenate(sources + targets), list(map(np.concatenate, weights))
+    ends, joined = np.concatenate(sources + targets), list(map(np.concatenate, weights))
     del batches[:], sources, targets, weights
     keys, places = factorize(ends, "Vertex ids")
     return [
         keys.astype(np.int64) if keys.dtype == np.int32 else keys,
         places.reshape(2, -1),
-        *listed,
+        *joined,
     ]
 
 

@@ -8,9 +8,9 @@ from typing import Any
 
 from ...errors import InputError, blaming
 from ..database import database
-from ..streams import files_in, is_path, rereadable, text_ending
+from ..streams import files_in, is_path, partitions_of, rereadable, text_ending
 from .frame import FrameTable, is_frame
-from .parquet import ParquetTable
+from .parquet import ParquetTable, partition_columns
 from .roles import assign_roles
 from .schema import Reading, Schema
 from .table import Connect, Joined, NoRows, Table
@@ -41,9 +41,10 @@ def open_table(source: Any, schema: Schema, reading: Reading) -> Iterator[Table]
             yield frame
             return
         files, parts = files_in(source), []
-        for file in files:
+        partitions = partition_columns(partitions_of(files, source))
+        for file, partition in zip(files, partitions, strict=True):
             with blaming(file), suppress(NoRows) if len(files) > 1 else nullcontext():
-                table = _table_in(file, schema, reading, connect, stack)
+                table = _table_in(file, partition, schema, reading, connect, stack)
                 table.file, table.roles = file, assign_roles(table, schema, reading)
                 parts.append(table)
         if not parts:
@@ -52,7 +53,12 @@ def open_table(source: Any, schema: Schema, reading: Reading) -> Iterator[Table]
 
 
 def _table_in(
-    file: Path, schema: Schema, reading: Reading, connect: Connect, stack: ExitStack
+    file: Path,
+    partition: dict[str, str],
+    schema: Schema,
+    reading: Reading,
+    connect: Connect,
+    stack: ExitStack,
 ) -> Table:
     ending = text_ending(file)
     for kind, endings in _NOT_READ.items():
@@ -62,7 +68,9 @@ def _table_in(
                 "or .xlsx."
             )
     if ending in PARQUET_ENDINGS:
-        return ParquetTable(file, connect)
+        return ParquetTable(file, partition, connect)
+    if key := next(filter(schema.knows, partition), None):
+        raise InputError(f"Its {key} is in a folder's name, which is read only beside Parquet.")
     if ending in _WORKBOOK_ENDINGS:
         return worksheet_of(file, schema, reading, connect)
     return TextTable(stack.enter_context(rereadable(file)), schema, reading, connect)

@@ -10,8 +10,9 @@ import numpy as np
 
 from ..._typing import Array
 from ...errors import InputError
+from ...graph.ids import whole_number_in
 from ...graph.values import as_column
-from ..database import first_line, refusing, sql_path
+from ..database import first_line, literal, refusing, sql_path
 from .table import HEAD_ROWS, INDEX, Connect, Table, fetched
 
 if TYPE_CHECKING:
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 # NumPy would make times of dates, and floats of the others.
 _FETCHED_AS_OBJECTS = ("DATE", "DECIMAL", "HUGEINT", "ENUM")
 _NO_NAMES = ("__index_level_0__", "__null_dask_index__")
+_NO_CELLS = ("", "__HIVE_DEFAULT_PARTITION__")
 
 
 class ParquetTable(Table):
@@ -27,7 +29,7 @@ class ParquetTable(Table):
 
     is_typed = True
 
-    def __init__(self, file: Path, connect: Connect) -> None:
+    def __init__(self, file: Path, partition: dict[str, str], connect: Connect) -> None:
         file.open("rb").close()
         self._file, self._connect = file, connect
         with self._source() as path:
@@ -36,6 +38,8 @@ class ParquetTable(Table):
                 (name, _blank_as_null(f"#{at + 1}", str(kind)))
                 for at, (name, kind) in enumerate(zip(stored.columns, stored.types, strict=True))
             ]
+            self.partition = [name for name in partition if name not in stored.columns]
+            columns += [(name, partition[name]) for name in self.partition]
             notes = f"SELECT value FROM parquet_kv_metadata({path}) WHERE key = 'pandas'"
             for (note,) in connect().sql(notes).fetchall()[:1]:
                 columns = self._with_index(columns, note, stored)
@@ -107,6 +111,20 @@ class ParquetTable(Table):
     def lines(self) -> Array:
         with self._all_rows() as rows:
             return np.flatnonzero(fetched(rows.project(f"{self._is_filled} AS c0"), [0])[0]) + 1
+
+
+def partition_columns(partitions: list[dict[str, str]]) -> list[dict[str, str]]:
+    """Each cell as SQL. A column holds integers if it does so in every part."""
+    cells = [item for own in partitions for item in own.items() if item[1] not in _NO_CELLS]
+    texts = {name for name, cell in cells if whole_number_in(cell) is None or len(cell) > 18}
+    return [
+        {
+            name: f"{'NULL' if cell in _NO_CELLS else literal(cell)}::"
+            + ("VARCHAR" if name in texts else "BIGINT")
+            for name, cell in own.items()
+        }
+        for own in partitions
+    ]
 
 
 def _blank_as_null(cell: str, kind: str) -> str:

@@ -8,7 +8,7 @@ from ...errors import InputError
 from .schema import NODE, Reading, Schema, plain
 from .table import INDEX, Table
 
-_ROW_NUMBER_NAMES = ("", "index", "unnamed0", "row", "rownumber")
+_ROW_NUMBER_NAME = re.compile(r"|index|level0|unnamed0\d?|row|rownumber")
 _FRACTION_OR_TRUTH = re.compile(r"-?\d+\.\d+|true|false", re.I)
 _SHORTEST_COUNT = 5
 
@@ -52,10 +52,11 @@ def position_of(names: list[str], column: str | int) -> int | None:
 
 
 def is_row_number(table: Table, position: int) -> bool:
-    """Whether a column's name says that it only numbers the rows."""
-    is_first = position == 0 and any(table.names) and plain(table.names[0]) in _ROW_NUMBER_NAMES
+    """Whether a column's name says that it only numbers the rows, as do any before it."""
+    leading = map(plain, table.names[: position + 1])
+    is_leading = any(table.names) and all(map(_ROW_NUMBER_NAME.fullmatch, leading))
     # The second name outlives pandas' metadata when another program rewrites the file.
-    return is_first or table.names[position] in (INDEX, "__index_level_0__")
+    return is_leading or table.names[position] in (INDEX, "__index_level_0__")
 
 
 def counts_rows(cells: list[str]) -> bool:
@@ -182,9 +183,8 @@ def _in_order(table: Table, schema: Schema, roles: dict[str, int]) -> dict[str, 
     ]
     leading = list(schema.roles)[: schema.n_unnamed]
     n_columns = len(free) + len(roles.keys() & leading)
-    if n_columns > schema.n_required:
-        free = [at for at in free if not is_row_number(table, at)]
-        n_columns = len(free) + len(roles.keys() & leading)
+    spare = [at for at in free if is_row_number(table, at)][: max(n_columns - schema.n_required, 0)]
+    free, n_columns = [at for at in free if at not in spare], n_columns - len(spare)
     is_fit = schema.n_required <= n_columns <= schema.n_unnamed
     if is_fit and roles.keys() & leading <= set(leading[:n_columns]):
         missing = (role for role in leading if role not in roles)

@@ -42,6 +42,7 @@ class Table(ABC):
     is_chosen = False  # whether the caller has named columns
     is_typed = False  # or else every cell is text
     index: int | None = None  # the column that holds a data frame's index
+    partition: Sequence[str] = ()  # the columns that come from the names of folders
 
     def __init__(self, names: list[str], head: list[list[str]]) -> None:
         if not head:

@@ -15,8 +15,9 @@ from ..._typing import Array
 from ...errors import InputError
 from ..database import first_line, literal, refusing, sql_path
 from ..formulas import DEFUSED, restored
+from ..spelling import NUMBER
 from ..streams import is_compressed, open_text
-from .header import Row, Start, find_start, uneven
+from .header import Row, Start, find_start, names_the_columns, uneven
 from .schema import Reading, Schema
 from .table import HEAD_ROWS, Connect, Table, fetched
 from .tidying import MARKS, Body, blocks_of, has_open_quote, plain_body, tidied
@@ -182,7 +183,30 @@ def _start_of(opening: str, is_whole: bool, schema: Schema, reading: Reading) ->
     start = find_start(readings, schema, reading)
     if not start.header and not reading.sep:
         _check_separator(start)
-    return start
+    return _under_comment(start, opening, schema, reading) or start
+
+
+def _under_comment(start: Start, opening: str, schema: Schema, reading: Reading) -> Start | None:
+    """NumPy writes its header as a comment, which is one if it tells more than the order does."""
+    rows = [start.header, *start.rows] if start.header else start.rows
+    line = rows[0].line - 1
+    comment = _LINE_END.split(opening, line)[line - 1] if line else ""
+    if not comment.startswith(("# ", "#\t")) or reading.header not in (None, True):
+        return None
+    header = Row(line, re.split(f"[{re.escape(start.sep)}\\s]+", comment[2:].strip()))
+    if len(header.cells) != rows[0].width:
+        return None
+    if not schema.required:
+        is_header = all(map(NUMBER.fullmatch, rows[0].cells))
+    else:
+        pairs = zip(schema.required, header.cells, strict=False)
+        is_in_order = all(schema.roles[role].is_called(name) for role, name in pairs)
+        is_header = (
+            names_the_columns([header, *rows], schema, reading)
+            and not names_the_columns(rows, schema, reading)
+            and not (is_in_order and len(header.cells) <= schema.n_unnamed and not reading.columns)
+        )
+    return Start(start.sep, header, rows) if is_header else None
 
 
 def _first_rows(text: str, sep: str, is_whole: bool) -> list[Row]:
