@@ -8,12 +8,11 @@ happen to be one object.
 import copyreg
 import hashlib
 import random
-import site
 import sys
 import sysconfig
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from functools import cache
+from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 from typing import Any, cast
 
@@ -150,9 +149,8 @@ def _is_installed(module_name: str | None) -> bool:
     if package in ("cutbound", *sys.builtin_module_names):
         return True
     file = getattr(sys.modules.get(module_name or ""), "__file__", None)
-    return package != "__main__" and file is not None and file.startswith(_library_folders())
-
-
-@cache
-def _library_folders() -> tuple[str, ...]:
-    return sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages()
+    if package == "__main__" or file is None:
+        return False
+    # An environment may borrow the packages of another, so no list of folders would be whole.
+    is_library = not {"site-packages", "dist-packages"}.isdisjoint(Path(file).parts)
+    return is_library or file.startswith(sysconfig.get_path("stdlib"))

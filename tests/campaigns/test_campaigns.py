@@ -91,7 +91,7 @@ def test_picks_keep_apart_where_they_can():
 
 def test_a_focus_sharpens_the_precision_of_its_class():
     gaps = {None: [], 3: []}
-    for focus, trial in itertools.product(gaps, range(4)):
+    for focus, trial in itertools.product(gaps, range(12)):
         result = label(cb.Campaign(GRAPH, 400, batches=2, focus=focus, rng=trial)).certify()
         assert result.n_checked + result.details["n_focus"] == 193
         precision = np.mean(TRUTH[~result.given & (result.labels == 3)] == 3)

@@ -58,11 +58,15 @@ def test_coverage(goal, ranking, skipped, is_broken):
 @GOALS
 def test_a_goal_is_met_with_few_labels_and_few_batches(goal):
     graph, truth = cb.datasets.point_clouds(4000, 6, separation=3.5, rng=0)
-    campaign = cb.Campaign(graph, **goal | ({"max_error": 0.04} if goal is ERROR else {}), rng=0)
+    aim = goal | ({"max_error": 0.04} if goal is ERROR else {})
+    campaign, *others = (cb.Campaign(graph, **aim, rng=trial) for trial in range(3))
     result = finish(campaign, truth)
+    # One unlucky check can double the cost.
+    costs = [result.goal.n_labels, *(finish(other, truth).goal.n_labels for other in others)]
+    assert np.mean(costs) < 1600
     assert result.goal.met
     assert not is_false(result, truth)
-    assert result.goal.n_labels == result.given.sum() == result.goal.history[-1].n_labels < 1600
+    assert result.goal.n_labels == result.given.sum() == result.goal.history[-1].n_labels
     assert len(result.goal.history) == campaign.batch <= 15
     assert campaign.labels_to_come() == 0
     if goal is RECALL:

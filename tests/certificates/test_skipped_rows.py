@@ -97,7 +97,9 @@ def test_reviewers_who_skip_exactly_the_wrong_vertices_get_a_true_and_useful_bou
         labels = answers(cb.sample_vertices(graph, 300, rng=trial), truth, is_odd)
         is_audit = method == "audit"
         results.append(
-            cb.audit(clean, labels) if is_audit else cb.certify(graph, labels, method=method)
+            cb.audit(clean, labels, predates_draw=True)
+            if is_audit
+            else cb.certify(graph, labels, method=method)
         )
     assert sum(is_violated(result, truth) for result in results) <= 5
     assert np.mean([result.bound for result in results]) < 0.35
