@@ -83,7 +83,8 @@ class InputError(ValueError):
         for value, case in self.candidates or [(..., "")]:
             verb = "leave out" if value is None else "pass"
             typed = spelling(self.option, ... if value is None else value)
-            choices.append(" ".join(filter(None, [verb != last_verb and verb, typed, case])))
+            words = [typed, case] if verb == last_verb else [verb, typed, case]
+            choices.append(" ".join(filter(None, words)))
             last_verb = verb
         advice = ", or ".join(choices)
         return f"{advice[0].upper()}{advice[1:]}."

@@ -149,7 +149,10 @@ def test_another_program_can_drive_the_stream():
         (["certify", EDGES, LABELS, "-o", LABELS], "also an input"),
         (["certify", EDGES, LABELS, "-o", "no/folder.csv"], "folder that exists"),
         (["certify", EDGES, LABELS, "--plot", "p.doc"], ".png"),
-        (["certify", FILES / "ambiguous_header.csv", LABELS], "--header yes if it is a header, or --header no"),
+        (
+            ["certify", FILES / "ambiguous_header.csv", LABELS],
+            "--header yes if it is a header, or --header no",
+        ),
         (["certify", EDGES, LABELS, "-o", "-"], "cannot be written"),
         (["certify", EDGES, LABELS, "--seed", -1], "--seed must be"),
         (["certify", "-", "-"], "Only one table"),
