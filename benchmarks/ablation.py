@@ -1,8 +1,8 @@
 """What each part of the default learner gains, found by switching it off.
 
-Pass folders of labelled graphs, of graphs with features, and of tables. The learner was designed on
-the data sets of CHOSEN_ON, so the figures on the others are the ones to believe. With --publish,
-the tables go into the manual.
+Pass folders of labelled graphs, of graphs with features, and of tables. The learner's parts were
+chosen on the data sets of CHOSEN_ON, so the others are reported apart. With --publish, the tables
+go into the manual.
 """
 
 import argparse
