@@ -58,6 +58,7 @@ JOBS = {
     "stereo": (many_labels.stereo, "bkgco's expansion"),
     "stereo_swaps": (many_labels.stereo_swaps, "bkgco's swap"),
     "resolve": (two_labels.resolves, "PyMaxflow, reusing its trees"),
+    "first_resolve": (two_labels.first_resolves, "PyMaxflow, reusing its trees"),
     "gomory_hu_tree": (all_pairs.results, "igraph"),
     "multiway_cut": (multiway.results, "gco"),
     "multiway_cut_real": (multiway.on_real_graphs, "gco"),

@@ -59,36 +59,39 @@ def results(options: Namespace) -> Iterator[Result]:
         yield Result(picture.name, picture.n_edges, times)
 
 
-def strokes_on(picture: Picture, rng: np.random.Generator) -> list[Stroke]:
+def strokes_on(picture: Picture, rng: np.random.Generator, count: int) -> list[Stroke]:
     """Dabs of about 400 pixels, each of which makes one label dear."""
     pixels = np.arange(math.prod(picture.shape)).reshape(picture.shape)
     width = round(400 ** (1 / pixels.ndim))
     strokes = []
-    for stroke in range(STROKES):
+    for stroke in range(count):
         corner = rng.integers(np.maximum(np.array(picture.shape) - width, 1))
         dab = pixels[tuple(slice(start, start + width) for start in corner)].ravel()
         strokes.append((dab, np.roll([1000, 0], stroke).astype(picture.costs.dtype)))
     return strokes
 
 
-def painters_for(picture: Picture, seed: int) -> dict[str, Callable[[], np.ndarray]]:
-    """Each call paints further strokes, and reads all labels after every one."""
+def painters_for(
+    picture: Picture, seed: int, n_strokes: int, is_prepared: bool
+) -> dict[str, Callable[[], np.ndarray]]:
+    """Each call paints further strokes on a solved picture, and reads all labels after each."""
     graph, costs = picture.graph(), picture.costs.reshape(-1, 2).copy()
     network = cb.Network(graph)
     network.set_costs(graph.ids, costs)
     network.solve()
-    network.solve()  # the second prepares to follow changes
+    if is_prepared:
+        network.solve()  # the second prepares to follow changes
     peer, nodes = peer_network(picture, padded_weights(picture))
     own_rng, peer_rng = np.random.default_rng(seed), np.random.default_rng(seed)
 
     def paint() -> np.ndarray:
-        for dab, row in strokes_on(picture, own_rng):
+        for dab, row in strokes_on(picture, own_rng, n_strokes):
             network.set_costs(dab, row)
             labels = network.solve().labels
         return labels
 
     def paint_peer() -> np.ndarray:
-        for dab, row in strokes_on(picture, peer_rng):
+        for dab, row in strokes_on(picture, peer_rng, n_strokes):
             change, costs[dab] = row - costs[dab], row
             peer.add_grid_tedges(dab, change[:, 1], change[:, 0])
             peer.mark_grid_nodes(dab)
@@ -99,12 +102,20 @@ def painters_for(picture: Picture, seed: int) -> dict[str, Callable[[], np.ndarr
     return {"cutbound": paint, "PyMaxflow": paint_peer}
 
 
-def resolves(options: Namespace) -> Iterator[Result]:
+def first_resolves(options: Namespace) -> Iterator[Result]:
+    """The first stroke after one solve, in which a `Network` also prepares to follow changes."""
+    return resolves(options, n_strokes=1, is_prepared=False)
+
+
+def resolves(
+    options: Namespace, n_strokes: int = STROKES, is_prepared: bool = True
+) -> Iterator[Result]:
     for picture in pictures(options, options.largest_flow, (2,), (int, float)):
         # One turn, as a second would find the flows changed.
-        times, found = race(painters_for(picture, options.seed), turns=1)
+        times, found = race(painters_for(picture, options.seed, n_strokes, is_prepared), turns=1)
         painted = Picture(picture.name, picture.costs.copy(), picture.weights)
-        for dab, row in strokes_on(picture, np.random.default_rng(options.seed)):
+        for dab, row in strokes_on(picture, np.random.default_rng(options.seed), n_strokes):
             painted.costs.reshape(-1, 2)[dab] = row
         assert math.isclose(*map(painted.energy, found.values()), rel_tol=1e-9), picture.name
-        yield Result(picture.name, picture.n_edges, {name: times[name] / STROKES for name in times})
+        means = {name: seconds / n_strokes for name, seconds in times.items()}
+        yield Result(picture.name, picture.n_edges, means)
