@@ -20,6 +20,8 @@ from scipy.sparse.csgraph import breadth_first_order, maximum_flow
 
 import cutbound as cb
 from cutbound.cuts.flow import solver
+from cutbound.cuts.flow.arcs import needs_no_sorting
+from cutbound.graph.foreign import edge_list
 
 PLANS = {
     "own choice": solver.plan_for,
@@ -256,3 +258,17 @@ def test_acyclic_networks_against_scipy(seed):
     assert result.value == maximum_flow(capacities, *ends).flow_value > 0
     assert_feasible(result, capacities, *ends)
     assert cb.min_cut(capacities, *ends, directed=True).value == result.value
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_one_way_arcs_in_any_order_give_the_cut_of_their_sums(seed):
+    rng, n = np.random.default_rng(seed), 200
+    tails, heads = np.tile(rng.integers(n, size=(2, 1500)), 2)
+    arcs = sp.coo_array((rng.integers(4, size=3000), (tails, heads)), shape=(n, n))
+    assert needs_no_sorting(edge_list(arcs))
+    assert not needs_no_sorting(edge_list(arcs + arcs.T))
+    # Floats are always sorted first.
+    cut, expected = (cb.min_cut(a, range(20), range(20, 40)) for a in (arcs, arcs.toarray() * 1.0))
+    assert cut.value == expected.value
+    assert cut.labels.tolist() == expected.labels.tolist()
+    assert cut.edges.tolist() == expected.edges.tolist()

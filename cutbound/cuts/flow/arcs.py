@@ -11,10 +11,12 @@ from ..._typing import Array, GraphLike
 from ...errors import InputError
 from ...graph.attributes import Weight
 from ...graph.container import Graph
-from ...graph.edges import Pairs
+from ...graph.edge_list import EdgeList
+from ...graph.edges import Pairs, directed
 from ...graph.foreign import edge_list
 from ...graph.values import shown
 from ...graph.vertices import Vertices, frozen, unless_positions
+from ...graph.weights import unit_weights
 from ..arguments import checked_costs, sorted_arcs, terminals_of, within_limit
 from ..cut import Cut, DeferredCut
 from .capacities import checked_edges
@@ -59,6 +61,42 @@ def as_arcs(data: GraphLike, weight: Weight = None) -> Arcs:
 def directed_cut(arcs: Arcs, sources: Any, sinks: Any, n_threads: int) -> Cut:
     terminals = terminals_of(arcs, sources, sinks)
     return arcs_cut(arcs, minimum_cut(arcs._edges, terminals=terminals, n_threads=n_threads))
+
+
+def needs_no_sorting(listed: EdgeList) -> bool:
+    """Whether the weights are integers, and a sample shows that few arcs have a mirror.
+
+    Sorting pays where it joins an arc and its mirror in one edge. It also adds up repeats, which
+    changes no cut in integers, but rounds floats. True proves that the arcs are not symmetric.
+    """
+    tails, heads, weights = listed.sources, listed.targets, listed.weights
+    is_whole = weights is None or (isinstance(weights, np.ndarray) and weights.dtype.kind in "iu")
+    if listed.was_directed or not is_whole:
+        return False
+    # One pair of vertices in 128, with all its arcs both ways.
+    sample = np.flatnonzero((tails + heads) & 0b11111110 == 0)
+    if weights is not None:
+        sample = sample[weights[sample] > 0]
+    _, _, there, back = directed(listed.n, tails[sample], heads[sample], unit_weights(len(sample)))
+    return 4 * int(np.count_nonzero(there * back)) < len(there)
+
+
+def unsorted_cut(listed: EdgeList, sources: Any, sinks: Any, n_threads: int) -> Cut:
+    """The `directed_cut` of `as_arcs(listed)`. It sorts only the cut's arcs, when they are read."""
+    arcs, weights = Arcs(), 1 if listed.weights is None else listed.weights
+    arcs._name_vertices(listed.n, listed.ids)
+    arcs._edges, _ = checked_edges(arcs.n, arcs._ids, listed.sources, listed.targets, weights, 0)
+    terminals = terminals_of(arcs, sources, sinks)
+    sides = minimum_cut(arcs._edges, terminals=terminals, n_threads=n_threads)
+    value, across = priced(arcs._edges, sides)
+    tails, heads = (ends[across] for ends in arcs._edges[:2])
+    listing = partial(_sorted_ends, arcs._ids, tails, heads, sides.copy())
+    return DeferredCut(value, sides, listing, value, arcs._ids)
+
+
+def _sorted_ends(ids: Array | None, tails: Array, heads: Array, sides: Array) -> Array:
+    pairs = directed(len(sides), tails, heads, unit_weights(len(tails)))
+    return oriented_ends(ids, pairs.tails, pairs.heads, sides, np.arange(len(pairs.tails)))
 
 
 def least_cut(

@@ -10,7 +10,7 @@ from ...graph.container import Graph
 from ...graph.foreign import edge_list
 from ..arguments import one_way_arc, terminals_of
 from ..cut import Cut, cut_of
-from .arcs import LOST_DIRECTION, Arcs, as_arcs, directed_cut
+from .arcs import LOST_DIRECTION, Arcs, as_arcs, directed_cut, needs_no_sorting, unsorted_cut
 from .pipeline import minimum_cut
 
 
@@ -66,6 +66,8 @@ def min_cut(
     else:
         listed = edge_list(graph, weight=weight)
         if directed is not False and listed.is_directed is not False:
+            if needs_no_sorting(listed):
+                return unsorted_cut(listed, sources, sinks, n_threads)
             arcs = as_arcs(listed)
             if directed or listed.is_directed or one_way_arc(arcs._edges, arcs._ids):
                 return directed_cut(arcs, sources, sinks, n_threads)
