@@ -6,12 +6,28 @@ end room to return what it brought; whatever room is left over is that edge's fl
 
 import numpy as np
 
-from libc.stdint cimport int8_t, int32_t, int64_t
+from libc.stdint cimport int8_t, int32_t, int64_t, uint64_t
 
+from ..bits cimport low_bit
 from ..interrupt cimport tick
 from ..typedefs cimport vertex_t
-from .network cimport ResidualNetwork, folded_flow
+from .network cimport ResidualNetwork, folded_flow, n_words
 from .terms cimport Terms
+
+
+def terminal_edges(ResidualNetwork network):
+    """The edges that have left a network in which only the terminals were fixed."""
+    cdef Py_ssize_t word, e, count = 0, m = network.terms.m
+    edges = np.empty(m, np.intp)
+    cdef Py_ssize_t[::1] edge = edges
+    cdef uint64_t bits
+    for word in range(n_words(&network.terms)):
+        bits = ~network.is_kept[word]
+        while bits:
+            e, bits = 64 * word + low_bit(bits), bits & (bits - 1)
+            if e < m:
+                edge[count], count = e, count + 1
+    return edges[:count]
 
 
 def make_room(ResidualNetwork network, const int8_t[::1] side, const Py_ssize_t[::1] edge):

@@ -140,18 +140,23 @@ cdef int drop_edges(ResidualNetwork network, int64_t* strength) except -1 nogil:
     # Unsigned, as the sums at a terminal may overflow.
     cdef uint64_t* excess = <uint64_t*>network.layout.excess
     cdef Py_ssize_t e, word
-    cdef uint64_t dropped, filled
+    cdef uint64_t bits, dropped, filled
     cdef int64_t there, back, flow, work = 0
     cdef vertex_t u, w
     for word in range(n_words(&terms)):
-        if not network.is_kept[word]:
-            continue
-        dropped = filled = 0
-        for e in reversed(range(64 * word, min(64 * word + 64, terms.m))):
-            u, w = terms.tail[e], terms.head[e]
-            dropped += dropped + (rank[u] != 0)
-            filled += filled + (rank[u] != rank[w])
-        filled &= network.is_kept[word]
+        bits, dropped, filled = network.is_kept[word], 0, 0
+        if bits == ~<uint64_t>0:
+            # A whole word, as in the first round, needs no search for its bits.
+            for e in reversed(range(64 * word, 64 * word + 64)):
+                u, w = terms.tail[e], terms.head[e]
+                dropped += dropped + (rank[u] != 0)
+                filled += filled + (rank[u] != rank[w])
+        else:
+            while bits:
+                e, bits = 64 * word + low_bit(bits), bits & (bits - 1)
+                u, w = terms.tail[e], terms.head[e]
+                dropped |= <uint64_t>(rank[u] != 0) << (e & 63)
+                filled |= <uint64_t>(rank[u] != rank[w]) << (e & 63)
         network.is_kept[word] &= ~(dropped | filled)
         while filled:
             e, filled = 64 * word + low_bit(filled), filled & (filled - 1)

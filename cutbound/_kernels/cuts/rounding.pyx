@@ -106,7 +106,7 @@ def loses_nothing(ResidualNetwork network):
         for i in range(terms.m * is_exact):
             if not (
                 is_whole(terms.scale, float_at(terms.forward, i))
-                & is_whole(terms.scale, float_at(terms.backward, i))
+                and (terms.is_undirected or is_whole(terms.scale, float_at(terms.backward, i)))
             ):
                 is_exact = False
                 break

@@ -117,11 +117,13 @@ class _Gusfield:
 
     def _merge_ties(self, least: int) -> None:
         while self.ties and -self.ties[0][0] >= least:
-            _, *ends = heapq.heappop(self.ties)
-            small, large = (self.groups.item(end) for end in ends)
+            _, v, parent = heapq.heappop(self.ties)
+            small, large = self.groups.item(v), self.groups.item(parent)
             if len(self.members[small]) > len(self.members[large]):
                 small, large = large, small
-            self.groups[self.members[small]] = large
+            # Most groups are single vertices, for which a list as an index would be slow.
+            for member in self.members[small]:
+                self.groups[member] = large
             self.members[large] += self.members[small]
             self.members[small] = []
 

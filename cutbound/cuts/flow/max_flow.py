@@ -12,7 +12,6 @@ from ..._kernels.cuts.network import ResidualNetwork, Start
 from ..._kernels.cuts.reduction import fold_terminals
 from ..._kernels.cuts.rounding import suitable_units
 from ..._kernels.cuts.units import Units
-from ..._kernels.graph.edges import touching
 from ..._typing import Array, GraphLike
 from ...errors import InputError
 from ...graph.attributes import Weight
@@ -140,7 +139,7 @@ def _flow(
     terminals[source], terminals[sink] = SOURCE, SINK
     if edges.forward.dtype.kind != "f":
         sides, (amounts, columns, starts) = _whole_flow(edges, terminals)
-        value, _ = priced(edges, sides)
+        value: int | float = int(amounts[starts[source] : starts[source + 1]].sum())
     else:
         sides = minimum_cut(edges, terminals=terminals)
         value, _ = priced(edges, sides)
@@ -168,7 +167,7 @@ def _whole_flow(edges: Pairs, terminals: Array) -> tuple[Array, tuple[Array, Arr
         network = ResidualNetwork(len(sides), edges)
         fold_terminals(network, terminals)
         network.load(Start.GIVEN, pseudoflow)
-    at_terminals = touching(*edges[:2], terminals != FREE)
+    at_terminals = flows.terminal_edges(network)
     flows.make_room(network, sides, at_terminals)
     push_relabel.return_excess(network, sides)
     balanced = network.flows()

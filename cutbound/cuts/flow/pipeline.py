@@ -14,12 +14,13 @@ import numpy as np
 
 from ..._kernels.cuts.network import ResidualNetwork, Start
 from ..._kernels.cuts.push_relabel import settled_sides
+from ..._kernels.cuts.rounding import loses_nothing, most_error
 from ..._kernels.cuts.terms import cut_terms
 from ..._kernels.graph.edges import touching
 from ..._typing import Array
 from ..arguments import signed_total
 from .reduction import EdgeArrays, reduced
-from .refinement import finer_edges, slack_of
+from .refinement import finer_edges
 from .solver import FREE, SINK, SOURCE, Plan, load, solve
 from .strips import settled_in_strips
 
@@ -65,11 +66,19 @@ def solved(
 
 def refined(network: ResidualNetwork) -> Array:
     """The exact sides, from a solved network. It keeps its flow, but cannot be solved again."""
-    if not (slack := slack_of(network)):
+    if network.units is None:
         return network.sides
+    # Either test may spare the other. One reads every edge, and one searches those that are left.
+    n = len(network.sides)
+    are_few_left = 2 * network.n_dominated > n
+    if not are_few_left and loses_nothing(network):
+        return network.sides
+    slack = most_error(n, len(network.edges[0]))
     settled = settled_sides(network, network.sides, slack)
     if FREE not in settled:
         return settled
+    if are_few_left and loses_nothing(network):
+        return network.sides
     finer = finer_edges(network, settled, slack)
     del network
     return minimum_cut(finer, terminals=np.append(settled, _BOTH_TERMINALS))[:-2]
