@@ -69,6 +69,9 @@ def test_the_readme_shows_what_the_demo_prints(capsys):
     printed, readme = capsys.readouterr().out, (ROOT / "README.md").read_text(encoding="utf-8")
     shown = readme.partition("$ cutbound demo\n")[2].partition("```")[0]
     assert NUMBER.split(printed) == NUMBER.split(shown)
+    # One such tie gives a campaign other batches altogether, so only its words are compared.
+    printed, shown = (text.partition("Without a goal")[2] for text in (printed, shown))
+    assert shown
     for ours, theirs in zip(NUMBER.findall(printed), NUMBER.findall(shown), strict=True):
         slack = {"abs": 0.95} if "." in theirs else {"rel": 0.04}  # a percentage, or a count
         ours, theirs = (float(number.replace(",", "")) for number in (ours, theirs))

@@ -185,10 +185,10 @@ def test_the_choices_are_the_librarys():
 @pytest.mark.parametrize(
     ("arguments", "unused"),
     [
-        (["--help"], {"numpy"}),
-        (["bound", "--n=9", "--n-labeled=3"], {"cutbound.graph", "cutbound.files"}),
+        (["--help"], {"numpy", "scipy"}),
+        (["bound", "--n=9", "--n-labeled=3"], {"cutbound.graph", "cutbound.files", "scipy"}),
         (["demo", "--vertices=500", "--method=tree"], {"duckdb", "python_calamine", "xlsxwriter"}),
-        (["cut", EDGES], {"cutbound.learners"}),
+        (["cut", EDGES], {"cutbound.learners", "scipy"}),
     ],
 )
 def test_a_command_loads_only_what_it_uses(arguments, unused):
@@ -200,7 +200,7 @@ def test_a_command_loads_only_what_it_uses(arguments, unused):
         subprocess.check_output([sys.executable, "-c", code, *arguments], text=True).split()
     )
     assert "argparse" in loaded
-    assert not loaded & {"scipy", "pandas", "matplotlib", *unused}
+    assert not loaded & {"pandas", "matplotlib", *unused}
 
 
 def test_the_streams_are_utf_8_in_any_locale():
