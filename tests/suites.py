@@ -1,4 +1,4 @@
-"""What the tests of suites share."""
+"""What the tests of suites share, and the marks of tests that a platform cannot run."""
 
 import csv
 import json
@@ -17,6 +17,11 @@ OTHER = "power_law:n=200"
 PATIENCE_SECONDS = 300
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="needs /proc, fork or prctl")
 with_signals = pytest.mark.skipif(sys.platform == "win32", reason="Windows has no such signals")
+with_posix_shell = pytest.mark.skipif(sys.platform == "win32", reason="needs sh and /dev/stdout")
+with_links = pytest.mark.skipif(
+    sys.platform == "win32", reason="Symbolic links need a privilege on Windows, and Wine has none"
+)
+with_any_file_name = pytest.mark.skipif(sys.platform == "win32", reason="Windows forbids the name")
 is_sanitized = "asan" in os.environ.get("LD_PRELOAD", "")
 
 

@@ -101,7 +101,7 @@ class Review:
         They may be expected numbers, for planning.
         """
         n_checked_faults = count(self.is_checked & self.is_fault)
-        seen = n_checked_faults + np.append(0, np.cumsum(faults * ~self.is_checked))
+        seen = n_checked_faults + np.append(0, np.cumsum(faults * ~self.is_checked, dtype=float))
         counts, which = np.unique(seen.astype(int), return_inverse=True)
         allowances = np.array([self._allowance(each) for each in counts.tolist()])
         can_stop = self.bounds <= allowances[which]

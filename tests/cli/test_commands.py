@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import openpyxl
 import pytest
-from suites import is_sanitized
+from suites import is_sanitized, on_linux, with_links, with_posix_shell
 
 import cutbound as cb
 from cutbound.cli import main
@@ -127,12 +127,17 @@ def test_a_new_sheet_replaces_only_a_blank_one(run, content):
 @pytest.mark.parametrize(
     ("command", "message"),
     [
-        ("certify e.csv s.csv -o link.csv", "also an input"),
         ("certify e.csv s.csv -o hard.csv", "also an input"),
         ("certify e.csv s.csv --nodes n.csv -o ./n.csv", "also an input"),
-        ("evaluate e.csv,s.csv --plot picture.png", "also an input"),
-        ("certify e.csv s.csv -o dangling.csv --plot x.png", "another output"),
-        ("certify e.csv s.csv -o loop.csv", "symbolic links"),
+        *(
+            pytest.param(*case, marks=with_links)
+            for case in [
+                ("certify e.csv s.csv -o link.csv", "also an input"),
+                ("evaluate e.csv,s.csv --plot picture.png", "also an input"),
+                ("certify e.csv s.csv -o dangling.csv --plot x.png", "another output"),
+                ("certify e.csv s.csv -o loop.csv", "symbolic links"),
+            ]
+        ),
         ("certify e.csv s.csv -o report.html", "report.html"),
         ("certify e.csv s.csv --report x.csv", ".html"),
         ("cut e.csv -o s.csv", "not an untouched output"),
@@ -147,13 +152,15 @@ def test_no_command_writes_over_what_is_needed(run, command, message):
         "dangling.csv": "x.png",
         "loop.csv": "loop.csv",
     }.items():
-        os.symlink(target, link)
+        if sys.platform != "win32":
+            os.symlink(target, link)
     os.link("e.csv", "hard.csv")
     before = {path: path.read_bytes() for path in Path().iterdir() if path.is_file()}
     assert message in run(command, status=2)
     assert {path: path.read_bytes() for path in Path().iterdir() if path.is_file()} == before
 
 
+@with_posix_shell
 def test_streams_are_written_to_and_never_replaced(run):
     edges = Path("e.csv").read_bytes()
     assert "also an input" in shell("cutbound cut - -o e.csv <e.csv").stderr
@@ -166,6 +173,7 @@ def test_streams_are_written_to_and_never_replaced(run):
 
 
 @pytest.mark.skipif(is_sanitized, reason="The sanitizer reserves terabytes.")
+@on_linux
 def test_a_tight_address_space_gives_an_answer_or_one_line(run):
     run("sample e.csv 200 -o s.csv")
     review("s.csv")

@@ -7,6 +7,7 @@ import pytest
 import scipy.io
 import scipy.sparse as sp
 from oracles import DATA, edges_of
+from suites import with_any_file_name
 
 import cutbound as cb
 from cutbound import read_predictions
@@ -111,7 +112,10 @@ def test_columns_by_name_or_number(read, saved):
     assert_edges(read(file, header=1, columns=[2, 3]), [("a", "b", 1)])
 
 
-@pytest.mark.parametrize("name", ["a[1]*?.csv", "it's $1.csv", "k=v.csv"])
+@pytest.mark.parametrize(
+    "name",
+    [pytest.param("a[1]*?.csv", marks=with_any_file_name), "a[1]xx.csv", "it's $1.csv", "k=v.csv"],
+)
 def test_a_path_is_never_a_pattern(read, saved, name):
     saved("x,y,1\n", "a1xx.csv")
     assert_edges(read(saved("a,b,2\n", name)), [("a", "b", 2)])

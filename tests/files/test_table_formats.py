@@ -13,6 +13,7 @@ import pandas as pd
 import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
+from suites import with_any_file_name
 
 import cutbound as cb
 from cutbound.files import streams
@@ -185,12 +186,15 @@ def test_ten_thousand_columns(tmp_path, name):
 def test_long_runs_of_one_character(tmp_path, run):
     """Quadratic patterns would take minutes over these."""
     cell = f"-{run * (120_000 // len(run))}x"
-    (file := tmp_path / "t.csv").write_text(f"{cell}\nsource,target,{cell}\n{cell}, b,{cell}\n")
+    (file := tmp_path / "t.csv").write_text(
+        f"{cell}\nsource,target,{cell}\n{cell}, b,{cell}\n", "utf-8"
+    )
     graph = cb.read_graph(file)
     cb.write_table(file, {"node": graph.ids, "label": graph.ids})
     assert cb.read_labels(file, graph) == {cell: cell, "b": "b"}
 
 
+@with_any_file_name
 def test_a_parquet_path_is_never_a_pattern(tmp_path):
     for folder, source in ("x\\y", "a"), ("x/y", "other"):
         (tmp_path / folder).mkdir(parents=True)

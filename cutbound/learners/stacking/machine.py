@@ -19,7 +19,7 @@ def machine_models(machine: MachineLabels, n: int, folds: Folds) -> list[tuple[B
     """Until labels show otherwise, the stack gives back the machine's own labels and chances."""
     k, columns = folds.k, merged_classes(folds.classes, machine.labels.classes)[2]
     # Where the machine is silent, its guess is the extra class k, which scores nothing.
-    guesses = np.append(columns, k)[machine.labels.per_vertex(n)]
+    guesses = np.append(columns, np.intp(k))[machine.labels.per_vertex(n)]
     stated = np.full(n, _UNSTATED_CONFIDENCE) if machine.confidence is None else machine.confidence
     # The machine's label must stay the likeliest, however unsure it is.
     confidence = stated.clip(1.01 / k, 1 - _LEAST_CHANCE)
