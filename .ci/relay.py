@@ -13,7 +13,7 @@ import cutbound as cb
 
 folder, certificate = map(Path, sys.argv[1:])
 graph, truth = cb.datasets.power_law(4000, 3, mixing=0.2, rng=0)
-if not cb.Campaign.is_saved_in(folder):
+if not folder.exists():
     cb.Campaign(graph, max_error=0.03, classes=[0, 1, 2], rng=0).save(folder)
 
 batch = max(folder.glob("batch-*.xlsx"))
