@@ -10,8 +10,8 @@ has left the network is full from the higher rank to the lower.
 """
 
 cimport numpy as cnp
+from libc.math cimport fabs
 from libc.stdint cimport int8_t, int64_t, uint64_t
-from libc.stdlib cimport llabs
 from libc.string cimport memcpy
 
 from ..bits cimport low_bit
@@ -101,14 +101,16 @@ cdef bint may_pay(ResidualNetwork network) noexcept:
     cdef const Terms* terms = &network.terms
     cdef Py_ssize_t i, e, v, n_strong = 0
     cdef Py_ssize_t n_edges = min(terms.m, <Py_ssize_t>SAMPLE), n = min(terms.n, <Py_ssize_t>SAMPLE)
-    cdef double total = 0
+    cdef double excess, total = 0
     for i in range(n_edges):
         e = sampled(i, terms.m)
         total += only_if(has_bit(network.is_kept, e), larger_capacity(terms, e))
     cdef double half_strength = total / max(n_edges, 1) * terms.m / max(network.n_free, 1)
     for i in range(n):
         v = sampled(i, terms.n)
-        n_strong += (network.rank[v] == 0) & (llabs(network.layout.excess[v]) > half_strength)
+        # As a double, since the sum at a terminal may have wrapped to the least integer.
+        excess = fabs(<double>network.layout.excess[v])
+        n_strong += (network.rank[v] == 0) & (excess > half_strength)
     return LEAST_SHARE * n_strong > n
 
 
