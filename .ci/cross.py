@@ -21,6 +21,8 @@ from setuptools import Extension
 
 ROOT = Path(__file__).resolve().parents[1]
 PYTHON = "3.13"  # Before it, Dask calibrates the clock of Windows, which never ends under Wine.
+# Without this, conda finds no Python for macOS from another system.
+ANY_MAC = {"CONDA_OVERRIDE_OSX": "11.0"}
 # A test that hangs ends the run, with a traceback.
 LIMIT = "-o", "faulthandler_timeout=600", "-o", "faulthandler_exit_on_timeout=true"
 # Rust's standard library, in calamine and polars, needs this function, which Wine 8 lacks.
@@ -59,9 +61,10 @@ class Platform:
         return ["-r", str(ROOT / "pyproject.toml"), "--extra", "test"]
 
     def install(self, extensions: list[Extension]) -> None:
-        if not self.prefix.exists():
+        if not (self.prefix / self.headers).exists():
+            shutil.rmtree(self.prefix, ignore_errors=True)  # what a failed run left
             create = f"micromamba create -qy -c conda-forge --platform {self.conda_name}"
-            run(*create.split(), "-p", self.prefix, f"python={PYTHON}")
+            run(*create.split(), "-p", self.prefix, f"python={PYTHON}", env=os.environ | ANY_MAC)
         wheels = f"--only-binary :all: --python-platform {self.uv_name} --python-version {PYTHON}"
         run(
             "uv",
@@ -203,4 +206,4 @@ if __name__ == "__main__":
     try:
         main()
     except subprocess.CalledProcessError as error:
-        sys.exit(error.returncode)
+        sys.exit(str(error))
