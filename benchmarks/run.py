@@ -1,7 +1,7 @@
 """Time cutbound beside its peers. With --publish, write the figures into the manual and README.
 
 Each job runs in a fresh process, as what one does to the allocator would change another's times.
-Whole runs of a job are kept in build/speed, so that one job can be published again by itself.
+Whole runs of a job are kept in build/speed, and --publish writes all that are there.
 """
 
 import os
@@ -150,7 +150,8 @@ def chart(results: dict[str, list[Result]]) -> Figure:
 def headlines(results: dict[str, list[Result]]) -> str:
     lines = [header("Call", "Work", "Against the fastest of", "Times as fast", "At worst")]
     losses = []
-    for job, (call, work) in HEADLINES.items():
+    for job in filter(results.__contains__, HEADLINES):
+        call, work = HEADLINES[job]
         rows = [r for r in results[job] if r.size > LARGE or job not in _LARGE_ONLY]
         ratios = [result.ratio for result in rows]
         if lost := dict.fromkeys(r.name.partition(",")[0] for r in rows if r.ratio < 1):
@@ -181,7 +182,8 @@ def main() -> None:
         if not options.only:
             (KEPT / f"{job}.json").write_text(json.dumps(list(map(asdict, results[job]))))
     if options.publish:
-        kept = {job: json.loads((KEPT / f"{job}.json").read_text()) for job in JOBS}
+        files = {job: KEPT / f"{job}.json" for job in JOBS}
+        kept = {job: json.loads(file.read_text()) for job, file in files.items() if file.exists()}
         results = {job: [Result(**fields) for fields in rows] for job, rows in kept.items()}
         publish("docs/benchmarks.md", "speed", summary(results))
         publish("README.md", "speed", headlines(results))
