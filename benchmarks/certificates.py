@@ -52,6 +52,7 @@ def holdout(options: Namespace) -> Iterator[Result]:
             times, answers = race(contenders)
             own = check(answers["cutbound"], graph, labels)
             peer = np.mean(answers["LabelSpreading"] != graph.truth)
+            assert max(own, peer) < 1 - np.bincount(graph.truth).max() / graph.n, graph.name
             surpluses.append(own - peer)
             note = f"wrong: {own:.3f}, {peer:.3f}"
             result = Result(f"{graph.name}, {share:.0%}", len(graph.sources), times, note)
