@@ -68,6 +68,15 @@ def header(*names: str) -> str:
     return row(*names) + "\n|---" + "|--:" * (len(names) - 1) + "|"
 
 
+def figures(rows: list[Result]) -> str:
+    """The geometric mean and the least of the ratios, and their number."""
+    if not rows:
+        return ""
+    ratios = [result.ratio for result in rows]
+    mean, least = statistics.geometric_mean(ratios), min(ratios)
+    return " / ".join(f"{x:,.{2 if x < 10 else 0}f}" for x in (mean, least)) + f" ({len(rows)})"
+
+
 def show(results: Iterable[Result]) -> list[Result]:
     """Print each result as it comes, and then the geometric mean of the ratios."""
     print(header("Input", "Size", "Milliseconds", "Ratio"))

@@ -37,7 +37,7 @@ import reading
 import standard_cuts
 import threads
 import two_labels
-from harness import Result, arguments, header, publish, row, show
+from harness import Result, arguments, figures, header, publish, row, show
 from matplotlib.figure import Figure
 
 ROOT = Path(__file__).parent.parent
@@ -94,15 +94,6 @@ HEADLINES = {
 }
 # These jobs also have small inputs, which the README leaves to the manual.
 _LARGE_ONLY = ("certify", "min_cut", "global_min_cut")
-
-
-def figures(rows: list[Result]) -> str:
-    """The geometric mean and the least of the ratios, and their number."""
-    if not rows:
-        return ""
-    ratios = [result.ratio for result in rows]
-    mean, least = statistics.geometric_mean(ratios), min(ratios)
-    return " / ".join(f"{x:,.{2 if x < 10 else 0}f}" for x in (mean, least)) + f" ({len(rows)})"
 
 
 def summary(results: dict[str, list[Result]]) -> str:
