@@ -191,7 +191,7 @@ class Campaign:
         """
         if format is not None:
             plan = replace(self.plan, format=one_of("format", format, ("xlsx", "csv")))
-            self._ledger = self._ledger.changed(plan=plan)
+            self._adopt(replace(self._ledger.record, plan=plan))
         if not self.batch:
             self.next_batch()
         is_same = self._folder is not None and self._folder.path.resolve() == Path(folder).resolve()
@@ -263,7 +263,7 @@ class Campaign:
         >>> campaign.sheet
         Sheet(18 rows, 18 answered)
         """
-        self._ledger = self._ledger.recorded(answers_in(self.graph, labels, self.plan.classes))
+        self._adopt(self._ledger.with_answers(answers_in(self.graph, labels, self.plan.classes)))
 
     def predict(self) -> Prediction:
         """The labels so far, with every answer written back. They have no bound."""
@@ -349,7 +349,9 @@ class Campaign:
         self._take_up(graph, migration.frozen_anew(sheet, self._learning(), last), **arguments)
 
     def _adopt(self, record: Record) -> None:
-        self._ledger = Ledger(self.graph, record)
+        ledger = Ledger(self.graph, record)
+        ledger.check_spelling()
+        self._ledger = ledger
 
     def _learning(self) -> Learning:
         """It is kept until the answers change, so that a batch and its estimates share one fit."""

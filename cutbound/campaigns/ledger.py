@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from .._typing import Array
 from ..errors import InputError
 from ..graph.container import Graph
 from ..graph.values import as_column, shown
-from ..labels.classes import CANT_TELL, class_finder
+from ..labels.classes import CANT_TELL, check_one_spelling, class_finder
 from ..labels.labels import Labels, Rows
 from ..labels.sheet import Sheet
 from ..learners.prediction import Labeling
@@ -28,9 +28,6 @@ class Ledger:
 
     graph: Graph
     record: Record
-
-    def changed(self, **fields: Any) -> Self:
-        return replace(self, record=replace(self.record, **fields))
 
     @cached_property
     def n_spent(self) -> int:
@@ -124,8 +121,13 @@ class Ledger:
             for guess, answer in zip(batch.guesses or [], batch.answers, strict=False)
         )
 
-    def recorded(self, answers: Mapping[int, Any]) -> Self:
-        """With a class or "can't tell" for each of some positions."""
+    def check_spelling(self) -> None:
+        """Raise if a goal's answers may spell a class in two ways. The check would overlook one."""
+        if self.record.plan.target is not None and self.record.plan.classes is None:
+            check_one_spelling(list(dict.fromkeys(self._class_of.values())))
+
+    def with_answers(self, answers: Mapping[int, Any]) -> Record:
+        """The record with a class or "can't tell" for each of some positions."""
         unused, batches = set(answers), []
         for batch in self.record.batches:
             positions = locate(self.graph, batch.nodes).tolist()
@@ -138,7 +140,7 @@ class Ledger:
                 option="known",
                 candidates=[(..., "for labels of your own choice")],
             )
-        return self.changed(batches=tuple(batches))
+        return replace(self.record, batches=tuple(batches))
 
     @cached_property
     def _find_class(self) -> Callable[[Any], Any]:

@@ -19,7 +19,7 @@ from . import wording
 from .check import Check
 from .doubt import doubt_by_cluster
 from .evidence import Evidence
-from .goals import Goal, review_after
+from .goals import Goal, Target, review_after
 from .label_sets import LabelSets, label_sets
 from .per_class import ClassFigures, class_figures, codes_among, confusion
 from .run import Run, plain
@@ -167,11 +167,8 @@ class Certificate(Prediction):
         if self.is_reviewed:
             fault = "would be a second goal. This campaign has used its check for its own."
             raise InputError(fault, argument="max_error")
-        check, limit = (
-            self._check("a list to review"),
-            probability("max_error", max_error, closed=True),
-        )
-        return review_after(check.of_errors(), self._changed, limit, self.delta, self._run.streams)
+        check, target = self._check("a list to review"), Target(max_error, delta=self.delta)
+        return review_after(check, self._changed, target, self._run.streams)
 
     @property
     def is_reviewed(self) -> bool:

@@ -72,13 +72,6 @@ class Check:
     def errors(self) -> int:
         return count(self.labeling.mistakes(self.rows.answered)) + len(self.rows.skipped)
 
-    def of_errors(self) -> Self:
-        """A check without contested rows that bounds the wrong labels alike, and nothing else."""
-        is_right = self.contested.mask(len(self.labeling.codes))
-        is_right[self.missed(self.contested)] = False
-        before, rows = self.before.joined(self.rows.within(is_right)), self.rows.within(~is_right)
-        return replace(self, before=before, rows=rows, contested=Labels.none())
-
     def focused(self) -> Self:
         """The check with the focus rows, which is uniform only among the predicted members."""
         return replace(self, rows=self.rows.joined(self.focus_rows), focus_rows=Rows.none())

@@ -80,6 +80,8 @@ class Review:
     is_checked: Array
     is_seen: Array  # checked, or reviewed since
     is_fault: Array  # False wherever not seen
+    # Checked rows that may be no part of the uniform draw. Only their faults count.
+    n_contested: int = 0
 
     @cached_property
     def frontier(self) -> int:
@@ -89,9 +91,9 @@ class Review:
     @cached_property
     def bounds(self) -> Array:
         """At each place, and at the end: the most unchecked faults from there on, by the check."""
-        n_checked = count(self.is_checked)
+        n_checked, n_hidden = count(self.is_checked) - self.n_contested, count(~self.is_checked)
         ahead = np.append(np.cumsum((self.is_checked & self.is_fault)[::-1])[::-1], 0)
-        misses, n_hidden = np.arange(ahead[0] + 1), len(self.is_checked) - n_checked
+        misses = np.minimum(np.arange(ahead[0] + 1), n_checked)
         most: Array = most_hidden_errors(misses, n_checked, n_hidden, log_risk(self.target.delta))
         return most[ahead]
 
@@ -296,9 +298,9 @@ def review_order(risks: Array, is_open: Array, streams: Streams) -> Array:
 
 
 def review_after(
-    check: Check, changed: Array, max_error: float, delta: float, streams: Streams
+    check: Check, changed: Array, target: Target, streams: Streams
 ) -> tuple[Goal, Array]:
-    """The goal of `max_error` after an ordinary check, and a mask of the rows to review for it.
+    """An error goal after an ordinary check, and a mask of the rows to review for it.
 
     The labels that were returned differ from the checked ones at `changed`, so those rows are to
     be reviewed as well. So are the skipped rows, which leaves no skip to set a reserve for.
@@ -306,18 +308,21 @@ def review_after(
     if check.is_anytime:
         fault = "needs a check whose size was fixed beforehand."
         raise InputError(fault, argument="max_error", option="anytime", candidates=_OMIT)
-    target, n = Target(max_error, delta=delta), len(check.population)
+    n, n_contested = len(check.population), len(check.contested)
     order = review_order(-check.labeling.confidence, check.population, streams)
     missed = check.missed(check.rows.answered)
     is_checked, is_fault = check.rows.mask(n)[order], np.isin(order, [*missed, *check.rows.skipped])
     # As if all had been seen, since under this goal the stop depends on the check alone.
-    review = Review(target, n, 0, 0, is_checked, np.ones(len(order), bool), is_fault)
+    review = Review(target, n, 0, 0, is_checked, np.ones(len(order), bool), is_fault, n_contested)
     unchecked, allowed = np.flatnonzero(~is_checked), target.allowed(n, 0)
     # However weak the check, as many rows as may be wrong need no review.
     accepted = unchecked[max(len(unchecked) - allowed, 0) :]
     most_left = len(accepted)
     if review.stop is not None and count(unchecked >= review.stop) > len(accepted):
-        accepted, most_left = unchecked[unchecked >= review.stop], int(review.bounds[review.stop])
+        accepted = unchecked[unchecked >= review.stop]
+        # With contested rows, the size of the check may depend on its answers, and only the
+        # allowance was fixed beforehand.
+        most_left = allowed if n_contested else int(review.bounds[review.stop])
     mask = check.is_unlabeled.copy()
     mask[np.setdiff1d(order[accepted], [*changed, *check.focus_rows.skipped])] = False
     goal = Goal.of(

@@ -107,14 +107,26 @@ def nearest_class(answer: Any, classes: Sequence[Any]) -> Any:
     return max(classes, key=lambda c: difflib.SequenceMatcher(None, form, loose_form(c)).ratio())
 
 
-def rival_spellings(answers: Iterable[Any]) -> list[list[Any]]:
-    """The groups of distinct answers that have one loose form, each in the order given."""
+def check_one_spelling(answers: Sequence[Any], shown: Callable[[Any], str] = repr) -> None:
+    """Raise if two of the distinct answers have one loose form, as they could be one class or two.
+
+    The earlier of them is taken to be the likelier spelling.
+    """
     by_form: dict[str, dict[str, Any]] = {}
     for answer in answers:
         # Two ways of coding an accent look the same, and `Labels` takes them for one class.
         text = unicodedata.normalize("NFC", str(answer))
         by_form.setdefault(loose_form(answer), {}).setdefault(text, answer)
-    return [list(group.values()) for group in by_form.values() if len(group) > 1]
+    groups = [list(group.values()) for group in by_form.values()]
+    if rivals := [group for group in groups if len(group) > 1]:
+        faults = [" and ".join(map(shown, group[:10])) for group in rivals[:20]]
+        likeliest = [str(group[0]) for group in groups]
+        raise InputError(
+            f"Some answers differ only in their spelling: {in_a_row(faults)}. The list of classes "
+            "settles whether they are one class or several.",
+            option="classes",
+            candidates=[(likeliest, "if those are the classes")] if len(likeliest) <= 20 else [],
+        )
 
 
 def in_a_row(faults: Sequence[str]) -> str:

@@ -22,13 +22,13 @@ from .classes import (
     CANT_TELL,
     Classes,
     as_classes,
+    check_one_spelling,
     class_finder,
     in_a_row,
     is_cant_tell,
     is_doubt,
     loose_form,
     nearest_class,
-    rival_spellings,
 )
 from .coverage import left_out
 from .sheet import Sheet, lists_every_vertex
@@ -263,21 +263,9 @@ def _matched(parts: list[_Part], classes: list[Any]) -> list[_Part]:
 
 
 def _in_one_spelling(parts: list[_Part]) -> list[_Part]:
-    """Raise if two answers could be spellings of one class, since they could also be two."""
+    """Without a list of classes, each must have been typed in one way."""
     answers = _answers_in(parts)
-    if rivals := rival_spellings(answers):
-        faults = [
-            " and ".join(f"{answer!r} ({_places(parts, answer)[0]})" for answer in group[:10])
-            for group in rivals[:20]
-        ]
-        slips = [answer for group in rivals for answer in group[1:]]
-        likeliest = [str(answer) for answer in answers if answer not in slips]
-        raise InputError(
-            f"Some answers differ only in their spelling: {in_a_row(faults)}. The list of classes "
-            "settles whether they are one class or several.",
-            option="classes",
-            candidates=[(likeliest, "if those are the classes")] if len(likeliest) <= 20 else [],
-        )
+    check_one_spelling(answers, lambda answer: f"{answer!r} ({_places(parts, answer)[0]})")
     if not any(isinstance(answer, str) for answer in answers):
         return parts
     # Parquet may hold as numbers the classes that another file holds as text, and Unicode has two

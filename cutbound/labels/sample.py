@@ -61,6 +61,8 @@ class Sample:
         if len(before):
             check_minus_one(labels, before.answered.classes, "known")
             _check_agreement(graph, drawn.answered, before.answered)
+            if isinstance(labels, Sheet) and labels.is_proved.all():
+                _check_not_avoided(labels, drawn, before.mask(graph.n))
             sample = sample._without_overlap(graph, is_left_out)
         if not sample.n_unlabeled:
             raise InputError("Every vertex has a label, so there is nothing to certify.")
@@ -127,10 +129,8 @@ class Sample:
 def _check_overlap(graph: Graph, drawn: Rows, is_known: Array) -> None:
     """Raise if more of the drawn rows are known than chance explains."""
     shared, n_known = drawn.vertices[is_known[drawn.vertices]], np.count_nonzero(is_known)
-    if len(shared) <= (expected := len(drawn) * n_known / graph.n):
-        return
-    tail = log_smaller_tail(np.array([len(shared)]), graph.n, len(drawn), np.array([n_known]))
-    if tail[0] < math.log(_FALSE_ALARMS):
+    expected = len(drawn) * n_known / graph.n
+    if len(shared) > expected and _is_beyond_chance(len(shared), graph.n, len(drawn), n_known):
         raise InputError(
             f"lists {len(shared):,} vertices of the random sample, such as "
             f"{shown(graph.ids, shared[0])}, where about {expected:,.0f} would be in both by "
@@ -138,6 +138,28 @@ def _check_overlap(graph: Graph, drawn: Rows, is_known: Array) -> None:
             "they were before the sample was labelled.",
             argument="known",
         )
+
+
+def _check_not_avoided(sheet: Sheet, drawn: Rows, is_known: Array) -> None:
+    """Raise if known vertices that were open to the draw meet it less than chance explains.
+
+    The drawn ones were then struck from the list, and the sample stands for the others too.
+    """
+    n, n_shared = len(is_known), np.count_nonzero(is_known[drawn.vertices])
+    n_left_out = n - min(draw.open.size for draw in sheet.recorded_draws())
+    n_open = np.count_nonzero(is_known) - n_left_out
+    expected = len(drawn) * n_open / n
+    if n_shared < expected and _is_beyond_chance(n_shared, n, len(drawn), n_open):
+        raise InputError(
+            f"lists {n_open:,} vertices that were open to the draw, but only {n_shared:,} of the "
+            f"sample, where about {expected:,.0f} would be by chance. A list that was made around "
+            "the sample gives a false bound. Pass the known labels as they were before the draw.",
+            argument="known",
+        )
+
+
+def _is_beyond_chance(n_shared: Any, n: int, n_drawn: int, n_known: Any) -> bool:
+    return bool(log_smaller_tail(n_shared, n, n_drawn, n_known) < math.log(_FALSE_ALARMS))
 
 
 def _check_agreement(graph: Graph, drawn: Labels, known: Labels) -> None:

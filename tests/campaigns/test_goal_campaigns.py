@@ -125,6 +125,18 @@ def test_skips_that_break_the_goal_are_listed_for_another_answer(goal):
     assert finish(campaign, truth).goal.met
 
 
+def test_members_that_are_spelt_unlike_the_known_ones_are_never_overlooked(tmp_path):
+    known = dict.fromkeys(range(50), "Bad")
+    campaign = cb.Campaign(TABLE, focus="Bad", min_recall=0.8, known=known, rng=0)
+    file = campaign.save(tmp_path, format="csv")
+    file.write_text(file.read_text().replace(",,chosen", ",bad,chosen"))
+    with pytest.raises(cb.InputError, match="'Bad' and 'bad'"):
+        campaign.record(dict.fromkeys(campaign.pending(), "bad"))
+    with pytest.raises(cb.InputError, match="'Bad' and 'bad'"):
+        cb.Campaign.load(TABLE, tmp_path)
+    assert set(cb.Campaign.load(TABLE, tmp_path, classes=["bad", "ok"]).sheet.labels) == {"bad"}
+
+
 def test_a_goal_is_fixed_by_the_freeze(tmp_path):
     learner, truth = model_and_truth("honest")
     campaign = cb.Campaign(TABLE, **ERROR, learner=learner, rng=0)

@@ -69,11 +69,19 @@ def test_a_known_list_that_was_not_left_out_over_every_sample(has_finds, is_brok
     check(failures, 0.1, is_broken)
 
 
+def test_a_known_list_from_which_the_drawn_rows_were_struck_is_refused():
+    """The easy rows would stay in the sample, and be gone from the vertices that it stands for."""
+    easy = {v: 0 for v in range(1500) if not TRUTH[v]}
+    assert audited(SHEET, easy)[0] > TRUTH.sum() / (N - len(easy))
+    with pytest.raises(cb.InputError, match="open to the draw, but only 0 of the sample"):
+        audited(SHEET, dict.fromkeys(np.setdiff1d(list(easy), SHEET.nodes), 0))
+
+
 @pytest.mark.parametrize("method", ["holdout", "tree", "cut"])
 def test_a_few_finds_among_the_known_labels_never_lower_the_bound(method):
     graph, known = path(N), {v: TRUTH[v] for v in np.setdiff1d(range(1000), SHEET.nodes)}
     before, after = (
-        cb.certify(graph, SHEET, known=own, method=method, n_classes=2)
+        cb.certify(graph, SHEET.answers(), known=own, method=method, n_classes=2)
         for own in (known, known | dict(list(finds(SHEET).items())[:20]))
     )
     assert (after.n_labeled, after.n_known) == (300, len(known))
