@@ -94,24 +94,49 @@ HEADLINES = {
 }
 # These jobs also have small inputs, which the README leaves to the manual.
 _LARGE_ONLY = ("certify", "min_cut", "global_min_cut")
+# What the README calls the inputs on which we lose, by their family or else by their job.
+KINDS = {
+    "photograph": "photographs",
+    "strokes": "photographs",
+    "volume": "noisy volumes",
+    "surface": "surfaces in volumes",
+    "open pit": "open pits",
+    "stereo": "stereo pairs",
+    "projects": "closure problems",
+    "tiny_grids": "tiny grids",
+    "many_labels": "noisy pictures",
+    "first_resolve": "first changes to a solved `Network`",
+}
+
+
+def lost_families(rows: list[Result]) -> dict[str, float]:
+    """The least ratio of each family in which we lose. An input's name begins with its family."""
+    families: dict[str, float] = {}
+    for result in sorted(rows, key=lambda result: result.ratio):
+        if result.ratio < 1:
+            families.setdefault(result.name.partition(",")[0], result.ratio)
+    return families
 
 
 def summary(results: dict[str, list[Result]]) -> str:
-    lines, losses = [header("Job", "Against the fastest of", "Large", "Small", "Least on")], []
+    lines, losses = [header("Job", "Against the fastest of", "Large", "Small")], []
     for job, rows in results.items():
         large, small = ([r for r in rows if (r.size > LARGE) == is_large] for is_large in (1, 0))
-        worst = min(large or small, key=lambda result: result.ratio)
-        lines.append(row(f"`{job}`", JOBS[job][1], figures(large), figures(small), worst.name))
-        lost = [f"{result.name} ({result.ratio:.2f})" for result in rows if result.ratio < 1]
+        lines.append(row(f"`{job}`", JOBS[job][1], figures(large), figures(small)))
+        lost = [f"{name} ({ratio:.2f})" for name, ratio in lost_families(rows).items()]
         if lost and job != "online_steps":
-            losses.append(f"- `{job}`: {'; '.join(lost)}.")
+            count = sum(result.ratio < 1 for result in rows)
+            losses.append(f"- `{job}`, on {count} of {len(rows)} inputs: {', '.join(lost[:4])}.")
     lines += ["", header("Job", "Our energy over the peer's, on average", "At worst")]
     for job, rows in results.items():
         if surpluses := [result.surplus for result in rows if result.surplus is not None]:
             lines.append(
                 row(f"`{job}`", f"{statistics.mean(surpluses):+.2%}", f"{max(surpluses):+.2%}")
             )
-    lines += ["", "Inputs on which cutbound loses:", "", *(losses or ["- None."]), ""]
+    opening = (
+        "cutbound loses on some inputs. These are the worst families, with their least ratios:"
+    )
+    lines += ["", opening, "", *(losses or ["- None."]), ""]
     versions = ", ".join(f"{name} {version(name)}" for name in PEERS.split())
     return "\n".join([*lines, f"Machine: {machine()}. Versions: {versions}."])
 
@@ -140,19 +165,30 @@ def chart(results: dict[str, list[Result]]) -> Figure:
 
 def headlines(results: dict[str, list[Result]]) -> str:
     lines = [header("Call", "Work", "Against the fastest of", "Times as fast", "At worst")]
-    losses = []
-    for job in filter(results.__contains__, HEADLINES):
-        call, work = HEADLINES[job]
-        rows = [r for r in results[job] if r.size > LARGE or job not in _LARGE_ONLY]
-        ratios = [result.ratio for result in rows]
-        if lost := dict.fromkeys(r.name.partition(",")[0] for r in rows if r.ratio < 1):
-            losses.append(f"{'; '.join(lost)} (`{job}`)")
+    shown = {
+        job: [r for r in results[job] if r.size > LARGE or job not in _LARGE_ONLY]
+        for job in [*HEADLINES, "first_resolve"]
+        if job in results
+    }
+    for job in filter(shown.__contains__, HEADLINES):
+        ratios = [result.ratio for result in shown[job]]
         mean, least = statistics.geometric_mean(ratios), min(ratios)
-        lines.append(
-            row(call, work, JOBS[job][1], *(f"{x:.{1 if x < 10 else 0}f}" for x in (mean, least)))
-        )
-    ending = f"cutbound loses on some inputs of these kinds: {', and '.join(losses)}."
-    return "\n".join([*lines, "", ending if losses else "cutbound loses on none of these inputs."])
+        cells = (f"{x:.{1 if x < 10 else 0}f}" for x in (mean, least))
+        lines.append(row(*HEADLINES[job], JOBS[job][1], *cells))
+    return "\n".join([*lines, "", where_we_lose(shown)])
+
+
+def where_we_lose(results: dict[str, list[Result]]) -> str:
+    kinds = dict.fromkeys(
+        KINDS.get(family) or KINDS.get(job, f"graphs in `{job}`")
+        for job, rows in results.items()
+        for family in lost_families(rows)
+    )
+    if not kinds:
+        return "cutbound is the fastest on every one of these inputs."
+    *others, last = kinds
+    listed = f"{', '.join(others)} and {last}" if others else last
+    return f"A peer is faster on some {listed}."
 
 
 def run_job(job: str, options: Namespace) -> list[Result]:

@@ -21,6 +21,10 @@ html_theme = "pydata_sphinx_theme"
 html_title = f"cutbound {release}"
 html_show_copyright = False
 html_show_sourcelink = False
+# The manual is short, so the sidebar lists all its pages, and the top bar none.
+templates_path = ["templates"]
+html_sidebars = {"**": ["pages.html"]}
+html_theme_options = {"navbar_center": []}
 
 
 def hide_private_constructors(app, what, name, member, options, signature, result):

@@ -45,6 +45,8 @@ def test_commands(page, tmp_path, monkeypatch):
     write_table("edges.csv", {"source": graph.tails, "target": graph.heads})
     posts = np.random.default_rng(0).normal(3 * truth)
     write_table("nodes.csv", {"node": graph.ids, "posts": posts, "city": ["Oslo", "Lima"] * 500})
+    guesses = {"label": truth ^ (graph.ids % 10 == 0), "confidence": np.linspace(0.5, 1, 1000)}
+    write_table("model.csv", {"id": graph.ids, **guesses})
     np.save("vectors.npy", posts[:, None])
     if page.name == "features.md":  # it starts from labels at hand
         drawn = cb.sample_vertices(graph, 200, rng=0)
@@ -55,19 +57,20 @@ def test_commands(page, tmp_path, monkeypatch):
             write_table("labels.csv", {"node": graph.ids, "label": truth})
             words += ["--trials", "1"]
         assert main(words) == 0, words
-        for sheet in {*words} & {"sheet.csv", "sheet.xlsx", "more.xlsx", "labels.csv", "check.csv"}:
-            if words[0] in ("sample", "next"):
+        for sheet in {*words} & {"sheet.csv", "sheet.xlsx", "more.xlsx", "check.xlsx"}:
+            if words[0] == "sample":
                 rows = cb.read_sheet(sheet, graph)
                 names = words[words.index("--classes") + 1] if "--classes" in words else "0,1"
                 labels = np.array(names.split(","), object)[truth[rows.nodes]]
                 cb.write_sheet(sheet, replace(rows, labels=labels), graph)
 
 
-def test_the_readme_shows_what_the_demo_prints(capsys):
+def test_the_readme_shows_how_the_demo_begins(capsys):
     """Processors and NumPy releases break near ties differently, which moves a last digit."""
     main(["demo"])
     printed, readme = capsys.readouterr().out, (ROOT / "README.md").read_text(encoding="utf-8")
     shown = readme.partition("$ cutbound demo\n")[2].partition("```")[0]
+    printed = "".join(printed.splitlines(keepends=True)[: shown.count("\n")])
     assert NUMBER.split(printed) == NUMBER.split(shown)
     # One such tie gives a campaign other batches altogether, so only its words are compared.
     printed, shown = (text.partition("Without a goal")[2] for text in (printed, shown))

@@ -1,4 +1,7 @@
-"""All that a campaign knows, and the two files that keep it. docs/campaigns.md has the format.
+"""All that a campaign knows, and the two files that keep it.
+
+In format 2, `campaign.json` holds the fields of `Record.to_bytes`, with the SHA-256 of
+`frozen.npz`, which holds the `Freeze` as plain arrays. Both are replaced whole, under a lock.
 
 The record names vertices by their ids, so it outlives any change of the graph.
 """

@@ -1,4 +1,13 @@
-"""Upper bounds, from the graph alone, on the number of labelings whose cut is at most c."""
+"""Upper bounds, from the graph alone, on the number of labelings whose cut is at most c.
+
+Any such bound N(c) that rises with c gives a prior. Sorted by cut, the j-th labeling has N >= j, so
+the sum of 1 / N over those with N <= C(n, n_labeled) is at most Z = 1 + ln C(n, n_labeled). Lemma 1
+then applies with q = 1 / (Z N), and the other labelings get the bound 1.
+
+The forest count holds because, for any beta > 0, the number is at most exp(beta c) times the sum of
+exp(-beta c(h)) over all labelings h, and c(h) is at least the forests' mean cut under the weights
+w / p. Hölder's inequality splits that sum by forest, and on a forest it factors edge by edge.
+"""
 
 import math
 from fractions import Fraction

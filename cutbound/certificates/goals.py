@@ -3,7 +3,7 @@
 A *fault* is a row that counts against the goal while nobody has reviewed it: a wrong label, or a
 member of the class that is sought. A row that a reviewer would skip is a fault too. The open rows
 are reviewed in a fixed order, and a uniform check among them bounds the faults that lie ahead.
-docs/goal-proofs.md shows that stopping as soon as that bound allows costs no confidence.
+docs/proofs.md shows that stopping as soon as that bound allows costs no confidence.
 """
 
 import math

@@ -1,4 +1,15 @@
-"""Sets of classes that hold the true one on all but a certified share of the vertices."""
+"""Sets of classes that hold the true one on all but a certified share of the vertices.
+
+Order the vertices by the score of their true class, with a fixed rule for ties. Put first those
+that would be skipped, and those of a class that the learner does not know. With T*(e) as in
+docs/proofs.md, let e be the largest number for which T*(e), plus the skips outside the check, is
+within `max_miss`. Keep each class whose score is at least that of the (e + 1)-th checked vertex.
+
+More than T*(e) vertices come before that one only if the first T*(e) + 1, a fixed set, hold at most
+e checked vertices, which has a chance below delta. If u > e checked vertices were put first, every
+class is kept, and the bound is that for u. Both ways of failing need a check with too few of one
+fixed set, so the risk is still delta.
+"""
 
 from dataclasses import dataclass
 

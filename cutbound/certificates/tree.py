@@ -2,7 +2,13 @@
 
 The root takes a uniform class, and each other node switches away from its parent's with odds
 that fall with its rank. The prior depends on the graph alone, so the bound holds for every
-labeling at once, and searching for the one with the least bound is free.
+labeling at once, and searching for the one with the least bound is free. With k classes, and the
+odds t(x) at the node x, a labeling h has the prior q(h), and gets the share q(h) of delta:
+
+    -ln q(h) = ln k + sum over all x of ln(1 + t(x)) + sum over the switches of ln((k - 1) / t(x)).
+
+The q sum to 1, and so does the uniform mixture of `priors`. Without `n_classes`, and with j classes
+seen, k is j and delta is divided by C(n, j) j (j + 1), which pays for naming them.
 """
 
 import math

@@ -1,4 +1,9 @@
-"""The cell by which each row of a sheet proves its draw. docs/labelling.md has the format.
+"""The cell by which each row of a sheet proves its draw.
+
+Beside `node` and `label`, a sheet has the columns `draw`, the row's rank in its uniform draw from
+1; `batch`, from 1; and `pool`, the number of vertices that the draw stands for. Version 2 adds
+`draw_proof`, which is v2-DRAWN-OPEN-POOL-ROW: the three scopes of a `Draw`, and a digest of the
+row's id and rank. Version 1 still certifies, with checks of its ranks and its pool.
 
 The digests guard against accidents, and not against forgery. That of a set of vertices is a sum,
 so it does not depend on their order, and leaving some out is a subtraction.

@@ -1,4 +1,15 @@
-"""The published bounds for a known labeling, and the adversary that meets them on paths."""
+"""The published bounds for a known labeling, and the adversary that meets them on paths.
+
+A spine lists a spanning tree's vertices so that either side of each tree edge is one stretch,
+bounded by at most two links. Mark K links of a line of length N. The requests cut the line into
+stretches, and a request that passes a mark either closes a marked stretch at both ends or halves
+one. So at most K log2(2N / K) requests pass a mark.
+
+Marking the two links of a tree edge bounds the paths that use it, which is Theorem 2 of
+Fakcharoenphol and Kijsirikul. A wrong answer's path holds a cut edge, so any router errs at most
+its congestion times the number of cut edges (Theorem 1). The committee errs only if a revealed
+neighbour has another class, which charges that edge once, or if half of the spines err.
+"""
 
 import math
 from functools import partial
