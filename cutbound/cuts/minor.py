@@ -19,7 +19,8 @@ from .._kernels.graph.edges import crossing, row_sums
 from .._kernels.graph.quotient import quotient
 from .._kernels.union_find import components
 from .._typing import Array
-from ..graph.container import Adjacency, Graph, adjacency_of
+from ..graph.container import Graph
+from ..graph.structure import Adjacency, adjacency_of
 from ..graph.weights import Exact, are_unit, exact, unit_weights
 
 # A round of merging that removes less than this share of the arcs is the last.

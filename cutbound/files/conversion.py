@@ -1,18 +1,16 @@
 """From tables of edges that together exceed memory to one saved graph."""
 
 import math
-import tempfile
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from numbers import Real
 from pathlib import Path
-from typing import Any, BinaryIO
-
-import numpy as np
+from tempfile import TemporaryFile
+from typing import Any
 
 from .._checks import one_of
 from .._disk import replacing
 from .._progress import advance, reporting, stage
-from .._typing import Array, PathLike
+from .._typing import PathLike
 from ..errors import InputError, blaming
 from ..graph.attributes import Weight
 from ..graph.container import Graph
@@ -20,12 +18,12 @@ from ..graph.edges import READINGS
 from ..graph.runs import Runs
 from ..graph.saved.block_file import write_block_file
 from ..graph.vertices import unless_positions
-from .edges.numbering import Keeper, NumberedEdges, Piece
+from .edges.numbering import NumberedEdges
 from .formats import format_of
 from .graphs import read_graph
 from .missing import Missing
 from .streams import files_in
-from .tables import Columns, Reading
+from .tables import Reading
 
 # The most bytes that a row of a piece takes, or an arc that is being sorted.
 _BYTES_PER_ROW = 200
@@ -35,16 +33,12 @@ def convert(
     paths: PathLike | Iterable[PathLike],
     output: PathLike,
     *,
-    sep: str | None = None,
-    header: bool | int | None = None,
-    columns: Columns = (),
-    encoding: str | None = None,
-    worksheet: str | None = None,
     missing: Missing = None,
     weight: Weight = None,
     symmetrize: str = "auto",
     memory: float = 1,
     progress: bool | None = None,
+    **options: Any,
 ) -> Graph:
     """Save the graph that `read_graph` would make of these tables, without holding its edges.
 
@@ -56,8 +50,9 @@ def convert(
     output
         A name that ends in ``.cbg``. The file appears whole or not at all. Meanwhile its folder
         needs room for up to six times as much.
-    sep, header, columns, encoding, worksheet, missing, weight, symmetrize
-        As in `read_graph`. They apply to every table.
+    missing, weight, symmetrize, options
+        As in `read_graph`, whose `sep`, `header`, `columns`, `encoding` and `worksheet` are the
+        options. They apply to every table.
     memory
         About how many gigabytes to spend on the edges in hand. The ids take more.
 
@@ -81,67 +76,45 @@ def convert(
     if not (isinstance(memory, Real) and 0 < memory < math.inf):
         raise InputError(f"must be gigabytes, above 0, not {memory!r}.", argument="memory")
     source: Any = list(paths) if isinstance(paths, Iterator) else paths
-    files, reading = files_in(source), Reading(sep, header, columns, encoding, worksheet)
+    files, reading = files_in(source), Reading(**options)
     with reporting("Converting", progress):
-        if not _are_tables(files, encoding):
-            options = vars(reading) | {"missing": missing, "weight": weight}
-            read_graph(files[0], symmetrize=symmetrize, **options).save(output)
+        if not _are_tables(files, reading.encoding):
+            options |= {"missing": missing, "weight": weight, "symmetrize": symmetrize}
+            read_graph(files[0], **options).save(output)
             return Graph.load(output)
         size = math.ceil(memory * 1e9 / _BYTES_PER_ROW)
+        # The scratch files have no names, so the system removes them however the process ends.
         with (
             replacing(Path(output)) as draft,
-            _scratch_file(draft) as spill,
-            _scratch_file(draft) as scratch,
+            TemporaryFile(dir=draft.parent) as spill,
+            TemporaryFile(dir=draft.parent) as scratch,
         ):
-            edges = NumberedEdges(source, reading, weight, missing, size, _keeper(spill))
+            edges = NumberedEdges(source, reading, weight, missing, size, spill)
             with blaming(files[0] if len(files) == 1 else None):
                 runs = Runs(scratch, edges.ids)
-                stage("Grouping edges", len(edges))
+                stage("Grouping edges", edges.n_pieces)
                 for piece in edges:
                     runs.add(piece.sources, piece.targets, piece.weights)
                     advance()
                 spill.truncate(0)
-                _write(
-                    draft, runs, unless_positions(edges.ids), size, symmetrize, edges.is_directed
-                )
+                _write(draft, runs, edges, size, symmetrize)
     return Graph.load(output)
 
 
-def _scratch_file(draft: Path) -> BinaryIO:
-    """It has no name, so the system removes it however the process ends."""
-    return tempfile.TemporaryFile(dir=draft.parent)
+def _write(draft: Path, runs: Runs, edges: NumberedEdges, size: int, symmetrize: str) -> None:
+    """Save the sorted rows, and again if they were read in the wrong way.
 
-
-def _keeper(spill: BinaryIO) -> Keeper:
-    def keep(piece: Piece) -> Callable[[], Piece]:
-        start, layout = spill.tell(), [(array.shape, array.dtype) for array in piece]
-        spill.writelines(array.data for array in piece)
-
-        def bring_back() -> Piece:
-            spill.seek(start)
-            return [
-                np.frombuffer(spill.read(math.prod(shape) * kind.itemsize), kind).reshape(shape)
-                for shape, kind in layout
-            ]
-
-        return bring_back
-
-    return keep
-
-
-def _write(
-    draft: Path, runs: Runs, ids: Array | None, size: int, symmetrize: str, is_directed: bool | None
-) -> None:
-    """Whether the edges are mirrored is known only at the end, so the first rows give a guess."""
+    Whether the edges are mirrored is known only at the end, so the first rows give a guess.
+    """
 
     def verdict() -> tuple[str, bool | None]:
         if symmetrize != "auto":
             return symmetrize, False
-        return runs.reading, False if runs.is_mirrored else is_directed
+        return runs.reading, False if runs.is_mirrored else edges.is_directed
 
     if symmetrize == "auto":
         next(runs.blocks(size // 16, "sum"), None)
-    written = None
+    ids, written = unless_positions(edges.ids), None
     while written != verdict():
         reading, was_directed = written = verdict()
         notes = {"was_directed": was_directed}

@@ -231,7 +231,7 @@ def with_node_table(edges: EdgeList, listed: Array, columns: Mapping[str, Array]
     if not len(new):
         return edges._replace(ids=ids, columns=merged)
     ids = as_column(ids.tolist() + new.tolist(), "ids")
-    return reordered(edges._replace(n=len(ids), ids=ids, columns=merged), id_order(ids))
+    return reordered(edges._replace(n=len(ids), ids=ids, columns=merged), id_order(ids.tolist()))
 
 
 def rows_of(ids: Array, listed: Array) -> Array:

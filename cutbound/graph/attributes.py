@@ -15,10 +15,6 @@ WEIGHT_WORDS = ("weight", "weights", "edgeweight", "capacity", "similarity")
 _SERIAL_WORDS = {"id", "key", "eid", "edgeid", "networkxkey"}
 
 
-def _is_weight_name(name: Any) -> bool:
-    return _word(name) in WEIGHT_WORDS
-
-
 def _word(name: Any) -> str:
     return "".join(filter(str.isalnum, str(name).lower()))
 
@@ -34,7 +30,7 @@ def weight_name(is_numeric: Mapping[Any, bool], weight: Weight) -> Any:
             have = f"only {_listed(list(is_numeric))}" if is_numeric else "nor any other"
             raise InputError(f'The edges have no attribute "{weight}", {have}.')
         return weight
-    known = list(filter(_is_weight_name, is_numeric))
+    known = [name for name in is_numeric if _word(name) in WEIGHT_WORDS]
     if len(known) == 1:
         return known[0]
     candidates = known or [

@@ -37,7 +37,7 @@ class Block(NamedTuple):
 
     @classmethod
     def of_arcs(cls, first: int, degrees: Array, neighbors: Array, weights: Array) -> "Block":
-        """From a weight for every arc."""
+        """The block of these rows, given a weight for every arc."""
         is_weighted = np.zeros(len(degrees), bool)
         is_weighted[np.searchsorted(np.cumsum(degrees), np.flatnonzero(weights != 1), "right")] = 1
         return cls(first, degrees, neighbors, is_weighted, weights[np.repeat(is_weighted, degrees)])
@@ -81,7 +81,7 @@ class Block(NamedTuple):
         return upper_half(self.first, self.degrees, self.neighbors, self.arc_weights())
 
     def neighbors_of(self, positions: Array) -> Array:
-        """For vertices of this block, end to end."""
+        """The neighbours of some of this block's vertices, end to end."""
         return rows_at(self.neighbors, self.degrees, positions - self.first)
 
 
@@ -95,10 +95,10 @@ class Blocks(Sequence[Block]):
         return len(self.firsts)
 
     def __getitem__(self, number: int) -> Block:  # type: ignore[override]
-        return [self._whole][number]
+        return (self._whole,)[number]  # whose IndexError ends an iteration
 
     def holding(self, positions: Array) -> Iterator[tuple[Block, Array]]:
-        """Each block that holds any of these rising positions, with those."""
+        """Each block that holds any of these rising positions, and the ones that it holds."""
         parts = np.split(positions, np.searchsorted(positions, self.firsts[1:]))
         return ((self[number], part) for number, part in enumerate(parts) if len(part))
 

@@ -1,11 +1,10 @@
-"""The one graph container."""
+"""The one graph container: how it is built, saved and pickled."""
 
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
@@ -13,23 +12,20 @@ import cutbound
 
 from .._checks import whole_number
 from .._disk import replacing
-from .._kernels.graph.edges import both_ways, row_sums
-from .._kernels.union_find import components
 from .._typing import Array, GraphLike, PathLike
 from ..errors import InputError, InputWarning, WrongType
 from .attributes import Weight
-from .blocks import Block, Blocks, rows_at, starts_of
-from .edge_list import EdgeList, ListsEdges, without
-from .edges import Edges
+from .edge_list import EdgeList, without
+from .edges import Edges, undirected
 from .foreign import edge_list
 from .ids import as_positions, padding_among
-from .parts import Parts, parts_of, read_only, with_notes
 from .saved.block_file import StoredBlocks, write_block_file
 from .saved.edge_file import read_edge_file
 from .saved.parts import HEADER, Header
+from .structure import Structure, structure_of
 from .values import as_cells, as_column, shown
-from .vertices import Vertices, frozen
-from .weights import are_unit, unit_weights
+from .vertices import unless_positions
+from .weights import are_unit
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -39,24 +35,8 @@ _MOST_EDGES_READ_AT_ONCE = 1 << 22
 _PICKLE_VERSION = 3
 
 
-class Adjacency(NamedTuple):
-    """Each edge from both of its ends, as CSR arrays."""
-
-    starts: Array
-    neighbors: Array
-    weights: Array
-
-
-def adjacency_of(n: int, tails: Array, heads: Array, weights: Array) -> Adjacency:
-    """Its rows are sorted if the edges are."""
-    starts, neighbors, values = both_ways(tails, heads, weights, n, not are_unit(weights))
-    return Adjacency(
-        starts, neighbors, unit_weights(len(neighbors)) if are_unit(weights) else values
-    )
-
-
 @dataclass(frozen=True, init=False, repr=False, eq=False)
-class Graph(Vertices, ListsEdges):
+class Graph(Structure):
     """An undirected, weighted, immutable graph.
 
     Loops and edges of weight 0 are dropped. Edges between the same two vertices add up, unless
@@ -102,36 +82,10 @@ class Graph(Vertices, ListsEdges):
     Graph(2 vertices, 1 edges, total weight 2)
     """
 
-    n: int
-    n_edges: int
-    total_weight: int | float
-    symmetrize: str
-    columns: Mapping[str, Array]
-    file_base: int
-    was_directed: bool | None
-    shape: tuple[int, ...] | None
-    _ids: Array | None  # None while the ids are the positions
-    _parts: Parts
-
     def __init__(self, data: GraphLike, *, weight: Weight = None, symmetrize: str = "auto") -> None:
-        if isinstance(data, Graph) and weight is None:
-            data = data._parts
-        elif not isinstance(data, Parts):
-            data = parts_of(edge_list(data, weight=weight), symmetrize)
-        fields = {
-            "n": data.n,
-            "n_edges": data.edges.n_edges,
-            "total_weight": data.edges.total_weight,
-            "symmetrize": data.edges.symmetrize,
-            "columns": data.columns,
-            "file_base": data.file_base,
-            "was_directed": data.was_directed,
-            "shape": data.shape,
-            "_ids": None if data.ids is None else frozen(data.ids),
-            "_parts": data,
-        }
-        for name, value in fields.items():
-            object.__setattr__(self, name, value)  # as a frozen dataclass sets its own fields
+        if not isinstance(data, Structure) or weight is not None:
+            data = structure_of(edge_list(data, weight=weight), symmetrize)
+        super().__init__(data.n, data._source, data._ids, **data._notes())
 
     @classmethod
     def from_edges(
@@ -183,8 +137,8 @@ class Graph(Vertices, ListsEdges):
         elif n is None:
             ids, sources, targets = as_positions(sources, targets)
             if (absent := padding_among(ids, missing)) is not None:
-                edges = without(EdgeList(sources, targets, weights, len(ids), ids), absent)
-                sources, targets, weights, _, ids, *_ = edges
+                listed = EdgeList(sources, targets, weights, len(ids), ids, is_directed=False)
+                return cls(without(listed, absent), symmetrize=symmetrize)
             n = len(ids)
         if len(sources) and not (sources.dtype.kind in "iu" and targets.dtype.kind in "iu"):
             raise WrongType(
@@ -192,7 +146,7 @@ class Graph(Vertices, ListsEdges):
                 f"{sources.dtype} and {targets.dtype}. Leave both out to use the ends as ids."
             )
         edges = EdgeList(sources, targets, weights, whole_number("n", n), ids, is_directed=False)
-        return cls(parts_of(edges, symmetrize))
+        return cls(edges, symmetrize=symmetrize)
 
     @staticmethod
     def from_table(table: Any, **options: Any) -> "Graph":
@@ -236,7 +190,8 @@ class Graph(Vertices, ListsEdges):
         [31, 45]
         """
         added = {name: self._column(name, values) for name, values in columns.items()}
-        return Graph(self._parts._replace(columns=read_only({**self.columns, **added})))
+        notes = self._notes() | {"columns": {**self.columns, **added}}
+        return Graph(Structure(self.n, self._source, self._ids, **notes))
 
     def _column(self, name: str, values: Any) -> Array:
         is_plain = isinstance(values, Mapping)
@@ -258,15 +213,6 @@ class Graph(Vertices, ListsEdges):
             write_block_file(
                 draft, self.blocks, self._ids, self.symmetrize, self.total_weight, self._notes()
             )
-
-    def _notes(self) -> dict[str, Any]:
-        """What the graph knows beside its edges and ids."""
-        return {
-            "columns": dict(self.columns),
-            "file_base": self.file_base,
-            "was_directed": self.was_directed,
-            "shape": self.shape,
-        }
 
     @classmethod
     def load(cls, path: PathLike, *, mmap: bool = False) -> Self:
@@ -295,95 +241,15 @@ class Graph(Vertices, ListsEdges):
         with Path(path).open("rb") as file:
             header = Header.of(file.read(HEADER.size))
             if header.version == 1:
-                return cls(Parts(header.n, *read_edge_file(file, header, mmap), was_directed=None))
+                return cls(_restored(header.n, *read_edge_file(file, header, mmap), {}))
             blocks = StoredBlocks(file)
         is_left = mmap or header.n_edges > _MOST_EDGES_READ_AT_ONCE
-        ids, notes = blocks.vertices()
-        return cls(with_notes(Parts(header.n, blocks if is_left else blocks.edges(), ids), notes))
-
-    @cached_property
-    def _edges(self) -> Edges:
-        edges = self._parts.edges
-        return edges.edges() if isinstance(edges, StoredBlocks) else edges
-
-    @cached_property
-    def tails(self) -> Array:
-        return frozen(self._edges.tails)
-
-    @cached_property
-    def heads(self) -> Array:
-        return frozen(self._edges.heads)
-
-    @cached_property
-    def weights(self) -> Array:
-        return frozen(self._edges.weights)
-
-    @property
-    def is_stored(self) -> bool:
-        """Whether the edges have been left in a saved file."""
-        return isinstance(self._parts.edges, StoredBlocks)
-
-    @cached_property
-    def blocks(self) -> Blocks:
-        """The adjacency, for work that must not load a stored graph."""
-        if isinstance(self._parts.edges, StoredBlocks):
-            return self._parts.edges
-        if self.weights.dtype.kind == "i" and not are_unit(self.weights):
-            return Blocks(Block.of_whole_weights(self.n, self.tails, self.heads, self.weights))
-        starts, neighbors, weights = self.adjacency
-        is_weighted = not are_unit(weights)
-        listed = weights if is_weighted else np.zeros(0, np.int64)
-        degrees = np.diff(starts).astype(np.int32)
-        return Blocks(Block(0, degrees, neighbors, np.full(self.n, is_weighted), listed))
-
-    def edge_pieces(self) -> Iterator[tuple[Array, Array, Array]]:
-        """`tails`, `heads` and `weights`, a stretch at a time if the graph is stored."""
-        if self.is_stored:
-            return map(Block.edges, self.blocks)
-        return iter([(self.tails, self.heads, self.weights)])
-
-    @cached_property
-    def adjacency(self) -> Adjacency:
-        """The neighbours of each vertex, in rising order. Built on first use."""
-        return Adjacency(*map(frozen, adjacency_of(self.n, self.tails, self.heads, self.weights)))
-
-    @property
-    def degrees(self) -> Array:
-        """The number of each vertex's neighbours."""
-        return self.blocks.degrees.astype(np.int64)
-
-    @cached_property
-    def strengths(self) -> Array:
-        """The total weight of each vertex's edges."""
-        sums = [row_sums(starts_of(block.degrees), block.arc_weights()) for block in self.blocks]
-        return frozen(np.concatenate(sums or [self.degrees]))
-
-    def neighbors_of(self, positions: Array) -> Array:
-        """The positions of their neighbours, end to end."""
-        rising, places = np.unique(positions, return_inverse=True)
-        parts = [block.neighbors_of(part) for block, part in self.blocks.holding(rising)]
-        neighbors = np.concatenate(parts or [np.zeros(0, np.int32)])
-        return rows_at(neighbors, self.blocks.degrees[rising], places)
-
-    @cached_property
-    def components(self) -> Array:
-        """Each vertex's connected component, numbered from 0 by first vertex."""
-        return frozen(components(self.edge_pieces(), self.n))
-
-    @cached_property
-    def n_components(self) -> int:
-        """The number of connected components, isolated vertices among them."""
-        return int(self.components.max(initial=-1)) + 1
+        return cls(_restored(header.n, blocks if is_left else blocks.edges(), *blocks.vertices()))
 
     def with_edges(self, tails: Array, heads: Array, weights: Array | None) -> "Graph":
         """A graph on the same vertices, with edges between these positions. Repeats add up."""
         graph = Graph.from_edges(tails, heads, weights, n=self.n, symmetrize="sum")
-        return Graph(self._parts._replace(edges=graph._edges))
-
-    def to_edge_list(self) -> EdgeList:
-        """Each edge once, with all that the graph knows."""
-        edges = EdgeList(self.tails, self.heads, self.weights, self.n, self._ids, is_directed=False)
-        return edges._replace(**self._notes())
+        return Graph(Structure(self.n, graph._source, self._ids, **self._notes()))
 
     def to_scipy(self) -> "csr_array[Any]":
         """The symmetric adjacency matrix, as a new sparse array in the order of `ids`.
@@ -419,8 +285,18 @@ class Graph(Vertices, ListsEdges):
     def __setstate__(self, state: dict[str, Any]) -> None:
         if state["version"] > _PICKLE_VERSION:
             raise InputError("This graph was pickled by a later release. Upgrade cutbound.")
-        listed = EdgeList(*(state[key] for key in ("tails", "heads", "weights", "n", "ids")))
-        Graph.__init__(self, with_notes(parts_of(listed, state["symmetrize"]), state))
+        n, ids = state["n"], state["ids"]
+        arrays = state["tails"], state["heads"], state["weights"]
+        edges = undirected(n, *arrays, ids, state["symmetrize"])
+        Graph.__init__(self, _restored(n, edges, unless_positions(ids), state))
+
+
+def _restored(
+    n: int, edges: Edges | StoredBlocks, ids: Array | None, stored: Mapping[str, Any]
+) -> Structure:
+    """A saved or pickled graph, with a default for each note that its version did not store."""
+    defaults = {"columns": {}, "file_base": 0, "was_directed": None, "shape": None}
+    return Structure(n, edges, ids, **{key: stored.get(key, defaults[key]) for key in defaults})
 
 
 def as_graph(data: GraphLike) -> Graph:

@@ -10,8 +10,6 @@ from .._typing import Array
 from ..errors import InputError
 from .values import as_column
 
-NO_COLUMNS: Mapping[str, Array] = MappingProxyType({})
-
 
 class EdgeList(NamedTuple):
     """Edges as a file lists them, which `Graph` and `Network` both take, and check.
@@ -43,7 +41,7 @@ class EdgeList(NamedTuple):
     n: int
     ids: Array | None = None
     is_directed: bool | None = None
-    columns: Mapping[str, Array] = NO_COLUMNS
+    columns: Mapping[str, Array] = MappingProxyType({})
     source: Any = None
     sink: Any = None
     file_base: int = 0
@@ -54,13 +52,6 @@ class EdgeList(NamedTuple):
     def lost_direction(self) -> bool:
         """Whether these are the edges of a `Graph` that was, or may have been, made from arcs."""
         return self.was_directed is not False
-
-
-class ListsEdges:
-    """The base of `Graph` by which `edge_list` knows it, as it is built on that function."""
-
-    def to_edge_list(self) -> EdgeList:
-        raise NotImplementedError
 
 
 def reordered(edges: EdgeList, order: Array) -> EdgeList:

@@ -8,9 +8,8 @@ import numpy as np
 from .._kernels.cuts import network
 from .._kernels.graph import canonical as kernel
 from .._typing import Array
-from ..errors import InputError, WrongType
-from .sparse import from_sparse_tensor, sparse_entries
-from .values import as_column, from_tensor, shown
+from ..errors import InputError
+from .values import as_column, shown
 from .weights import (
     MAX_INTEGER_TOTAL,
     are_unit,
@@ -18,7 +17,6 @@ from .weights import (
     checked_total,
     combined_total,
     unit_weights,
-    unrounded_array,
 )
 
 READINGS = ("auto", "sum", "max")
@@ -34,28 +32,6 @@ class Pairs(NamedTuple):
     heads: Array
     forward: Array
     backward: Array
-
-
-def matrix_entries(matrix: Any, *, square: bool = True) -> tuple[int, Array, Array, Array]:
-    """A matrix's number of rows, and the row, column and value of each entry."""
-    matrix = from_sparse_tensor(matrix)
-    is_sparse = hasattr(matrix, "tocoo")
-    if not is_sparse:
-        name = type(matrix).__name__
-        matrix = unrounded_array(from_tensor(matrix))
-        if matrix.ndim == 0:
-            raise WrongType(
-                f"Expected a graph or an adjacency matrix, not {name}. Read a file with read_graph."
-            )
-    if matrix.ndim != 2 or (square and matrix.shape[0] != matrix.shape[1]):
-        raise InputError(
-            f"An adjacency matrix must be square, but its shape is {matrix.shape}. "
-            "For a list of edges, use Graph.from_edges."
-        )
-    if not is_sparse:
-        rows, columns = np.nonzero(matrix != 0)
-        return len(matrix), rows, columns, matrix[rows, columns]
-    return matrix.shape[0], *sparse_entries(matrix)
 
 
 class Edges(NamedTuple):
@@ -99,6 +75,7 @@ def rows_of(n: int, rows: Array, others: Array, weights: Array) -> Pairs:
 def undirected(
     n: int, sources: Array, targets: Array, given: Any, ids: Array | None, symmetrize: str
 ) -> Edges:
+    """Check the edges and their `given` weights, and combine the repeats of each pair."""
     ends, count = _as_indices(n, sources, targets), len(sources)
     canonical = kernel.canonical_ends(*ends, n)
     edge_name = partial(_edge_name, sources, targets, ids)
@@ -107,13 +84,13 @@ def undirected(
     # Each edge may yet turn out to have a mirror.
     total, has_zeros = checked_total(weights, edge_name, copies=1 if canonical else 2)
     is_mirrored = False
-    if canonical:
+    if canonical:  # the list needs no sorting
         tails, heads = canonical
         # Empty arrays share no memory, even with themselves.
         if not are_unit(weights) and (not count or np.may_share_memory(weights, given)):
             weights = weights.copy()
     elif symmetrize != "sum" and (half := kernel.mirrored_half(*ends, _bits(weights), n)):
-        tails, heads, bits = half
+        tails, heads, bits = half  # nor do the entries of a symmetric matrix
         weights = unit_weights(len(tails)) if bits is None else bits.view(weights.dtype)
         symmetrize, is_mirrored = "max", True
     else:
@@ -200,6 +177,7 @@ def _summed(keys: Array, weights: Array, n_pairs: int, n_directions: int = 2) ->
 
 
 def combined(forward: Array, backward: Array, symmetrize: str) -> Array:
+    """Each pair's one weight, from those of its two directions."""
     combine = np.maximum if symmetrize == "max" else np.add
     return combine(_summands(forward), _summands(backward)).view(forward.dtype)
 

@@ -1,4 +1,4 @@
-"""Graphs as other packages hold them. None of those packages is imported here."""
+"""The edges of every kind of graph object. None of their packages is imported here."""
 
 import sys
 from typing import Any
@@ -8,15 +8,16 @@ import numpy as np
 from .._typing import GraphLike
 from ..errors import InputError
 from .attributes import Weight, by_attribute, listed_weights
-from .edge_list import EdgeList, ListsEdges
-from .edges import matrix_entries
+from .edge_list import EdgeList
 from .pyg import is_pyg, pyg_edges
+from .sparse import matrix_entries
+from .structure import Structure
 from .values import as_column, is_missing
 
 
 def edge_list(data: GraphLike, *, weight: Weight = None) -> EdgeList:
     """The edges of any graph object or adjacency matrix, as it lists them."""
-    if isinstance(data, ListsEdges):
+    if isinstance(data, Structure):
         data = data.to_edge_list()
     if isinstance(data, EdgeList):
         return reweighted(data, weight)

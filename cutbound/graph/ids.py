@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from .._typing import Array
-from ..errors import InputError
-from .values import factorize, is_missing, joined, plain, shown
+from ..errors import InputError, WrongType
+from .values import factorize, is_missing, joined, plain, shown, sorted_order
 
 # What programs put in the place of a number that is missing.
 PADS = (-1, -9, -99, -100, -999, -9999)
@@ -28,7 +28,10 @@ def whole_number_in(value: Any) -> int | None:
 def positions_in(position_of: Mapping[Any, int], vertices: list[Any]) -> Array:
     """Each vertex's position, or -1. Where 3 is no id it finds "3", and the reverse."""
     look_up = position_of.get
-    positions = np.fromiter(map(look_up, vertices, repeat(-1)), np.intp, len(vertices))
+    try:
+        positions = np.fromiter(map(look_up, vertices, repeat(-1)), np.intp, len(vertices))
+    except TypeError as error:
+        raise WrongType(f"A vertex is named by one id, such as a number ({error}).") from None
     for turn in np.flatnonzero(positions < 0).tolist():
         vertex = plain(vertices[turn])
         if (number := whole_number_in(vertex)) is not None:
@@ -43,42 +46,38 @@ def positions_among(ids: Array, numbers: Array) -> Array:
     return np.where(ids[positions] == numbers, positions, -1)
 
 
+def id_order(ids: list[Any]) -> Array:
+    """The order in which a graph holds distinct ids: sorted, and whole numbers by their value.
+
+    Every reader and constructor that numbers vertices takes its order from here.
+    """
+    order = sorted_order(ids)
+    if (numbers := _as_numbers(ids)) is None:
+        return order
+    return np.array(sorted(order.tolist(), key=numbers.__getitem__), np.intp)
+
+
 def numeric_order(ids: Array) -> Array | None:
     """The order of the ids as numbers, if all are texts of digits. Ties keep their order."""
-    if ids.dtype.kind not in "OUT" or not all(
-        isinstance(text, str) and _DIGITS.fullmatch(text) for text in ids
-    ):
+    if ids.dtype.kind not in "OUT" or (numbers := _as_numbers(ids.tolist())) is None:
         return None
-    numbers = list(map(int, ids.tolist()))
     return np.array(sorted(range(len(numbers)), key=numbers.__getitem__), np.intp)
+
+
+def _as_numbers(ids: list[Any]) -> list[int] | None:
+    are_digits = all(isinstance(text, str) and _DIGITS.fullmatch(text) for text in ids)
+    return list(map(int, ids)) if are_digits else None
 
 
 def reading_order(names: Iterable[Any]) -> list[Any]:
     """Classes as people list them: "2" before "10" if all are such texts, or else as they came."""
-    column = np.fromiter(names, object)
-    order = numeric_order(column)
-    return list(column if order is None else column[order])
-
-
-def numbered(values: Array) -> tuple[Array, Array]:
-    """The distinct ids in the order that a graph holds them, and each value's position there.
-
-    They are sorted, and whole numbers are in numeric order even as text.
-    """
-    ids, positions = factorize(values, "Vertex ids")
-    if (order := numeric_order(ids)) is None:
-        return ids, positions
-    return ids[order], np.argsort(order).astype(np.int32)[positions]
-
-
-def id_order(ids: Array) -> Array:
-    """The order in which a graph holds distinct ids that came in no order of their own."""
-    return np.argsort(numbered(ids)[1])
+    listed = list(names)
+    return listed if _as_numbers(listed) is None else sorted(listed, key=int)
 
 
 def as_positions(sources: Array, targets: Array) -> tuple[Array, Array, Array]:
     """The sorted ids of the ends, and the position of each end."""
-    ids, positions = numbered(joined(sources, targets))
+    ids, positions = factorize(joined(sources, targets), "Vertex ids", id_order)
     missing = is_missing(ids)
     if missing.any():
         edge = np.argmax(missing[positions]) % len(sources)

@@ -8,7 +8,7 @@ from .._typing import Array
 from ..errors import InputError, WrongType
 from .attributes import Weight, weight_name
 from .edge_list import EdgeList
-from .edges import matrix_entries
+from .sparse import matrix_entries
 from .values import as_column, from_tensor
 
 _STRUCTURES = ("edge_index", "adj_t", "adj")
@@ -27,6 +27,7 @@ def pyg_edges(data: Any, weight: Weight) -> EdgeList:
     if hasattr(data, "edge_types"):
         sizes = {kind: data[kind].num_nodes for kind in data.node_types}
         return _typed_edges(dict(data.edge_items()), sizes, weight)
+    # PyG has no public name for the types at the ends of one relation, such as data["rates"].
     if isinstance(relation := getattr(data, "_key", None), tuple):
         sizes = dict(zip(relation[::2], data.size(), strict=True))
         return _typed_edges({relation: data}, sizes, weight)
@@ -39,6 +40,7 @@ def pyg_edges(data: Any, weight: Weight) -> EdgeList:
 def _typed_edges(
     stores: dict[tuple[str, str, str], Any], sizes: dict[str, int | None], weight: Weight
 ) -> EdgeList:
+    """`stores` holds each relation's edges, and `sizes` the number of each type's vertices."""
     if not stores:
         raise InputError("This PyG object has no edges. Give it an edge_index.")
     arcs = {relation: _arcs(store, weight) for relation, store in stores.items()}
@@ -85,7 +87,7 @@ def _arcs(store: Any, weight: Weight) -> tuple[Array, Array, Array | None]:
 
 
 def _edge_attributes(store: Any, n_edges: int) -> dict[str, Any]:
-    """PyG itself tells them by their length, and by their name where that is in doubt."""
+    """The tensors with a row for each edge, which PyG too tells by their length and name."""
     fields = store.to_dict() if hasattr(store, "to_dict") else vars(store)
     return {
         name: value

@@ -21,6 +21,8 @@ _RANGE_BITS = 16  # as NumPy sorts such numbers in linear time
 
 
 class Runs:
+    """The runs in a scratch file. All edges are added first, and then `blocks` gives the rows."""
+
     def __init__(self, file: BinaryIO, ids: Array) -> None:
         self._file, self._ids, self._n = file, ids, len(ids)
         self._shift = max(self._n.bit_length() - _RANGE_BITS, 0)

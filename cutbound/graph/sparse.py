@@ -1,4 +1,4 @@
-"""The entries of SciPy's sparse matrices.
+"""The entries of matrices, dense or sparse.
 
 SciPy converts without bounds checks, so a matrix whose arrays were edited could crash the
 interpreter. Its constructors do check, so each matrix is first built again from its parts.
@@ -9,14 +9,32 @@ from typing import Any
 import numpy as np
 
 from .._typing import Array
-from ..errors import InputError
+from ..errors import InputError, WrongType
 from .values import from_tensor
+from .weights import unrounded_array
 
 
-def sparse_entries(matrix: Any) -> tuple[Array, Array, Array]:
-    """The row, column and value of each entry. They may share the matrix's memory."""
+def matrix_entries(matrix: Any, *, square: bool = True) -> tuple[int, Array, Array, Array]:
+    """A matrix's number of rows, and the row, column and value of each entry, perhaps as views."""
+    matrix = from_sparse_tensor(matrix)
+    is_sparse = hasattr(matrix, "tocoo")
+    if not is_sparse:
+        name = type(matrix).__name__
+        matrix = unrounded_array(from_tensor(matrix))
+        if matrix.ndim == 0:
+            raise WrongType(
+                f"Expected a graph or an adjacency matrix, not {name}. Read a file with read_graph."
+            )
+    if matrix.ndim != 2 or (square and matrix.shape[0] != matrix.shape[1]):
+        raise InputError(
+            f"An adjacency matrix must be square, but its shape is {matrix.shape}. "
+            "For a list of edges, use Graph.from_edges."
+        )
+    if not is_sparse:
+        rows, columns = np.nonzero(matrix != 0)
+        return len(matrix), rows, columns, matrix[rows, columns]
     entries = checked_coo(matrix)
-    return entries.row, entries.col, entries.data
+    return matrix.shape[0], entries.row, entries.col, entries.data
 
 
 def checked_coo(matrix: Any) -> Any:

@@ -1,11 +1,13 @@
 """Ids and classes: columns of hashable values, kept as typed, and their integer codes."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
+from .._kernels.graph.texts import text_order
 from .._kernels.orders import first_occurrences, ranks
 from .._typing import Array
 from ..errors import InputError, WrongType
@@ -50,7 +52,8 @@ def as_column(values: Any, name: str) -> Array:
 
 def as_cells(values: Any, name: str) -> Array:
     """A column of a table. One of equally long vectors is a matrix, with NaN for a missing row."""
-    values = np.asarray(values) if hasattr(values, "to_numpy") and _is_nested(values) else values
+    if str(getattr(values, "dtype", "")).startswith("Array"):  # Polars' vectors of one length
+        values = np.asarray(values)
     if getattr(values, "ndim", 1) == 2 and values.shape[1] > 1:
         return np.asarray(from_tensor(values))
     column = as_column(values, name)
@@ -73,13 +76,8 @@ def as_cells(values: Any, name: str) -> Array:
     return matrix
 
 
-def _is_nested(series: Any) -> bool:
-    """Polars has a type for vectors of one length, which NumPy takes as a matrix."""
-    return str(getattr(series, "dtype", "")).startswith("Array")
-
-
 def from_tensor(values: Any) -> Any:
-    """A dense tensor as an array, though it have a gradient or live on a GPU. Else the same."""
+    """A dense tensor as an array, even with a gradient or on a GPU. Other values are unchanged."""
     if not (hasattr(values, "detach") and hasattr(values, "cpu")):
         return values
     tensor = values.detach().cpu()
@@ -110,24 +108,35 @@ def is_missing(column: Array) -> Array:
         return is_missing(column.astype(object))
     if column.dtype.kind != "O":
         return column != column
-    if are_plain(column):
+    if set(map(type, column.tolist())) <= {str, int, type(None)}:
         return column == _NONE
-    # Comparing pandas.NA gives NA again, not a truth value.
-    missing = (v is None or (same := v == v) is False or _is_not_true(same) for v in column)
-    return np.fromiter(missing, bool, len(column))
+    return np.fromiter(map(_is_missing_value, column), bool, len(column))
 
 
-def are_plain(column: Array) -> bool:
-    """Whether it holds only text, integers and None, which NumPy can compare all at once."""
-    return set(map(type, column.tolist())) <= {str, int, type(None)}
+def _is_missing_value(value: Any) -> bool:
+    # NaN differs from itself. Comparing pandas.NA gives NA again, and comparing a vector an array.
+    same = value == value
+    return value is None or not (same is True or same is np.True_ or isinstance(same, np.ndarray))
 
 
-def _is_not_true(answer: Any) -> bool:
-    return answer is not True and answer is not np.True_ and not isinstance(answer, np.ndarray)
+def sorted_order(items: list[Any]) -> Array:
+    """The order of distinct values. Those that do not compare go type by type, or as they came."""
+    if items and isinstance(items[0], str):
+        with suppress(TypeError, UnicodeError):
+            return text_order(items)
+    for key in items.__getitem__, lambda index: (type(items[index]).__name__, items[index]):
+        with suppress(TypeError):
+            return np.array(sorted(range(len(items)), key=key), np.intp)
+    return np.arange(len(items))
 
 
-def factorize(column: Array, name: str) -> tuple[Array, Array]:
-    """The distinct values in sorted order, and each entry's place among them."""
+def factorize(
+    column: Array, name: str, order_of: Callable[[list[Any]], Array] = sorted_order
+) -> tuple[Array, Array]:
+    """The distinct values, and each entry's place among them.
+
+    A column of numbers is sorted, and `order_of` gives the order of any other values.
+    """
     if column.dtype.kind == "i" or (column.dtype.kind == "u" and column.max(initial=0) < 2**63):
         whole = np.int32 if column.dtype == np.int32 else np.int64
         distinct, codes = ranks(column.astype(whole, copy=not column.flags.aligned))
@@ -137,22 +146,13 @@ def factorize(column: Array, name: str) -> tuple[Array, Array]:
         return distinct, codes.astype(np.int32)
     items = column.tolist()
     try:
-        place_of = {value: place for place, value in enumerate(_sorted(dict.fromkeys(items)))}
+        values = list(dict.fromkeys(items))
     except TypeError as error:
         raise WrongType(f"{name} must be hashable, such as numbers or text: {error}.") from None
-    distinct = np.fromiter(place_of, object, len(place_of)).astype(column.dtype, copy=False)
-    return distinct, np.fromiter(map(place_of.__getitem__, items), np.int32, len(items))
-
-
-def _sorted(values: Iterable[Any]) -> list[Any]:
-    """Values that do not compare are sorted type by type, or else left in order of appearance."""
-    try:
-        return sorted(values)
-    except TypeError:
-        try:
-            return sorted(values, key=lambda value: (type(value).__name__, value))
-        except TypeError:
-            return list(values)
+    distinct = np.fromiter(values, object, len(values))[order_of(values)]
+    place_of = dict(zip(distinct.tolist(), range(len(values)), strict=True))
+    codes = np.fromiter(map(place_of.__getitem__, items), np.int32, len(items))
+    return distinct.astype(column.dtype, copy=False), codes
 
 
 def shown(column: Array, index: Any) -> str:

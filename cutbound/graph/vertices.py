@@ -44,8 +44,10 @@ class Vertices:
     def position(self, vertex: Any) -> int:
         """The position of one vertex. Much faster than `positions`."""
         if self._ids is not None:
-            if (position := self.position_of.get(vertex)) is not None:
-                return position
+            try:
+                return self.position_of[vertex]
+            except (KeyError, TypeError):
+                pass  # `positions` tries other spellings, and words the error
         elif (type(vertex) is int or isinstance(vertex, np.integer)) and 0 <= vertex < self.n:
             return int(vertex)
         return self.positions([vertex]).item()
@@ -61,6 +63,7 @@ class Vertices:
         return ids.dtype.kind == "i" and self.n > 0 and bool((ids[:-1] < ids[1:]).all())
 
     def _is_single(self, value: Any) -> bool:
+        """Whether an argument names one vertex, rather than lists several."""
         if isinstance(value, tuple | frozenset):
             return self._ids is not None and value in self.position_of
         if hasattr(value, "ndim"):

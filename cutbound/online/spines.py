@@ -13,7 +13,8 @@ from .._progress import stage
 from .._random import Streams
 from .._threads import each_result
 from .._typing import Array
-from ..graph.container import Graph, adjacency_of
+from ..graph.container import Graph
+from ..graph.structure import adjacency_of
 from ..graph.values import first_turns
 from ..graph.weights import are_unit
 from ..trees.forests import Forest, forest_edges, one_per_component, urn_of

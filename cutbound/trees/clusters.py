@@ -11,7 +11,8 @@ from .._kernels.trees.agglomeration import best_neighbors, merge
 from .._kernels.trees.tree_labeling import leaf_counts
 from .._progress import advance, stage
 from .._typing import Array
-from ..graph.container import Adjacency, Graph
+from ..graph.container import Graph
+from ..graph.structure import Adjacency
 
 _LARGE_ROUND = 5_000_000  # arcs
 

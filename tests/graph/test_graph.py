@@ -346,12 +346,21 @@ def test_any_cut_or_changed_byte_of_a_saved_graph_is_noticed(tmp_path, name):
         (96, b"[{}   ", "ids cannot be read"),
     ],
 )
-def test_a_saved_graph_is_checked_beyond_its_checksum(
-    tmp_path, monkeypatch, offset, patch, message
-):
-    monkeypatch.setattr("cutbound.graph.saved.edge_file._CHUNK", 2)
+def test_a_saved_graph_is_checked_beyond_its_checksum(tmp_path, offset, patch, message):
     content = bytearray((DATA / "graph_v1.cbg").read_bytes()[:-4])
     content[offset : offset + len(patch)] = patch
     (tmp_path / "graph.cbg").write_bytes(content + struct.pack("<I", zlib.crc32(content)))
     with pytest.raises(ValueError, match=message):
         cb.Graph.load(tmp_path / "graph.cbg")
+
+
+def test_an_unhashable_vertex_is_bad_input():
+    graph = cb.Graph.from_edges(["a"], ["b"])
+    for find in graph.position, lambda vertex: graph.positions([vertex]):
+        with pytest.raises(cb.InputError, match="named by one id"):
+            find(np.array([1, 2]))
+
+
+@given(st.lists(st.text(st.sampled_from("ab\0é中😀\ud800"), max_size=12), min_size=1, unique=True))
+def test_text_ids_are_in_the_order_that_python_gives(ids):
+    assert cb.Graph.from_edges(ids, ids).ids.tolist() == sorted(ids)

@@ -10,10 +10,7 @@ import numpy as np
 cimport cython
 from cpython.unicode cimport PyUnicode_DecodeUTF8
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
-from libc.stdlib cimport qsort
 from libc.string cimport memcmp, memcpy
-
-from ..orders import stable_order
 
 from ..typedefs cimport LOOKAHEAD, prefetch
 
@@ -29,11 +26,6 @@ cdef struct Entry:
     int64_t start  # in `stored`, or 0 if the entry is empty
     uint32_t hash
     int32_t code
-
-cdef struct Text:
-    const uint8_t* start
-    int32_t length
-    int32_t turn
 
 
 cdef inline int64_t number_in(const uint8_t* text, Py_ssize_t length) noexcept nogil:
@@ -59,15 +51,22 @@ cdef inline int64_t number_in(const uint8_t* text, Py_ssize_t length) noexcept n
     return <int64_t>number
 
 
+cdef str spelt(uint64_t number):
+    """The digits of a number, several times faster than `str` gives them."""
+    cdef uint8_t digit[MOST_DIGITS]
+    cdef int at = MOST_DIGITS
+    while number or at == MOST_DIGITS:
+        at -= 1
+        digit[at] = ZERO + number % 10
+        number //= 10
+    text = PyUnicode_New(MOST_DIGITS - at, 127)
+    memcpy(PyUnicode_DATA(text), digit + at, MOST_DIGITS - at)
+    return text
+
+
 cdef inline uint64_t scrambled(uint64_t word) noexcept nogil:
     word *= 0x9E3779B97F4A7C15ULL
     return word ^ word >> 32
-
-
-cdef int compare(const void* one, const void* other) noexcept nogil:
-    cdef const Text* a = <const Text*>one
-    cdef const Text* b = <const Text*>other
-    return memcmp(a.start, b.start, min(a.length, b.length)) or a.length - b.length
 
 
 @cython.final
@@ -164,69 +163,15 @@ cdef class Names:
                 key[i] = ~self.code_of(text + offset[i], offset[i + 1] - offset[i], hash[i])
         return keys
 
-    cdef inline Text text_of(self, int64_t key, uint8_t* room) noexcept:
-        """A number is spelt into `room`, which has a place for every digit."""
-        if key < 0:
-            return Text(&self.stored[self.start[~key]], self.length_at(self.start[~key]), 0)
-        cdef int32_t at = MOST_DIGITS
-        cdef uint64_t rest = key
-        while rest or at == MOST_DIGITS:
-            at -= 1
-            room[at] = ZERO + rest % 10
-            rest //= 10
-        return Text(room + at, MOST_DIGITS - at, 0)
-
     def texts(self, const int64_t[::1] key):
         """The inverse of `keys`, as an array of Python strings."""
-        cdef uint8_t room[MOST_DIGITS]
-        cdef Text text
-        cdef Py_ssize_t i
+        cdef Py_ssize_t i, start
         texts = np.empty(key.shape[0], object)
-        cdef object[::1] string = texts
+        cdef object[::1] text = texts
         for i in range(key.shape[0]):
-            if i + LOOKAHEAD < key.shape[0] and key[i + LOOKAHEAD] < 0:
-                prefetch(&self.stored[self.start[~key[i + LOOKAHEAD]]])
-            text = self.text_of(key[i], room)
-            if key[i] < 0:
-                string[i] = PyUnicode_DecodeUTF8(<char*>text.start, text.length, NULL)
-            else:  # digits need no decoding
-                string[i] = digits = PyUnicode_New(text.length, 127)
-                memcpy(PyUnicode_DATA(digits), text.start, text.length)
-        return texts
-
-    def text_order(self, const int64_t[::1] key):
-        """The order in which Python would sort the texts of these keys, as UTF-8 keeps it.
-
-        Eight bytes of each, after those that all share, decide most of it by a radix sort.
-        """
-        cdef Py_ssize_t i, j, low = 0, n = key.shape[0]
-        cdef uint8_t[:, ::1] room = np.empty((n, MOST_DIGITS), np.uint8)
-        cdef Text first = self.text_of(key[0], &room[0, 0]), own
-        cdef int32_t n_shared = first.length
-        for i in range(n):
-            own, j = self.text_of(key[i], &room[i, 0]), 0
-            while j < min(n_shared, own.length) and own.start[j] == first.start[j]:
-                j += 1
-            n_shared = <int32_t>j
-        openings = np.zeros(n, np.uint64)
-        cdef uint64_t[::1] opening = openings
-        for i in range(n):
-            own = self.text_of(key[i], &room[i, 0])
-            for j in range(n_shared, n_shared + 8):
-                opening[i] = opening[i] << 8 | (own.start[j] if j < own.length else 0)
-        order = stable_order((openings ^ np.uint64(2**63)).view(np.int64)).astype(np.int32)
-        cdef int32_t[::1] turn = order
-        cdef int64_t[::1] memory = np.empty(n * (sizeof(Text) // 8), np.int64)
-        cdef Text* tied = <Text*>&memory[0]
-        for i in range(1, n + 1):
-            if i < n and opening[turn[i]] == opening[turn[low]]:
+            if key[i] >= 0:
+                text[i] = spelt(key[i])
                 continue
-            if i - low > 1:
-                for j in range(i - low):
-                    tied[j] = self.text_of(key[turn[low + j]], &room[turn[low + j], 0])
-                    tied[j].turn = turn[low + j]
-                qsort(tied, i - low, sizeof(Text), compare)
-                for j in range(i - low):
-                    turn[low + j] = tied[j].turn
-            low = i
-        return order
+            start = self.start[~key[i]]
+            text[i] = PyUnicode_DecodeUTF8(<char*>&self.stored[start], self.length_at(start), NULL)
+        return texts

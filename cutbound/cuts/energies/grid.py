@@ -14,7 +14,7 @@ from ..._typing import Array
 from ...errors import InputError
 from ...graph.container import Graph
 from ...graph.edges import MAX_EDGES, MAX_VERTICES, Edges
-from ...graph.parts import Parts
+from ...graph.structure import Structure
 from ...graph.weights import checked_total, unit_weights
 from ..arguments import as_numbers, as_type
 
@@ -72,7 +72,7 @@ def grid_graph(shape: Any, weights: Any = 1, *, connectivity: int = 1) -> Graph:
         kept = ordered != 0
         tails, heads, ordered = tails[kept], heads[kept], ordered[kept]
     edges = Edges(tails, heads, ordered, total, "sum")
-    return Graph(Parts(math.prod(shape), edges, shape=shape))
+    return Graph(Structure(math.prod(shape), edges, shape=shape))
 
 
 class _Layout(NamedTuple):

@@ -9,7 +9,7 @@ import numpy as np
 from ..._kernels.cuts.label_costs import chosen_costs, least_costs
 from ..._kernels.graph.edges import crossing
 from ..._typing import Array
-from ...graph.container import Adjacency, adjacency_of
+from ...graph.structure import Adjacency, adjacency_of
 from ..minor import Minor
 
 # No solver keeps more than this for the pairs of a label and an edge or a vertex.

@@ -18,7 +18,8 @@ from ..._kernels.cuts.terms import strengths_of
 from ..._progress import advance, reporting, stage
 from ..._threads import Team, thread_count
 from ..._typing import Array, GraphLike
-from ...graph.container import Graph, adjacency_of
+from ...graph.container import Graph
+from ...graph.structure import adjacency_of
 from ...graph.weights import exact
 from ..arguments import undirected_graph
 from ..minor import Minor

@@ -8,7 +8,8 @@ from ..._kernels.graph.edges import row_sums
 from ..._progress import reporting
 from ..._typing import Array, GraphLike
 from ...errors import InputError
-from ...graph.container import Adjacency, Graph
+from ...graph.container import Graph
+from ...graph.structure import Adjacency
 from ...graph.weights import Exact, are_unit
 from ..arguments import undirected_graph
 from ..cut import Cut, cut_of

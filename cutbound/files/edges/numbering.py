@@ -5,11 +5,12 @@ so a piece need not stay in memory, and is renumbered when it is taken up again.
 """
 
 import math
+import pickle
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
-from typing import Any
+from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
 
@@ -21,18 +22,13 @@ from ...errors import InputError, WrongType, blaming
 from ...graph.attributes import WEIGHT_WORDS, Weight
 from ...graph.edge_list import EdgeList
 from ...graph.edges import MAX_VERTICES
-from ...graph.ids import numeric_order, positions_among
+from ...graph.ids import id_order, positions_among
 from ...graph.values import factorize
 from ..missing import Missing, absent_ids, listed
 from ..spelling import check_ids
 from ..tables import Reading, Role, Schema, Table, log, open_table, plain
 from . import doubts
 from .cells import ENDS, Cells
-
-# A piece is its distinct keys, rising; the places among them of its two ends; and any weights.
-Piece = list[Array]
-# Puts a piece away, and returns what brings it back.
-Keeper = Callable[[Piece], Callable[[], Piece]]
 
 _ROLES = {
     "source": Role(
@@ -49,8 +45,19 @@ _DIRECTION = re.compile(r"^(?:# *(un|)directed graph\b|% *(a|)sym\b)", re.I | re
 _COUNT = re.compile(r"^# *Nodes: *\d+\s+Edges: *(\d{1,18})|\A% *a?sym\b.*\s+% *(\d{1,18})\b", re.M)
 
 
+class Piece(NamedTuple):
+    """Some rows of a table, with their ids numbered among themselves."""
+
+    keys: Array  # of those ids, rising
+    ends: Array  # a row of sources and one of targets, as places among the keys
+    weights: Array | None
+
+
 class NumberedEdges:
-    """Reads the whole table, and can then give its edges, about `size` rows at a time."""
+    """Reads a whole table, and can then give its edges once, about `size` rows at a time.
+
+    Meanwhile the pieces wait in the file `spill`, or with none in memory.
+    """
 
     def __init__(
         self,
@@ -59,64 +66,64 @@ class NumberedEdges:
         weight: Weight,
         missing: Missing,
         size: float = math.inf,
-        keep: Keeper = lambda piece: lambda: piece,
+        spill: BinaryIO | None = None,
     ) -> None:
         missing = None if missing is None else listed(missing)
-        self._pieces: list[Callable[[], Piece]] = []
+        self._spill, self._held, self.n_pieces = spill, list[Piece](), 0
         self._weight_type: np.dtype[Any] = np.dtype(np.int64)
         with _edge_table(source, reading, weight) as table:
             integers = _integer_type(table)
             kind = Names(fresh_seed() % 2**64) if integers is None else integers
             for piece in _in_pieces(_batches(table, kind, missing), size):
-                self._add(piece, keep)
+                self._add(piece)
             self.is_directed = _stated_direction(table.parts[0])
-            self._put_in_order(table, kind, missing)
-            if self._has_words:
-                check_ids(self.ids.tolist(), table.file, may_ask=missing is None)
+            self._find_ids(table, kind, missing)
             table.say_roles()
 
-    def _add(self, piece: Piece, keep: Keeper) -> None:
-        keys, _, *weights = piece
-        if self._pieces:
+    def _add(self, piece: Piece) -> None:
+        keys = piece.keys
+        if self.n_pieces:
             new = keys[positions_among(self._keys, keys) < 0]
             keys = np.insert(self._keys, np.searchsorted(self._keys, new), new)
         if len(keys) > MAX_VERTICES:
             raise InputError(f"A graph may have {MAX_VERTICES:,} vertices, and this has more.")
         self._keys: Array = keys
-        if weights:
-            self._weight_type = np.result_type(weights[0], self._weight_type)
-        self._pieces.append(keep(piece))
-
-    def _put_in_order(self, table: Table, kind: Names | np.dtype[Any], missing: Missing) -> None:
-        """Find the ids, in the order of `graph.ids.numbered`, and the position of each key."""
-        keys, order = self._keys, None
-        self._has_words = isinstance(kind, Names) and keys[0] < 0
-        if isinstance(kind, Names):
-            order = kind.text_order(keys) if self._has_words else None
-            ids = kind.texts(keys if order is None else keys[order])
+        if piece.weights is not None:
+            self._weight_type = np.result_type(piece.weights, self._weight_type)
+        if self._spill:
+            pickle.dump(piece, self._spill, protocol=5)  # which writes arrays without a copy
         else:
-            ids = keys.astype(kind, copy=False)
+            self._held.append(piece)
+        self.n_pieces += 1
+
+    def _find_ids(self, table: Table, kind: Names | np.dtype[Any], missing: Missing) -> None:
+        """Set `ids`, and the position of each key unless that is its place among the keys."""
+        keys, order = self._keys, None
+        ids = kind.texts(keys) if isinstance(kind, Names) else keys.astype(kind, copy=False)
+        # A whole number is its own key, so without words the ids are in order already.
+        if has_words := isinstance(kind, Names) and keys[0] < 0:
+            texts = ids.tolist()
+            ids = ids[order := id_order(texts)]
         is_total = partial(doubts.is_total, table)
-        is_absent = absent_ids(ids, missing, is_total, are_numbers=not self._has_words)
+        is_absent = absent_ids(ids, missing, is_total, are_numbers=not has_words)
         if is_absent is not None:
-            order = np.flatnonzero(~is_absent) if order is None else order[~is_absent]
-            ids = ids[~is_absent]
-        if order is not None and (by_number := numeric_order(ids)) is not None:
-            order, ids = order[by_number], ids[by_number]
+            texts = ids[kept := np.flatnonzero(~is_absent)].tolist()
+            kept = kept[id_order(texts)]  # the others may now all be numbers
+            ids, order = ids[kept], kept if order is None else order[kept]
+        if has_words:
+            check_ids(texts, table.file, may_ask=missing is None)
         self.ids = ids
         self._position: Array | None = None  # or -1 for a key that stands for no vertex
         if order is not None:
             self._position = np.full(len(keys), -1, np.int32)
             self._position[order] = np.arange(len(order), dtype=np.int32)
 
-    def __len__(self) -> int:
-        return len(self._pieces)
-
     def __iter__(self) -> Iterator[EdgeList]:
-        """Each piece is let go as it is given, so this works once."""
         position, n_left_out = self._position, 0
-        while self._pieces:
-            keys, ends, *weights = self._pieces.pop(0)()
+        if self._spill:
+            self._spill.seek(0)
+        for _ in range(self.n_pieces):
+            keys, ends, weights = pickle.load(self._spill) if self._spill else self._held.pop(0)
             if len(keys) < len(self._keys):
                 places = np.searchsorted(self._keys, keys).astype(np.int32)
                 ends = (places if position is None else position[places])[ends]
@@ -125,9 +132,10 @@ class NumberedEdges:
             if len(self.ids) < len(self._keys):
                 is_edge = (ends[0] >= 0) & (ends[1] >= 0)
                 n_left_out += len(is_edge) - int(np.count_nonzero(is_edge))
-                ends, weights = ends[:, is_edge], [column[is_edge] for column in weights]
-            typed = weights[0].astype(self._weight_type, copy=False) if weights else None
-            yield EdgeList(ends[0], ends[1], typed, len(self.ids), self.ids, self.is_directed)
+                ends, weights = ends[:, is_edge], None if weights is None else weights[is_edge]
+            if weights is not None:
+                weights = weights.astype(self._weight_type, copy=False)
+            yield EdgeList(ends[0], ends[1], weights, len(self.ids), self.ids, self.is_directed)
         if n_left_out:
             log.info("Left out %s rows that have a missing end.", f"{n_left_out:,}")
 
@@ -161,9 +169,10 @@ def _edge_table(source: Any, reading: Reading, weight: Weight) -> Iterator[Table
 
 
 def _look_over(table: Table) -> None:
+    """Before the roles are looked for, refuse a matrix, and name KONECT's four columns."""
     doubts.check_not_matrix(table)
     if table.names == [""] * 4 and table.title.startswith("%") and _DIRECTION.match(table.title):
-        table.names = [*_ROLES, "time"]  # as KONECT has them
+        table.names = [*_ROLES, "time"]
 
 
 def _integer_type(table: Table) -> np.dtype[Any] | None:
@@ -180,6 +189,7 @@ def _integer_type(table: Table) -> np.dtype[Any] | None:
 
 
 def _batches(table: Table, kind: Names | np.dtype[Any], missing: Missing) -> Iterator[list[Array]]:
+    """The rows of all parts, as `Cells.batches` gives them, checked against what the file says."""
     total = 0
     stage("Reading files", len(table.parts))
     for part in table.parts:
@@ -215,25 +225,24 @@ def _in_pieces(batches: Iterable[list[Array]], size: float) -> Iterator[Piece]:
 
 
 def _narrowed(keys: Array) -> Array:
-    """Half the memory, where it will do, saves more time than this takes."""
+    """The keys as int32 if they fit, as half the memory saves more time than this takes."""
     is_small = keys.dtype.kind == "i" and keys.min() >= -(2**31) and keys.max() < 2**31
     return keys.astype(np.int32) if is_small else keys
 
 
 def _numbered(batches: list[list[Array]]) -> Piece:
     """One piece from some batches, which are let go."""
-    sources, targets, *weights = zip(*batches, strict=True)
-    ends, joined = np.concatenate(sources + targets), list(map(np.concatenate, weights))
-    del batches[:], sources, targets, weights
+    sources, targets, *others = zip(*batches, strict=True)
+    ends = np.concatenate(sources + targets)
+    weights = np.concatenate(others[0]) if others else None
+    del batches[:], sources, targets, others
     keys, places = factorize(ends, "Vertex ids")
-    return [
-        keys.astype(np.int64) if keys.dtype == np.int32 else keys,
-        places.reshape(2, -1),
-        *joined,
-    ]
+    keys = keys.astype(np.int64) if keys.dtype == np.int32 else keys
+    return Piece(keys, places.reshape(2, -1), weights)
 
 
 def _stated_direction(table: Table) -> bool | None:
+    """Whether the comments above the edges call them directed, or None if they do not say."""
     if not (stated := _DIRECTION.search(table.title)):
         return None
     return stated[1] == "" or bool(stated[2])

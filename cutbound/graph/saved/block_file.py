@@ -50,7 +50,7 @@ def write_block_file(
     total_weight: float | None = None,
     notes: Mapping[str, Any] = {},
 ) -> None:
-    """`blocks` may have any size, and are taken one at a time. The total is found if not given."""
+    """Write blocks of any size, one at a time. Their total weight is found if it is not given."""
     id_type, id_bytes = encoded_vertices(ids, notes)
     entries, degrees, flags = [], [np.zeros(0, np.int32)], [np.zeros(0, bool)]
     n_arcs, weight_type, total = 0, "none", total_weight or 0
@@ -87,7 +87,7 @@ def _as_bytes(array: Array) -> bytes:
 
 
 class StoredBlocks(Blocks):
-    """Keeps the file open. It may be renamed, replaced or deleted meanwhile, but not on Windows."""
+    """The blocks of an open file. Except on Windows, it may be replaced or deleted meanwhile."""
 
     def __init__(self, file: BinaryIO) -> None:
         self.path, self._descriptor = Path(file.name).absolute(), os.dup(file.fileno())
@@ -155,7 +155,7 @@ class StoredBlocks(Blocks):
         return block
 
     def edges(self) -> Edges:
-        """All of them, in memory."""
+        """Read every block, for a graph that is needed in memory."""
         m, is_unit, count = self.header.n_edges, self.header.weight_type == "none", 0
         check_fits(m)
         arrays = [np.empty(m, np.int32), np.empty(m, np.int32)]

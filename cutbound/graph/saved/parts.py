@@ -71,7 +71,7 @@ def _cell(value: Any) -> Any:
 
 
 def decoded_vertices(data: Array, header: Header) -> tuple[Array | None, dict[str, Any]]:
-    """The ids and the notes."""
+    """The ids and the notes in the vertices' part of a file. Old versions have no notes."""
     if header.version < 3:
         return decoded_ids(data, header.id_type, header.n), {}
     require(len(data) >= _SIZE.size, "its ids cannot be read")

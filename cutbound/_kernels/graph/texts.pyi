@@ -1,0 +1,3 @@
+from ..._typing import Array
+
+def text_order(texts: list[str]) -> Array: ...
