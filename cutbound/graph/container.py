@@ -190,7 +190,7 @@ class Graph(Structure):
         [31, 45]
         """
         added = {name: self._column(name, values) for name, values in columns.items()}
-        notes = self._notes() | {"columns": {**self.columns, **added}}
+        notes: dict[str, Any] = self._notes() | {"columns": {**self.columns, **added}}
         return Graph(Structure(self.n, self._source, self._ids, **notes))
 
     def _column(self, name: str, values: Any) -> Array:
