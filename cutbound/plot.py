@@ -2,9 +2,9 @@
 
 import io
 import math
-from itertools import pairwise
+import threading
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from .errors import InputError
 
 try:
+    import matplotlib
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
     from matplotlib.ticker import MaxNLocator, PercentFormatter, StrMethodFormatter
@@ -23,12 +24,10 @@ from ._disk import replacing
 from ._shares import at_least, at_most, confidence_level
 from ._typing import Array, PathLike
 from .bounds import binary_bound, explicit_bound, implicit_bound, r_max
+from .certificates.certificate import Certificate
+from .certificates.goals import Goal
+from .certificates.planning import LabelsNeeded
 from .evaluation.figure import suite
-
-if TYPE_CHECKING:
-    from .certificates.certificate import Certificate
-    from .certificates.goals import Goal
-    from .certificates.planning import LabelsNeeded
 
 __all__ = [
     "cut_bounds",
@@ -43,10 +42,12 @@ __all__ = [
 ]
 
 _BOUND, _ERROR, _THIRD, _MARK = "#0072b2", "#d55e00", "#009e73", "#555555"
-_FORMATS = ("png", "svg", "pdf")
+# Each format, with what leaves its date out, so that one figure always gives the same bytes.
+_FORMATS: dict[str, Any] = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
+SETTINGS_LOCK = threading.RLock()  # Matplotlib's settings are global
 
 
-def progress(goal: "Goal", *, ax: Axes | None = None) -> Figure:
+def progress(goal: Goal, *, ax: Axes | None = None) -> Figure:
     """The labels that a campaign spent, against the errors left or the members found.
 
     Parameters
@@ -71,39 +72,36 @@ def progress(goal: "Goal", *, ax: Axes | None = None) -> Figure:
     >>> figure = progress(campaign.certify().goal)
     """
     estimated = [step for step in goal.history if step.n_left is not None]
-    spent = [step.n_labels for step in estimated]
+    places = [step.n_labels for step in estimated]
+    spent = [0, *(step.n_labels for step in goal.history)]
     if goal.min_recall is None:
         ax = _panel(ax, "Rows that reviewers looked at", "Wrong labels left")
         left = [step.n_left or 0 for step in estimated]
-        ax.plot(spent, left, "o--", color=_ERROR, label="Estimated after each batch")
-        allowed = math.floor((goal.max_error or 0) * goal.n_rows + 1e-9)
+        ax.plot(places, left, "o--", color=_ERROR, label="Estimated after each batch")
+        allowed = goal.allowed(goal.n_rows, 0)
         ax.axhline(allowed, color=_MARK, linestyle=":", label=f"The goal allows {allowed:,}")
         proved, label = goal.most_left, f"Proved: at most {goal.most_left:,}"
     else:
         ax = _panel(ax, "Rows that reviewers looked at", "Members")
-        found = [(0, 0), *((step.n_labels, step.n_found) for step in goal.history)]
-        ax.plot(*zip(*found, strict=True), "o-", color=_THIRD, label="Found")
+        found = [0, *(step.n_found for step in goal.history)]
+        ax.plot(spent, found, "o-", color=_THIRD, label="Found")
         totals = [step.n_found + (step.n_left or 0) for step in estimated]
-        ax.plot(spent, totals, "--", color=_ERROR, label="All members, estimated")
+        ax.plot(places, totals, "--", color=_ERROR, label="All members, estimated")
         proved = goal.n_found + goal.most_left
         label = f"All members, proved: at most {proved:,}"
     ax.plot(goal.n_labels, proved, "D", color=_BOUND, markersize=8, label=label, clip_on=False)
-    for before, step in pairwise((None, *goal.history)):
-        if step is not None and step.kind == "check":
-            start = 0 if before is None else before.n_labels
+    for start, step in zip(spent, goal.history, strict=False):
+        if step.kind == "check":
             ax.axvspan(start, step.n_labels, color="0.92", zorder=0, label="The random check")
     ax.set_xlim(0, 1.04 * max(goal.n_labels, 1))
     ax.set_ylim(0, 1.1 * max(ax.dataLim.y1, 1))
-    for axis in ax.xaxis, ax.yaxis:
-        axis.set_major_locator(MaxNLocator(6, integer=True))
-        axis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
     # The members found rise to the right, and the errors left fall.
     corner = "upper right" if goal.min_recall is None else "lower right"
     return _finished(ax, in_percent=False, corner=corner)
 
 
 def trusted(
-    certificate: "Certificate", max_error: float | None = None, *, ax: Axes | None = None
+    certificate: Certificate, max_error: float | None = None, *, ax: Axes | None = None
 ) -> Figure:
     """The share of the labels that `Certificate.trusted` gives at each rate. Marks `max_error`.
 
@@ -164,7 +162,7 @@ def trusted(
     return _finished(ax, corner="upper left")
 
 
-def learning_curve(needed: "LabelsNeeded", *, ax: Axes | None = None) -> Figure:
+def learning_curve(needed: LabelsNeeded, *, ax: Axes | None = None) -> Figure:
     """The measured errors, the range of bounds to expect, and where it meets the target.
 
     Parameters
@@ -349,9 +347,6 @@ def online(
     if bounds is not None:
         ax.plot(columns[0], columns[2], "--", color=_BOUND, label="Bound")
     ax.set_title(f"Online prediction: mistakes{'' if bounds is None else ' against their bound'}")
-    for axis in ax.xaxis, ax.yaxis:
-        axis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
-        axis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
     return _finished(ax, in_percent=False)
 
 
@@ -371,11 +366,17 @@ def save(figure: Figure, path: PathLike) -> None:
     >>> with tempfile.TemporaryDirectory() as folder:
     ...     save(online([1, 2], [0, 1]), f"{folder}/mistakes.svg")
     """
-    # In memory, as Matplotlib's PDF writer hides a failed write behind an error of its own.
-    picture = io.BytesIO()
-    figure.savefig(picture, format=file_format(path), dpi=150)
+    picture = rendered(figure, file_format(path))
     with replacing(Path(path)) as draft:
-        draft.write_bytes(picture.getvalue())
+        draft.write_bytes(picture)
+
+
+def rendered(figure: Figure, format: str) -> bytes:
+    """A picture's bytes. Matplotlib's own writer of PDF files would hide a full disk."""
+    picture = io.BytesIO()
+    with SETTINGS_LOCK, matplotlib.rc_context({"svg.hashsalt": "cutbound"}):
+        figure.savefig(picture, format=format, dpi=150, metadata=_FORMATS[format])
+    return picture.getvalue()
 
 
 def file_format(path: PathLike) -> str:
@@ -414,6 +415,10 @@ def _finished(ax: Axes, *, in_percent: bool = True, corner: Any = "best") -> Fig
     ax.set_ylim(0, 1.05 * ax.get_ylim()[1])
     if in_percent:
         ax.yaxis.set_major_formatter(PercentFormatter(1))
+    else:
+        for axis in ax.xaxis, ax.yaxis:
+            axis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
+            axis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
     ax.legend(loc=corner)
     # The axes may belong to a subfigure.
     return ax.figure.figure

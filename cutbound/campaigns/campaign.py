@@ -320,7 +320,7 @@ class Campaign:
 
     def __repr__(self) -> str:
         if (target := self.plan.target) is not None:
-            return f"Campaign(batch {self.batch}, {target})"
+            return f"Campaign(batch {self.batch}, {target.wanted})"
         return f"Campaign(batch {self.batch} of {self.plan.batches}, budget {self.plan.budget:,})"
 
     def __str__(self) -> str:

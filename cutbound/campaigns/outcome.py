@@ -111,8 +111,8 @@ class Outcome:
             trained = self.ledger.record.batches[: self.freeze.n_batches]
             place = budget - sum(len(batch.nodes) for batch in trained) - self.freeze.n_checked
             most_hidden = review.most_hidden_at(min(max(place, 0), review.frontier))
-        return Goal.of(
-            replace(self._target, focus=self.ledger.focus),
+        return Goal(
+            **vars(replace(self._target, focus=self.ledger.focus)),
             met=self.n_excess <= 0,
             n_rows=review.n_rows,
             most_left=most_hidden + self._n_skipped,

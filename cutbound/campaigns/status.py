@@ -2,6 +2,7 @@
 
 from html import escape
 
+from ..certificates.wording import html_table
 from .ledger import Ledger
 from .record import CHECK, GUIDED, RANDOM, REVIEW
 
@@ -15,7 +16,7 @@ _PURPOSES = {
 
 def status_lines(ledger: Ledger) -> list[str]:
     plan, batches = ledger.record.plan, ledger.record.batches
-    aims = [] if plan.target is None else [f"Goal: {plan.target}."]
+    aims = [] if plan.target is None else [f"Goal: {plan.target.wanted}."]
     aims += [] if plan.budget is None else [f"Budget: {plan.budget:,} labels."]
     lines = [" ".join([*aims, f"The seed is {plan.seed}."])]
     if not batches:
@@ -47,10 +48,4 @@ def status_page(ledger: Ledger) -> str:
     for number, batch in enumerate(ledger.record.batches, 1):
         counts = len(batch.nodes), batch.answers.count(None), ledger.n_corrected(batch)
         table.append([str(number), _PURPOSES[batch.kind], *(f"{each:,}" for each in counts)])
-    heading, *body = (
-        "".join(f"<{tag}>{cell}</{tag}>" for cell in cells)
-        for tag, cells in zip(["th"] + ["td"] * (len(table) - 1), table, strict=True)
-    )
-    text = "<br>".join(map(escape, status_lines(ledger)))
-    rows = "".join(f"<tr>{cells}</tr>" for cells in body)
-    return f"<p>{text}</p><table><thead><tr>{heading}</tr></thead><tbody>{rows}</tbody></table>"
+    return f"<p>{'<br>'.join(map(escape, status_lines(ledger)))}</p>{html_table(table)}"

@@ -10,7 +10,7 @@ import math
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -23,6 +23,8 @@ from ..bounds.tails import most_hidden_errors
 from ..errors import InputError
 from .check import Check
 from .tail import count, log_risk
+
+_OMIT = [(None, "")]  # the advice to leave an option out
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,7 @@ class Target:
 
     @property
     def is_recall(self) -> bool:
+        """Whether the goal is to find the members of a class."""
         return self.min_recall is not None
 
     def allowed(self, n_rows: int, n_found: int) -> int:
@@ -56,13 +59,12 @@ class Target:
             return math.floor(_exact(self.max_error) * n_rows)
         return math.floor(n_found * (1 / _exact(self.min_recall) - 1))
 
-    def __str__(self) -> str:
+    @property
+    def wanted(self) -> str:
+        """The goal in a few words, such as "at most 3% wrong"."""
         if self.min_recall is None:
             return f"at most {_percentage(self.max_error)} wrong"
         return f"at least {_percentage(self.min_recall)} of {self.focus!r} found"
-
-
-_OMIT = [(None, "")]
 
 
 @dataclass(frozen=True, eq=False)
@@ -154,8 +156,8 @@ class Step(NamedTuple):
     n_left: float | None
 
 
-@dataclass(frozen=True, repr=False)
-class Goal:
+@dataclass(frozen=True, repr=False, kw_only=True)
+class Goal(Target):
     """A goal for the whole table, in which the reviewed rows are right, and what was proved of it.
 
     Attributes
@@ -196,10 +198,6 @@ class Goal:
     """
 
     met: bool
-    max_error: float | None
-    focus: Any
-    min_recall: float | None
-    delta: float
     n_rows: int
     most_left: int
     n_labels: int
@@ -210,21 +208,12 @@ class Goal:
     n_later: int = 0
     history: tuple[Step, ...] = ()
 
-    @classmethod
-    def of(cls, target: Target, **figures: Any) -> Self:
-        return cls(**vars(target), **figures)
-
     @property
     def bound(self) -> float:
         """The most that the share of wrong labels can be, or the least that the recall can."""
         if self.min_recall is None:
             return self.most_left / self.n_rows
         return self.n_found / (self.n_found + self.most_left) if self.most_left else 1.0
-
-    @property
-    def wanted(self) -> str:
-        """The goal in a few words, such as "at most 3% wrong"."""
-        return str(self._target)
 
     @property
     def statement(self) -> str:
@@ -260,7 +249,7 @@ class Goal:
     @property
     def next_step(self) -> str:
         """What to do now, in a sentence or two."""
-        if self.n_skipped > self._target.allowed(self.n_rows, self.n_found):
+        if self.n_skipped > self.allowed(self.n_rows, self.n_found):
             return (
                 f"The {self.n_skipped:,} skipped rows count against the goal, and are more than it "
                 "allows. Have them answered."
@@ -278,10 +267,6 @@ class Goal:
         if self.min_recall is not None:
             return "The goal needs no more review. Members that are only predicted do not count."
         return "Nothing is left to review."
-
-    @property
-    def _target(self) -> Target:
-        return Target(self.max_error, self.focus, self.min_recall, self.delta)
 
     def __str__(self) -> str:
         verdict = f"The goal of {self.wanted} is {'met' if self.met else 'not met yet'}."
@@ -325,8 +310,8 @@ def review_after(
         most_left = allowed if n_contested else int(review.bounds[review.stop])
     mask = check.is_unlabeled.copy()
     mask[np.setdiff1d(order[accepted], [*changed, *check.focus_rows.skipped])] = False
-    goal = Goal.of(
-        target,
+    goal = Goal(
+        **vars(target),
         met=not mask.any(),
         n_rows=n,
         most_left=most_left,

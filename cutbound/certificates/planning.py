@@ -102,6 +102,7 @@ def labels_needed(
     known: LabelsLike | None = None,
     rng: Seed = 0,
     n_jobs: int | None = None,
+    client: Any = None,
     progress: bool | None = None,
 ) -> LabelsNeeded:
     """Estimate how many random labels would bring the holdout bound down to `target`.
@@ -113,7 +114,7 @@ def labels_needed(
     ----------
     target
         The bound that you want, as a share between 0 and 1.
-    labels, delta, learner, features, machine_labels, class_weight, known
+    labels, delta, learner, features, machine_labels, class_weight, known, client
         As for `certify`.
 
     Returns
@@ -135,12 +136,16 @@ def labels_needed(
     if n_answered < _LEAST_LABELS:
         raise InputError(f"A learning curve needs {_LEAST_LABELS} labels, not {n_answered}.")
     with reporting("Measuring the learning curve", progress):
-        options = {
-            "features": features,
-            "machine_labels": machine_labels,
-            "class_weight": class_weight,
-        }
-        trainer = Trainer.of(graph, learner, Streams(rng), thread_count(n_jobs), **options)
+        trainer = Trainer.of(
+            graph,
+            learner,
+            Streams(rng),
+            thread_count(n_jobs),
+            features=features,
+            machine_labels=machine_labels,
+            class_weight=class_weight,
+            client=client,
+        )
         trainer.check_classes(sample.given)
         sizes, errors = _learning_curve(trainer, sample)
 

@@ -30,17 +30,22 @@ def as_html(certificate: "Certificate", class_rows: dict[Any, dict[str, Any]]) -
     """The certificate's text as HTML for a notebook, which supplies the style."""
     table, notes = _class_table(certificate, class_rows)
     first, *rest = map(escape, _opening(certificate))
-    head, *body = (
-        "<tr>" + "".join(f"<{tag}>{escape(cell)}</{tag}>" for cell in row) + "</tr>"
-        for tag, row in zip(["th"] + ["td"] * len(table), table, strict=False)
-    )
     # Without these classes, a notebook would typeset a name such as $x$ as mathematics.
     return (
         f'<div class="tex2jax_ignore mathjax_ignore"><p><b>{first}</b></p>'
-        f"<p>{'<br>'.join(rest)}</p>"
-        f"<table><thead>{head}</thead><tbody>{''.join(body)}</tbody></table>"
+        f"<p>{'<br>'.join(rest)}</p>{html_table(table)}"
         f"<p><small>{'<br>'.join(map(escape, notes))}</small></p></div>"
     )
+
+
+def html_table(table: list[list[str]]) -> str:
+    """The rows of cells as HTML. The first row has the titles."""
+
+    def row(cells: list[str], tag: str) -> str:
+        return "<tr>" + "".join(f"<{tag}>{escape(cell)}</{tag}>" for cell in cells) + "</tr>"
+
+    body = "".join(row(cells, "td") for cells in table[1:])
+    return f"<table><thead>{row(table[0], 'th')}</thead><tbody>{body}</tbody></table>"
 
 
 def _opening(certificate: "Certificate") -> list[str]:

@@ -15,7 +15,7 @@ from .._progress import reporting
 from ..errors import InputError
 from .address_space import fit_address_space
 from .inputs import telling_how_files_are_read
-from .outputs import guarding_outputs, writes_to_standard_output
+from .outputs import check_outputs, writes_to_standard_output
 from .parser import build_parser
 from .terminal import BAD_INPUT, BROKEN_PIPE, INTERRUPTED, TERMINATED, in_option_terms, tell
 
@@ -58,9 +58,10 @@ def _tell_warning(options: Namespace, warning: Warning | str, *_: object) -> Non
 
 
 def _run(options: Namespace) -> int:
+    check_outputs(options)
     # A table on standard output must have it to itself.
     aside = redirect_stdout(sys.stderr) if writes_to_standard_output(options) else nullcontext()
-    with guarding_outputs(options), aside, telling_how_files_are_read():
+    with aside, telling_how_files_are_read():
         return options.run(options) or 0
 
 

@@ -133,6 +133,9 @@ def add_method(command: argparse.ArgumentParser) -> None:
 
 
 def add_learning(command: argparse.ArgumentParser) -> None:
+    add_classes(command)
+    add_machine_labels(command)
+    command.add_argument("--scheduler", metavar="ADDRESS", help="a Dask scheduler to learn on")
     command.add_argument(
         "--known",
         action="append",
@@ -153,3 +156,4 @@ def add_learning(command: argparse.ArgumentParser) -> None:
         metavar="W",
         help="favour rare classes: balanced, or CLASS=WEIGHT,...",
     )
+    add_table_options(command, "known")

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import cutbound as cb
 
-from .inputs import reading
+from .inputs import features_of, reading
 
 if TYPE_CHECKING:
     from .. import Graph, PredictionTable, Sheet
@@ -60,6 +60,21 @@ def predictions_of(options: Namespace) -> "PredictionTable":
         return cb.read_predictions(path, classes=options.classes, **keywords)
 
 
+def learning_of(options: Namespace, graph: "Graph", has_features: bool = True) -> dict[str, Any]:
+    """The arguments that say what to learn from and how, for `certify` and `Campaign`."""
+    return {
+        "known": sheet_of(options, "known", graph),
+        "features": features_of(options, graph) if has_features else None,
+        "machine_labels": machine_labels_of(options, graph),
+        "class_weight": _class_weight(options),
+        "learner": options.learner,
+        "delta": options.delta,
+        "rng": options.seed,
+        "n_jobs": options.jobs,
+        "client": options.scheduler,
+    }
+
+
 def machine_labels_of(options: Namespace, graph: "Graph") -> Any:
     """The names of their columns, or the table in their file."""
     source = options.machine_labels
@@ -67,6 +82,19 @@ def machine_labels_of(options: Namespace, graph: "Graph") -> Any:
         return source
     with reading(options, "machine_labels") as keywords:
         return cb.read_predictions(source, **keywords)
+
+
+def _class_weight(options: Namespace) -> str | dict[str, float] | None:
+    items = [item for word in options.class_weight or [] for item in word.split(",")]
+    if not items:
+        return None
+    if set(items) == {"balanced"}:
+        return "balanced"
+    try:
+        return {name: float(weight) for name, weight in (item.rsplit("=", 1) for item in items)}
+    except ValueError:
+        fault = "takes balanced, or a list such as spam=5,ham=1."
+        raise cb.InputError(fault, argument="class_weight") from None
 
 
 def _paths(options: Namespace, name: str) -> list[str]:

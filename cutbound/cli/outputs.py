@@ -1,8 +1,10 @@
 """The files that a command writes, and the one rule for where it may.
 
-An output replaces only a file that cutbound wrote and that nobody has touched since.
+An output replaces only a file that cutbound wrote and that nobody has touched since. A file that
+has lost the mark of that, as a copy has, is accepted if it holds just what would be written.
 """
 
+import filecmp
 import os
 from argparse import Namespace
 from collections.abc import Iterator
@@ -12,7 +14,7 @@ from typing import Any
 
 import cutbound as cb
 
-from .._disk import descriptor_of, identity
+from .._disk import descriptor_of, identity, scratch_folder
 from .._marks import is_untouched, mark
 from ..errors import InputError
 from .common_options import Extended, Output
@@ -21,28 +23,6 @@ _STREAMS = {1: "standard output", 2: "standard error"}
 # The options whose words are never the names of files.
 _NO_FILES = ("missing", "missing_id", "source", "sink", "focus", "classes")
 _SAVED_GRAPH = b"\x89CBG"
-
-
-@contextmanager
-def guarding_outputs(options: Namespace) -> Iterator[None]:
-    """Refuse an output that would destroy something, and then mark those that were written."""
-    check_outputs(options)
-    outputs = _outputs(options).values()
-    paths = [Path(name) for name in outputs if not isinstance(name, Extended)]
-    before = list(map(_state, paths))
-
-    def mark_written() -> None:
-        for path, state in zip(paths, before, strict=True):
-            # An output is a new file that took the old one's place, so it has another identity.
-            if descriptor_of(path) is None and _state(path) not in (None, state):
-                mark(path)
-
-    try:
-        yield
-    except OSError:
-        mark_written()  # those that were written before a disk filled up, or a pipe closed
-        raise
-    mark_written()
 
 
 def check_outputs(options: Namespace) -> None:
@@ -67,13 +47,39 @@ def check_outputs(options: Namespace) -> None:
             _check_ending(option, name)
         if use := use_of.get(file) or _stream_to(path):
             raise InputError(f"{name} is also {use}. Write to another file.")
-        if not isinstance(name, Extended) and not _is_replaceable(path):
-            raise InputError(
-                f"{name} exists, and is not an untouched output of cutbound, so it may hold "
-                "someone's work. Name a new file, or delete this one first."
-            )
         if file is not None:
             use_of[file] = "another output"
+
+
+@contextmanager
+def writing(name: str) -> Iterator[str | Path]:
+    """The path to write an output to. If its file may hold someone's work, that is a scratch file.
+
+    It must then turn out the same as the user's file, which stays as it is.
+    """
+    path = Path(name)
+    if _is_replaceable(path):
+        yield name
+    else:
+        with scratch_folder() as folder:
+            yield (draft := folder / path.name)
+            if not filecmp.cmp(draft, path, shallow=False):
+                raise _in_the_way(name)
+    if descriptor_of(path) is None and path.is_file():
+        mark(path)
+
+
+def check_replaceable(name: str) -> None:
+    """Refuse at once, for an output that is too large to write twice."""
+    if not _is_replaceable(Path(name)):
+        raise _in_the_way(name)
+
+
+def write_output(options: Namespace, columns: dict[str, Any]) -> None:
+    """Write the table of -o, if one was asked for."""
+    if options.output:
+        with writing(options.output) as path:
+            cb.write_table(path, columns)
 
 
 def writes_to_standard_output(options: Namespace) -> bool:
@@ -83,7 +89,8 @@ def writes_to_standard_output(options: Namespace) -> bool:
 def draw(options: Namespace, figure: str, *arguments: Any, **keywords: Any) -> None:
     """Save the figure of that name in `cutbound.plot`, if one was asked for."""
     if options.plot:
-        cb.plot.save(getattr(cb.plot, figure)(*arguments, **keywords), options.plot)
+        with writing(options.plot) as path:
+            cb.plot.save(getattr(cb.plot, figure)(*arguments, **keywords), path)
 
 
 def _outputs(options: Namespace) -> dict[str, Output]:
@@ -128,5 +135,8 @@ def _is_replaceable(path: Path) -> bool:
     return is_untouched(path)
 
 
-def _state(path: Path) -> Any:
-    return identity(path) if path.is_file() else None
+def _in_the_way(name: str) -> InputError:
+    return InputError(
+        f"{name} exists, and is not an untouched output of cutbound, so it may hold someone's "
+        "work. Name a new file, or delete this one first."
+    )

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import cutbound as cb
 
 from .._shares import at_most
-from .outputs import check_outputs, draw
+from .outputs import draw, write_output, writing
 from .terminal import NO_BOUND, report, tell
 
 if TYPE_CHECKING:
@@ -27,6 +27,16 @@ def check_rates(options: Namespace) -> None:
             raise cb.InputError(fault, argument=name)
 
 
+def method_options(options: Namespace) -> dict[str, Any]:
+    """The arguments of `certify` that choose its method. Refuses the options of another one."""
+    for name in "trusted", "sets", "target", "plot":
+        if options.method != "holdout" and getattr(options, name, None) is not None:
+            raise cb.InputError("is for --method holdout.", argument=name)
+    if options.method != "cut" and options.as_published:
+        raise cb.InputError("is for --method cut.", argument="as_published")
+    return {"method": options.method, "as_published": options.as_published}
+
+
 def deliver(
     options: Namespace,
     result: "Certificate",
@@ -34,7 +44,6 @@ def deliver(
     needed: "LabelsNeeded | None" = None,
 ) -> int:
     """Print the result and write its outputs. Returns the exit status."""
-    check_outputs(options)  # again, as someone may have saved one of them during the work
     if result.goal is None and options.max_error is not None:
         result = result.with_goal(options.max_error)
     lines, columns = [str(result)], {}
@@ -56,9 +65,10 @@ def deliver(
         figures |= {"labels_needed": needed.total, "labels_needed_range": [needed.low, needed.high]}
     if options.output:
         table = result.to_columns(**columns)
-        cb.write_table(options.output, table | {"confidence": table["confidence"].round(4)})
+        write_output(options, table | {"confidence": table["confidence"].round(4)})
     if options.report:
-        result.report(options.report, inputs=_inputs(options), max_error=options.trusted)
+        with writing(options.report) as path:
+            result.report(path, inputs=_inputs(options), max_error=options.trusted)
     report(options, "\n".join(lines), result.to_dict() | figures if options.json else {})
     if needed is not None:
         draw(options, "learning_curve", needed)

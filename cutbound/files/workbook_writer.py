@@ -3,6 +3,7 @@
 import math
 import zipfile
 from collections.abc import Mapping, Sequence
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ _LONGEST_CELL = 32_767  # Excel's own limit
 _MOST_UNPACKED_BYTES = 500_000_000  # or it could not be read back
 _TOO_LARGE = "Save the table as CSV or Parquet."
 _WIDTH, _WIDEST = 16, 80
+_CREATED = datetime(2000, 1, 1)  # and not now, so that one table always gives the same bytes
 
 
 def write_workbook(
@@ -27,6 +29,7 @@ def write_workbook(
     check_shape(1 + n_rows, len(columns))
     with scratch_folder() as folder:
         book = xlsxwriter.Workbook(path, {"tmpdir": folder})
+        book.set_properties({"created": _CREATED})
         sheet = book.add_worksheet()
         text, number = (book.add_format({"num_format": form}) for form in ("@", "General"))
         bold = book.add_format({"bold": True, "num_format": "@"})

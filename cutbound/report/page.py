@@ -1,12 +1,10 @@
 """Fills the template with a certificate's facts."""
 
 import base64
-import io
 import re
-import threading
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import jinja2
 import matplotlib.style
@@ -18,20 +16,17 @@ from .._disk import replacing
 from .._shares import at_least, at_most, confidence_level
 from .._typing import PathLike
 from ..certificates import wording
+from ..certificates.certificate import Certificate
 from ..errors import InputError
 from .layout import class_rows, confusion_matrix, darkest_doubt, shade, treemap
-
-if TYPE_CHECKING:
-    from ..certificates.certificate import Certificate
 
 _LONGEST_NAME = 160
 # Controls, halves of surrogate pairs, and the marks that would reorder the text around them.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-_STYLE_LOCK = threading.Lock()  # Matplotlib's settings are global
 
 
 def write_report(
-    certificate: "Certificate",
+    certificate: Certificate,
     path: PathLike,
     *,
     inputs: Mapping[str, str] | None = None,
@@ -73,7 +68,7 @@ def check_name(path: PathLike) -> None:
         raise InputError("A report's name must end in .html or .htm.", file=path)
 
 
-def _page(certificate: "Certificate", inputs: dict[str, str], max_error: float | None) -> str:
+def _page(certificate: Certificate, inputs: dict[str, str], max_error: float | None) -> str:
     goal, is_reviewed = certificate.goal, certificate.is_reviewed
     facts = certificate.to_dict(clusters=not is_reviewed)
     has_curve = certificate.has_trusted_subsets and certificate.reason is None and not is_reviewed
@@ -123,12 +118,11 @@ def _template() -> jinja2.Template:
 
 def _picture(draw: Callable[..., Figure], *arguments: Any) -> str:
     """A plot as a data URL. Neither the user's settings nor the date change its bytes."""
-    picture = io.BytesIO()
-    with _STYLE_LOCK, matplotlib.style.context(["default", {"svg.hashsalt": "cutbound"}]):
+    with plot.SETTINGS_LOCK, matplotlib.style.context("default"):
         figure = Figure(figsize=(7.6, 3.4), layout="constrained")
         draw(*arguments, ax=figure.add_subplot())
-        figure.savefig(picture, format="svg", metadata={"Date": None})
-    return "data:image/svg+xml;base64," + base64.b64encode(picture.getvalue()).decode()
+        picture = plot.rendered(figure, "svg")
+    return "data:image/svg+xml;base64," + base64.b64encode(picture).decode()
 
 
 def _settings(values: Mapping[str, Any]) -> str:

@@ -7,7 +7,8 @@ import openpyxl
 import pytest
 from oracles import DATA
 
-from cutbound.cli import main, results
+import cutbound as cb
+from cutbound.cli import main
 
 EDGES, LABELS = (str(DATA / "files" / name) for name in ("edges_comma.csv", "labels.csv"))
 OUTPUTS = [
@@ -15,6 +16,7 @@ OUTPUTS = [
     (["certify", EDGES, LABELS, "-o"], "out.xlsx"),
     (["certify", EDGES, LABELS, "--report"], "out.html"),
     (["certify", EDGES, LABELS, "--plot"], "out.svg"),
+    (["certify", EDGES, LABELS, "--plot"], "out.pdf"),
     (["sample", EDGES, "3", "-o"], "out.csv"),
     (["cut", EDGES, "-o"], "out.parquet"),
 ]
@@ -33,6 +35,14 @@ def test_an_output_is_replaced_until_someone_edits_it(tmp_path, capsys, command,
         os.utime(file, ns=(status.st_atime_ns, status.st_mtime_ns))
 
 
+@pytest.mark.parametrize(("command", "name"), OUTPUTS, ids=[f"{c[0]} {n}" for c, n in OUTPUTS])
+def test_an_output_that_lost_its_mark_is_known_by_its_content(tmp_path, command, name):
+    file, seed = tmp_path / name, ["--seed", "0"]
+    status = main([*command, str(file), *seed])
+    os.utime(file, (10**9, 10**9))  # as after a checkout, or on a disk that keeps whole seconds
+    assert main([*command, str(file), *seed]) == status != 2
+
+
 def test_a_sheet_that_cannot_be_parsed_is_kept_too(tmp_path):
     file = tmp_path / "sheet.xlsx"
     assert main(["sample", EDGES, "3", "-o", str(file)]) == 0
@@ -45,8 +55,13 @@ def test_a_sheet_that_cannot_be_parsed_is_kept_too(tmp_path):
 
 
 def test_a_file_that_is_saved_during_the_work_is_kept(tmp_path, monkeypatch):
-    file, check = tmp_path / "out.csv", results.check_outputs
-    monkeypatch.setattr(results, "check_outputs", lambda o: (shutil.copy(LABELS, file), check(o)))
+    file, certify = tmp_path / "out.csv", cb.certify
+
+    def while_someone_saves(*arguments, **keywords):
+        shutil.copy(LABELS, file)
+        return certify(*arguments, **keywords)
+
+    monkeypatch.setattr(cb, "certify", while_someone_saves)
     for _ in range(2):
         assert main(["certify", EDGES, LABELS, "-o", str(file)]) == 2
         assert file.read_bytes() == (DATA / "files" / "labels.csv").read_bytes()

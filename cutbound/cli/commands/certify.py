@@ -6,9 +6,7 @@ from typing import Any
 import cutbound as cb
 
 from ..common_options import (
-    add_classes,
     add_learning,
-    add_machine_labels,
     add_max_error,
     add_method,
     add_predates_draw,
@@ -16,10 +14,9 @@ from ..common_options import (
     new_command,
     rate,
 )
-from ..inputs import features_of, graph_of
-from ..label_inputs import labeling_of, machine_labels_of, sheet_of
-from ..results import check_rates, deliver
-from ..settings import certificate_options, class_weight_of
+from ..inputs import graph_of
+from ..label_inputs import labeling_of, learning_of, sheet_of
+from ..results import check_rates, deliver, method_options
 from ..table_options import add_edges, add_table_options
 
 
@@ -38,8 +35,6 @@ def add_to(commands: Any) -> None:
     add_max_error(command)
     add_method(command)
     add_learning(command)
-    add_classes(command)
-    add_machine_labels(command)
     add_predates_draw(command, "the features and the machine labels")
     command.add_argument(
         "--predictions", action="append", metavar="FILE", help="certify this labeling instead"
@@ -51,32 +46,28 @@ def add_to(commands: Any) -> None:
     command.add_argument(
         "--assume-random", action="store_true", help="vouch that the sample was drawn uniformly"
     )
-    command.add_argument("--scheduler", metavar="ADDRESS", help="a Dask scheduler to learn on")
     command.add_argument(
         "--target",
         type=rate,
         metavar="RATE",
         help="also estimate the labels needed for this bound; --plot then draws the learning curve",
     )
-    for name in "labels", "known", "predictions":
+    for name in "labels", "predictions":
         add_table_options(command, name)
 
 
 def run(options: Namespace) -> int:
     check_rates(options)
-    settings = certificate_options(options)
+    method = method_options(options)
     if options.method != "holdout" and options.max_error is not None:
         raise cb.InputError("is for --method holdout.", argument="max_error")
     graph = graph_of(options)
-    sheet, figures = sheet_of(options, "labels", graph), {"symmetrize": graph.symmetrize}
-    inputs = {"known": sheet_of(options, "known", graph), "features": features_of(options, graph)}
+    sheet, learning = sheet_of(options, "labels", graph), learning_of(options, graph)
     if sheet is not None and any(sheet.campaign.tolist()):
         raise cb.InputError(
             "This is the sheet of a campaign. Move it into a folder, and certify it there, with "
             f"cutbound next {options.edges} {options.labels[0]}."
         )
-    inputs["class_weight"] = class_weight_of(options)
-    inputs["machine_labels"] = machine_labels_of(options, graph)
     result = cb.certify(
         graph,
         sheet,
@@ -85,12 +76,10 @@ def run(options: Namespace) -> int:
         n_classes=options.n_classes,
         assume_random=options.assume_random,
         predates_draw=options.predates_draw,
-        client=options.scheduler,
-        **inputs,
-        **settings,
+        **learning,
+        **method,
     )
-    if options.target is None:
-        return deliver(options, result, figures)
-    del settings["method"], settings["as_published"]
-    needed = cb.labels_needed(graph, sheet, options.target, **inputs, **settings)
-    return deliver(options, result, figures, needed)
+    needed = None
+    if options.target is not None:
+        needed = cb.labels_needed(graph, sheet, options.target, **learning)
+    return deliver(options, result, {"symmetrize": graph.symmetrize}, needed)

@@ -7,6 +7,7 @@ import cutbound as cb
 
 from ..common_options import Output, new_command
 from ..inputs import announced, reading_edges
+from ..outputs import check_replaceable
 from ..table_options import add_edge_options
 from ..terminal import report
 
@@ -26,6 +27,7 @@ def add_to(commands: Any) -> None:
 
 
 def run(options: Namespace) -> None:
+    check_replaceable(options.saved)
     settings = {"symmetrize": options.symmetrize, "memory": options.memory}
     with reading_edges(options) as keywords:
         graph = announced(options, cb.convert(options.edges, options.saved, **settings, **keywords))

@@ -9,6 +9,7 @@ from ...errors import InputError, blaming
 from ..common_options import add_jobs, add_output, add_seed, new_command
 from ..inputs import reading_edges
 from ..label_inputs import labels_of
+from ..outputs import write_output
 from ..table_options import add_edges, add_table_options
 from ..terminal import report, tell
 
@@ -128,8 +129,7 @@ def _without_terminals(options: Namespace, graph: "cb.Graph") -> "cb.Cut":
 
 
 def _report_cut(options: Namespace, cut: "cb.Cut") -> None:
-    if options.output:
-        cb.write_table(options.output, {"node": cut.ids, "label": cut.labels})
+    write_output(options, {"node": cut.ids, "label": cut.labels})
     status = "It is optimal."
     if cut.lower_bound != cut.value:
         status = f"No cut weighs less than {cut.lower_bound:,}."
@@ -138,9 +138,8 @@ def _report_cut(options: Namespace, cut: "cb.Cut") -> None:
 
 
 def _report_tree(options: Namespace, tree: "cb.Graph") -> None:
-    if options.output:
-        ends = {"source": tree.ids_at(tree.tails), "target": tree.ids_at(tree.heads)}
-        cb.write_table(options.output, ends | {"weight": tree.weights})
+    ends = {"source": tree.ids_at(tree.tails), "target": tree.ids_at(tree.heads)}
+    write_output(options, ends | {"weight": tree.weights})
     weights = tree.weights.tolist() + [0] * (tree.n_components != 1 or not tree.n_edges)
     figures = {"n_edges": tree.n_edges, "lightest": min(weights), "heaviest": max(weights)}
     text = (

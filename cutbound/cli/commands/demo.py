@@ -1,7 +1,7 @@
 """cutbound demo"""
 
 from argparse import Namespace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import cutbound as cb
 
@@ -14,12 +14,9 @@ from ..common_options import (
     new_command,
     rate,
 )
-from ..outputs import draw
-from ..settings import certificate_options
+from ..outputs import draw, writing
+from ..results import method_options
 from ..terminal import report
-
-if TYPE_CHECKING:
-    from ... import Certificate, Graph
 
 
 def add_to(commands: Any) -> None:
@@ -42,14 +39,19 @@ def add_to(commands: Any) -> None:
 
 
 def run(options: Namespace) -> None:
-    settings = certificate_options(options)
+    method = method_options(options)
+    settings = {"delta": options.delta, "learner": options.learner}
+    settings |= {"rng": options.seed, "n_jobs": options.jobs}
     graph, truth = cb.datasets.power_law(
         options.vertices, options.classes, mixing=0.2, rng=options.seed
     )
     labels = cb.datasets.hide_labels(truth, options.labeled, rng=options.seed)
-    sampled = cb.certify(graph, labels, n_classes=options.classes, **settings)
+    sampled = cb.certify(graph, labels, n_classes=options.classes, **method, **settings)
     sampled_error = float((sampled.labels != truth)[~sampled.given].mean())
-    reached = _campaign(options, graph, truth)
+    campaign = cb.Campaign(graph, max_error=options.max_error, **settings)
+    while len(batch := campaign.next_batch()):
+        campaign.record(dict(zip(batch.tolist(), truth[batch].tolist(), strict=True)))
+    reached = campaign.certify()
     error = float((reached.labels != truth).mean())
     lines = [
         f"A generated graph: {graph.n:,} vertices, {graph.n_edges:,} edges, {options.classes} "
@@ -64,24 +66,11 @@ def run(options: Namespace) -> None:
         f"True error, from the hidden labels: {sampled_error:.1%}.",
     ]
     if options.report:
-        (reached if options.method == "holdout" else sampled).report(options.report)
+        with writing(options.report) as path:
+            (reached if options.method == "holdout" else sampled).report(path)
     figures = {}
     if options.json:
-        campaign = reached.to_dict() | {"true_error": error}
-        figures = sampled.to_dict() | {"true_error": sampled_error, "campaign": campaign}
+        figures = sampled.to_dict() | {"true_error": sampled_error}
+        figures["campaign"] = reached.to_dict() | {"true_error": error}
     report(options, "\n".join(lines), figures)
     draw(options, "trusted", sampled)
-
-
-def _campaign(options: Namespace, graph: "Graph", truth: Any) -> "Certificate":
-    campaign = cb.Campaign(
-        graph,
-        max_error=options.max_error,
-        delta=options.delta,
-        learner=options.learner,
-        rng=options.seed,
-        n_jobs=options.jobs,
-    )
-    while len(batch := campaign.next_batch()):
-        campaign.record(dict(zip(batch.tolist(), truth[batch].tolist(), strict=True)))
-    return campaign.certify()

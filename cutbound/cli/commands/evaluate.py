@@ -20,6 +20,7 @@ from ..common_options import (
     new_command,
     rate,
 )
+from ..outputs import draw, writing
 from ..terminal import report, tell
 
 _TABLE_OPTIONS = {".md": "markdown", ".tex": "latex"}
@@ -129,8 +130,9 @@ def run(options: Namespace) -> None:
         )
     report(options, str(evaluation), {"summary": evaluation.summary, "rows": evaluation.rows})
     if options.markdown:
-        evaluation.to_markdown(options.markdown)
+        with writing(options.markdown) as path:
+            evaluation.to_markdown(path)
     if options.latex:
-        evaluation.to_latex(options.latex)
-    if options.plot:
-        cb.plot.save(cb.plot.suite(evaluation), options.plot)
+        with writing(options.latex) as path:
+            evaluation.to_latex(path)
+    draw(options, "suite", evaluation)

@@ -8,27 +8,24 @@ import cutbound as cb
 
 from ..common_options import (
     LEARNERS,
-    add_classes,
     add_jobs,
     add_learning,
-    add_machine_labels,
     add_max_error,
     add_results,
     add_seed,
     new_command,
     rate,
 )
-from ..inputs import features_of, graph_of
-from ..label_inputs import machine_labels_of, sheet_of
+from ..inputs import graph_of
+from ..label_inputs import learning_of
 from ..results import check_rates, deliver
-from ..settings import class_weight_of
-from ..table_options import add_edges, add_table_options
+from ..table_options import add_edges
 from ..terminal import report, tell
 
 if TYPE_CHECKING:
     from ... import Campaign, Graph
 
-_SETTINGS = ("budget", "max_error", "focus", "min_recall", "delta", "batches", "classes", "learner")
+_SETTINGS = ("budget", "max_error", "focus", "min_recall", "batches", "classes")
 _IDS_SHOWN = 10
 
 
@@ -51,21 +48,16 @@ def add_to(commands: Any) -> None:
     command.add_argument(
         "--batches", type=int, metavar="N", help="default: 6, or for a goal at most 15"
     )
-    add_classes(command)
     command.add_argument("--format", choices=["xlsx", "csv"], help="of the batches (default: xlsx)")
     command.add_argument(
         "--skip-blanks", action="store_true", help="take the batch's blank rows for can't tell"
     )
     add_results(command)
-    command.set_defaults(delta=None, labels_columns=())  # a campaign keeps its own delta
+    command.set_defaults(delta=None)  # a campaign keeps its own
     add_learning(command)
-    add_machine_labels(command)
     command.add_argument("--learner", choices=LEARNERS, help="default: diffusion")
-    command.add_argument("--scheduler", metavar="ADDRESS", help="learn on this Dask cluster")
     add_seed(command, None)
     add_jobs(command)
-    for name in "known", "machine_labels":
-        add_table_options(command, name)
 
 
 def run(options: Namespace) -> int:
@@ -75,9 +67,10 @@ def run(options: Namespace) -> int:
         options.table = True
     graph = graph_of(options)
     campaign, folder = _campaign(options, graph, is_begun=plan is not None)
-    n_rows = int((campaign.sheet.batches == campaign.batch).sum()) if options.skip_blanks else 0
-    if len(campaign.pending()) < n_rows:  # never of a batch that nobody has begun
-        campaign.record(dict.fromkeys(campaign.pending().tolist()))
+    blanks = campaign.pending().tolist()
+    # A batch that nobody has begun is never skipped.
+    if options.skip_blanks and len(blanks) < (campaign.sheet.batches == campaign.batch).sum():
+        campaign.record(dict.fromkeys(blanks))
     nodes = campaign.next_batch().tolist()
     new_file = campaign.save(folder, format=options.format)
     if len(skipped := campaign.skipped()):
@@ -95,7 +88,7 @@ def run(options: Namespace) -> int:
         "batch": campaign.batch,
         "batches": campaign.plan.batches,
         "seed": campaign.plan.seed,
-        "file": new_file and str(new_file),
+        "file": None if new_file is None else str(new_file),
         "nodes": nodes,
         "estimate": campaign.estimate(),
         "labels_to_come": campaign.labels_to_come(),
@@ -105,15 +98,9 @@ def run(options: Namespace) -> int:
 
 
 def _campaign(options: Namespace, graph: "Graph", is_begun: bool) -> tuple["Campaign", Path]:
-    arguments: dict[str, Any] = {name: getattr(options, name) for name in _SETTINGS} | {
-        "features": features_of(options, graph) if options.features or not is_begun else None,
-        "machine_labels": machine_labels_of(options, graph),
-        "known": sheet_of(options, "known", graph),
-        "class_weight": class_weight_of(options),
-        "rng": options.seed,
-        "n_jobs": options.jobs,
-        "client": options.scheduler,
-    }
+    # A campaign that has begun remembers the names of its features.
+    arguments = learning_of(options, graph, has_features=bool(options.features) or not is_begun)
+    arguments |= {name: getattr(options, name) for name in _SETTINGS}
     arguments = {name: value for name, value in arguments.items() if value is not None}
     path = Path(options.folder)
     reading: dict[str, Any] = {"missing": options.missing or None, "encoding": options.encoding}

@@ -16,7 +16,7 @@ from ...errors import InputError
 from ..common_options import ONLINE_METHODS, add_jobs, add_output, add_plot, add_seed, new_command
 from ..inputs import graph_of
 from ..label_inputs import labels_of
-from ..outputs import draw
+from ..outputs import draw, write_output
 from ..table_options import add_edges, add_table_options
 from ..terminal import report, show
 
@@ -81,9 +81,8 @@ def _replay(predictor: "cb.OnlinePredictor", labels: dict[Any, Any], options: Na
         known = {node: labels[node] for node in part} if options.plot else labels
         answers += predictor.run(part, known).tolist()
         history.append(_figures(predictor))
-    if options.output:
-        columns = {"node": order, "label": [labels[node] for node in order], "answer": answers}
-        cb.write_table(options.output, columns)
+    truth = [labels[node] for node in order]
+    write_output(options, {"node": order, "label": truth, "answer": answers})
     mistakes, rounds, bounds = zip(*(figures.values() for figures in history), strict=True)
     bound = "This method has no bound." if bounds[-1] is None else f"The bound is {bounds[-1]:,}."
     report(options, f"Mistakes: {mistakes[-1]:,} of {rounds[-1]:,} answers. {bound}", history[-1])

@@ -18,7 +18,7 @@ from ..common_options import (
 )
 from ..inputs import graph_of
 from ..label_inputs import machine_labels_of, sheet_of
-from ..settings import seed_of
+from ..outputs import writing
 from ..table_options import add_edges, add_table_options
 from ..terminal import report, show, tell
 
@@ -47,6 +47,8 @@ def add_to(commands: Any) -> None:
 
 
 def run(options: Namespace) -> None:
+    from ..._random import recordable_seed  # which loads NumPy
+
     if options.output and options.labels:
         raise cb.InputError("Pass -o for a new sheet or --add-to for an old one, not both.")
     graph = graph_of(options)
@@ -54,7 +56,7 @@ def run(options: Namespace) -> None:
     if earlier is not None and (any(earlier.campaign.tolist()) or (earlier.draws < 0).any()):
         raise cb.InputError(f"{options.labels} belongs to a campaign. Go on with cutbound next.")
     exclude = cb.Sheet.joined(each for each in (earlier, excluded) if each is not None)
-    seed = seed_of(options)
+    seed = recordable_seed(options.seed)
     sheet = cb.draw_sheet(graph, options.count, exclude=exclude, rng=seed)
     keywords = {"classes": options.classes, "machine_labels": machine_labels_of(options, graph)}
 
@@ -76,7 +78,7 @@ def run(options: Namespace) -> None:
             file = folder / Path(options.output or "sheet.csv").name
             cb.write_sheet(file, sheet, graph, **keywords)
             if options.output:
-                with replacing(Path(options.output)) as draft:
+                with writing(options.output) as path, replacing(Path(path)) as draft:
                     shutil.copyfile(file, draft)
             elif not options.json:
                 show(file.read_bytes().decode().removesuffix("\n"))
