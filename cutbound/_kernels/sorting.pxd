@@ -1,4 +1,4 @@
-from libc.stdint cimport uint64_t
+from libc.stdint cimport uint32_t, uint64_t
 
 cdef struct Key:
     uint64_t key
@@ -12,4 +12,6 @@ ctypedef fused item_t:
     Pair
 
 cdef int sort(item_t* data, item_t* spare, Py_ssize_t count, int low, int high) except -1 nogil
-cdef int merge_runs(item_t* data, item_t* spare, Py_ssize_t count, int low) except -1 nogil
+cdef int sort_pieces(
+    item_t* data, item_t* spare, const uint32_t* end, Py_ssize_t n_pieces, int low, int high
+) except -1 nogil

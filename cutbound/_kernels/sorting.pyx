@@ -2,8 +2,6 @@
 
 A long array is split by its leading digit until the pieces fit the cache; each piece is then sorted
 digit by digit from the other end (Knuth, volume 3, section 5.2.5).
-
-Each function moves the items between `data` and `spare`, and returns whether they end in `spare`.
 """
 
 from libc.stdint cimport int64_t, uint32_t, uint64_t
@@ -21,11 +19,15 @@ cdef enum:
 
 
 cdef int sort(item_t* data, item_t* spare, Py_ssize_t count, int low, int high) except -1 nogil:
-    """Sort by the bits from `low` up, of which those from `high` up are the same in all keys."""
+    """Sort by the bits from `low` up, of which those from `high` up are the same in all keys.
+
+    The items move between `data` and `spare`. Returns whether they end in `spare`.
+    """
     if high <= low:
         return False
     if count <= FEW:
-        return insert_each(data, spare, count, low)
+        insert_each(data, count, low)
+        return False
     if count <= CACHED:
         return sort_digits(data, spare, count, low, high)
     cdef int bits = 1
@@ -33,7 +35,7 @@ cdef int sort(item_t* data, item_t* spare, Py_ssize_t count, int low, int high) 
         bits += 1
     cdef uint32_t[1 << DIGIT] cursor
     cdef uint64_t digit, mask = (1 << bits) - 1
-    cdef Py_ssize_t i, size, place, start = 0
+    cdef Py_ssize_t i, place
     cdef int64_t work = 0
     high -= bits
     memset(cursor, 0, sizeof(uint32_t) << bits)
@@ -48,13 +50,25 @@ cdef int sort(item_t* data, item_t* spare, Py_ssize_t count, int low, int high) 
         spare[place] = data[i]
         prefetch(spare + place + 8)
         tick(&work, 1)
-    for digit in range(mask + 1):
-        size = cursor[digit] - start
-        if not sort(spare + start, data + start, size, low, high):
-            memcpy(data + start, spare + start, size * sizeof(item_t))
+    sort_pieces(spare, data, cursor, mask + 1, low, high)
+    return True
+
+
+cdef int sort_pieces(
+    item_t* data, item_t* spare, const uint32_t* end, Py_ssize_t n_pieces, int low, int high
+) except -1 nogil:
+    """`sort` in place each piece, which starts at the `end` of the last. `spare` holds any one."""
+    cdef Py_ssize_t piece, size, start = 0
+    cdef int64_t work = 0
+    for piece in range(n_pieces):
+        size = end[piece] - start
+        if size <= FEW:
+            insert_each(data + start, size, low)
+        elif sort(data + start, spare, size, low, high):
+            memcpy(data + start, spare, size * sizeof(item_t))
         start += size
-        tick(&work, 4 * size)
-    return False
+        tick(&work, 1 + 4 * size)
+    return 0
 
 
 cdef inline void to_starts(uint32_t* sizes, int bits) noexcept nogil:
@@ -92,44 +106,12 @@ cdef bint sort_digits(
     return n_digits % 2
 
 
-cdef bint insert_each(item_t* data, item_t* spare, Py_ssize_t count, int low) noexcept nogil:
+cdef inline void insert_each(item_t* data, Py_ssize_t count, int low) noexcept nogil:
     cdef Py_ssize_t i, j
-    for i in range(count):
-        j = i
-        while j and spare[j - 1].key >> low > data[i].key >> low:
-            spare[j] = spare[j - 1]
+    cdef item_t item
+    for i in range(1, count):
+        j, item = i, data[i]
+        while j and data[j - 1].key >> low > item.key >> low:
+            data[j] = data[j - 1]
             j -= 1
-        spare[j] = data[i]
-    return True
-
-
-cdef int merge_runs(item_t* data, item_t* spare, Py_ssize_t count, int low) except -1 nogil:
-    """As `sort`, but faster for a few sorted stretches, such as a grid's edges across and down."""
-    cdef Py_ssize_t left, middle, right, end, i, n_merges = 2
-    cdef bint is_in_spare = False
-    cdef int64_t work = 0
-    while n_merges > 1:
-        end = n_merges = 0
-        while end < count:
-            left, n_merges = end, n_merges + 1
-            right = middle = run_end(data, left, count, low)
-            end = run_end(data, middle, count, low)
-            for i in range(left, end):
-                if right < end and (
-                    left == middle or data[right].key >> low < data[left].key >> low
-                ):
-                    spare[i], right = data[right], right + 1
-                else:
-                    spare[i], left = data[left], left + 1
-                tick(&work, 1)
-        data, spare, is_in_spare = spare, data, not is_in_spare
-    return is_in_spare
-
-
-cdef inline Py_ssize_t run_end(
-    const item_t* data, Py_ssize_t i, Py_ssize_t count, int low
-) noexcept nogil:
-    i = min(i + 1, count)
-    while i < count and data[i - 1].key >> low <= data[i].key >> low:
-        i += 1
-    return i
+        data[j] = item

@@ -5,11 +5,12 @@ Until then an edge is one key: its tail, its head, and a last bit that is set if
 
 import numpy as np
 
-from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint64_t
-from libc.string cimport memcpy
+from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint32_t, uint64_t
+from libc.string cimport memcpy, memset
 
 from ..interrupt cimport tick
-from ..sorting cimport Key, Pair, item_t, merge_runs, sort
+from ..memory cimport allocate, touch
+from ..sorting cimport Key, Pair, sort_pieces
 from ..typedefs cimport LOOKAHEAD, MANY_VERTICES, prefetch, vertex_t
 
 ctypedef fused position_t:
@@ -23,7 +24,10 @@ ctypedef fused summand_t:
 
 cdef enum:
     BLOCK = 1024  # edges
-    FEW_RUNS = 4
+    # Scattered edges are split into pieces of about this many, which the cache holds.
+    PIECE = 1 << 12
+    MOST_PIECES = 1 << 11
+    SAMPLE = 64  # edges
 
 
 cdef inline int bits_of_head(int64_t n) noexcept nogil:
@@ -149,44 +153,75 @@ def sorted_items(
 ):
     """A row for each edge but the loops: its key, and unless `weight` is None that weight's bits.
 
+    The edges go straight to pieces by their lower end, and then each piece is sorted.
     Returns None if an end is not in 0..n-1.
     """
-    cdef Py_ssize_t e, count = 0, n_runs = 1, m = sources.shape[0], width = 1 + (weight is not None)
-    arrays = [np.empty((m + 1, width), np.uint64) for _ in range(2)]
-    cdef uint64_t[:, ::1] first = arrays[0], second = arrays[1]
-    cdef uint64_t* data = &first[0, 0]
-    cdef uint64_t* spare = &second[0, 0]
-    cdef uint64_t u, v, low, high, pair, previous = 0, largest = 0
-    cdef int is_in_spare, bits = bits_of_head(n)
+    cdef Py_ssize_t e, piece, place, m = sources.shape[0], width = 1 + (weight is not None)
+    cdef int bits = bits_of_head(n), shift = bits_within_piece(sources, targets, n)
+    cdef Py_ssize_t n_pieces = (n >> shift) + 1, longest = 0
+    cdef list memory = []
+    cdef uint32_t* cursor = <uint32_t*>allocate(memory, (n_pieces + 1) * sizeof(uint32_t))
+    cdef uint64_t u, v, low
     cdef int64_t work = 0
     with nogil:
+        memset(cursor, 0, (n_pieces + 1) * sizeof(uint32_t))
         for e in range(m):
             u, v = <int64_t>sources[e], <int64_t>targets[e]
-            low, high = min(u, v), max(u, v)
-            pair, largest = low << bits | high, max(largest, high)
+            if max(u, v) >= n:
+                with gil:
+                    return None
             # A float's zero may have a sign.
-            if low != high and not (drops_zeros and weight[e] << 1 == 0):
-                data[count * width] = 2 * pair + (u > v)
-                if width == 2:
-                    data[2 * count + 1] = weight[e]
-                count, n_runs, previous = count + 1, n_runs + (pair < previous), pair
+            if u != v and not (drops_zeros and weight[e] << 1 == 0):
+                cursor[(min(u, v) >> shift) + 1] += 1
             tick(&work, 1)
-    if m and largest >= n:
-        return None
+        for piece in range(n_pieces):
+            longest = max(longest, <Py_ssize_t>cursor[piece + 1])
+            cursor[piece + 1] += cursor[piece]
+    items = np.empty((cursor[n_pieces] + 1, width), np.uint64)
+    cdef uint64_t[:, ::1] rows = items
+    cdef uint64_t* data = &rows[0, 0]
+    cdef void* spare = allocate(memory, longest * width * sizeof(uint64_t))
     with nogil:
+        touch(data, cursor[n_pieces] * width * sizeof(uint64_t))
+        for e in range(m):
+            u, v = <int64_t>sources[e], <int64_t>targets[e]
+            if u != v and not (drops_zeros and weight[e] << 1 == 0):
+                low = min(u, v)
+                place = cursor[low >> shift] * width
+                cursor[low >> shift] += 1
+                data[place] = 2 * (low << bits | u ^ v ^ low) + (u > v)
+                if width == 2:
+                    data[place + 1] = weight[e]
+                prefetch(data + place + 16)
+            tick(&work, 1)
         if width == 1:
-            is_in_spare = sort_edges(<Key*>data, <Key*>spare, count, n_runs, bits)
+            sort_pieces(<Key*>data, <Key*>spare, cursor, n_pieces, 1, 1 + bits + shift)
         else:
-            is_in_spare = sort_edges(<Pair*>data, <Pair*>spare, count, n_runs, bits)
-    return arrays[is_in_spare][:count]
+            sort_pieces(<Pair*>data, <Pair*>spare, cursor, n_pieces, 1, 1 + bits + shift)
+    return items[:cursor[n_pieces]]
 
 
-cdef int sort_edges(
-    item_t* data, item_t* spare, Py_ssize_t count, Py_ssize_t n_runs, int bits
-) except -1 nogil:
-    if n_runs <= FEW_RUNS:
-        return merge_runs(data, spare, count, 1)
-    return sort(data, spare, count, 1, 2 * bits + 1)
+cdef int bits_within_piece(
+    const position_t[:] sources, const position_t[:] targets, int64_t n
+) noexcept:
+    """How many low bits of the lower end may differ in one piece.
+
+    None do if each edge lies near the one before, as in a grid. Then a piece for each vertex is
+    filled with few cache misses, and leaves next to nothing to sort.
+    """
+    cdef Py_ssize_t i, e, n_jumps = 0, m = sources.shape[0]
+    cdef double step
+    cdef int shift = 0
+    if m > SAMPLE and 2 * m > n:
+        for i in range(SAMPLE):
+            e = i * (m - 1 - SAMPLE) // SAMPLE + i
+            step = <double>min(sources[e + 1], targets[e + 1]) - min(sources[e], targets[e])
+            n_jumps += 32 * abs(step) > n
+        if 8 * n_jumps < SAMPLE:
+            return 0
+    while n >> shift > min(m // PIECE, <Py_ssize_t>MOST_PIECES):
+        shift += 1
+    return shift
 
 
 def distinct_pairs(const uint64_t[:] key, int64_t n):
