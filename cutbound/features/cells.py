@@ -19,12 +19,13 @@ import numpy as np
 
 from .._typing import Array
 from ..errors import InputError, WrongType
+from ..files.numbers import number_with
 from ..graph.values import as_cells, is_missing
 
 log = logging.getLogger("cutbound.features")
 
 _BLANKS = {"", "na", "n/a", "nan", "null", "none", "<na>", "#n/a"}
-_UNITS = re.compile(r"^([-+]?) ?[$€£¥₹₩₽] ?| ?[$€£¥₹₩₽%]$")
+_SIGNS = re.compile(r"^([-+]?) ?[$€£¥₹₩₽] ?| ?[$€£¥₹₩₽%]$")
 _CURRENCY = r"(?:usd|eur|gbp|chf|jpy|cny|inr|cad|aud|sek|nok|dkk|pln|brl|rs|kr|fr)\.?|[a-z]{1,2}\$"
 _WITH_UNIT = re.compile(
     rf"(?:({_CURRENCY}) ?)?([-+$€£¥₹₩₽]{{0,2}}\d[\d.,' \u2019]{{0,30}}?) ?([a-z°][a-z/.]{{0,11}})?"
@@ -36,13 +37,12 @@ _MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()  # noqa: SIM
 _DAY, _YEAR = r"(?P<day>\d\d?)", r"(?P<year>\d{4}|\d\d)"
 _MONTH = rf"(?P<month>\d\d?|(?:{'|'.join(_MONTHS)})[a-z]*)"
 _CLOCK = r"(?:[ t,]+(?P<h>\d\d?):(?P<m>\d\d)(?::(?P<s>[\d.]+))? ?(?P<half>[ap]m)?[ \d:+zutc-]*)?"
-_MAY_BE_READ = re.compile(
-    rf"(?:[^a-z]|inf|{'|'.join(_MONTHS)}).{{0,60}}"
-)  # which spares most prose
+# What may be a number or a date. Most prose is not, and need not be tried in every way.
+_MAY_BE_READ = re.compile(rf"(?:[^a-z]|inf|{'|'.join(_MONTHS)}).{{0,60}}")
 
 
 class Column(NamedTuple):
-    """Beside numbers, `texts` has only the stray words, with "" in the place of all else."""
+    """A feature as read. Beside numbers, `texts` has any stray words, and "" for the rest."""
 
     numbers: Array | None  # one or a vector for each row, with NaN where it is missing
     texts: list[str]  # without case or padding
@@ -91,7 +91,7 @@ def read_column(values: Any, name: str) -> Column:
 
 
 def _plain_floats(column: Array) -> Array | None:
-    """The quick way for the usual column, which holds no code like 007 and no doubt like 1.250."""
+    """The usual column at speed, or None if it may hold a code like 007 or a doubt like 1.250."""
     with suppress(ValueError, TypeError):
         floats = column.astype(float)
         text = "\n".join(["", *filter(None, column.tolist()), ""])
@@ -135,9 +135,8 @@ def _without_units(texts: list[str], name: str) -> tuple[list[str], list[str]]:
     if 2 * sum(map(bool, matches)) <= len(texts) - 1 or not kinds:
         return texts, [""] * len(texts)
     if len(kinds) == 1 or kinds <= _MULTIPLES.keys():
-        return [
-            found[2] if found else own for found, own in zip(matches, texts, strict=True)
-        ], units
+        bare = [found[2] if found else own for found, own in zip(matches, texts, strict=True)]
+        return bare, units
     # With few values, or with endings like those of 12a and 3rd, they serve as categories.
     spaced = {found[1] or found[3] for found in matches if found and " " in found[0]} - {None}
     if len(texts) > _MOST_CATEGORIES and 1 < len(spaced) <= 5:
@@ -186,34 +185,23 @@ def _best_reading(texts: list[str], name: str) -> tuple[str, Array]:
         # Each mark is followed by three digits. Beside plain whole numbers it groups thousands,
         # and without them the two readings differ only in scale.
         point, comma = values[best], values[rivals[0]]
-        if ((point == comma) & (point != 0)).any() and np.nansum(abs(comma)) > np.nansum(
-            abs(point)
-        ):
+        has_plain_numbers = ((point == comma) & (point != 0)).any()
+        if has_plain_numbers and np.nansum(abs(comma)) > np.nansum(abs(point)):
             best = rivals[0]
     numbers = np.full(len(texts), np.nan)
     numbers[is_short] = values[best]
     return best, numbers
 
 
-def _number_reader(decimal: str, grouping: str) -> Callable[[str], float]:
-    """Digits after a leading zero are a code, such as a postcode, and no number."""
-    marks = f"[{grouping} '\u2019]"
-    whole = rf"0|[1-9]\d*|[1-9]\d{{0,2}}(?:{marks}\d\d)*(?:{marks}\d{{3}})+"
-    pattern = rf"[-+]?(?:(?:{whole})(?:[{decimal}]\d*)?|[{decimal}]\d+)(?:e[-+]?\d+)?|[-+]?inf"
-    is_number = re.compile(pattern, re.ASCII).fullmatch
-    as_python = str.maketrans({decimal: ".", **dict.fromkeys(f"{grouping} '\u2019")})
-
-    def read(text: str) -> float:
-        if text[:1] + text[-1:] == "()":  # as accountants write a loss
-            text = f"-{text[1:-1]}"
-        text = _UNITS.sub(r"\1", text.replace("\N{MINUS SIGN}", "-")).removesuffix("inity")
-        return float(text.translate(as_python)) if is_number(text) else np.nan
-
-    return read
+def _amount(decimal: str, text: str) -> float:
+    """The number in a text that may also have a sign of currency or of percent, or else NaN."""
+    if text.startswith("(") and text.endswith(")"):  # as accountants write a loss
+        text = f"-{text[1:-1]}"
+    return number_with(decimal, _SIGNS.sub(r"\1", text.replace("\N{MINUS SIGN}", "-")))
 
 
 def _seconds(pattern: re.Pattern[str], text: str) -> float:
-    """Since 1970, by the clock as written, whatever its time zone."""
+    """The seconds from 1970 to a date, by the clock as written in any time zone, or else NaN."""
     if not (found := pattern.fullmatch(text)):
         return np.nan
     year, month = int(found["year"]), found["month"]
@@ -235,8 +223,8 @@ def _date_reader(pattern: str) -> Callable[[str], float]:
 
 
 _WAYS = {
-    "numbers": _number_reader(".", ","),
-    "numbers like 1.250,5": _number_reader(",", "."),
+    "numbers": partial(_amount, "."),
+    "numbers like 1.250,5": partial(_amount, ","),
     "dates": _date_reader(rf"(?P<year>\d{{4}})[-/.]{_MONTH}[-/.]{_DAY}"),
     "dates, day first": _date_reader(rf"{_DAY}[-/. ]{_MONTH}[-/. ]{_YEAR}"),
     "dates, month first": _date_reader(rf"{_MONTH}[-/ ]{_DAY}(?:[-/ ]|, ){_YEAR}"),

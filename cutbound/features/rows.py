@@ -8,8 +8,8 @@ import numpy as np
 from .._typing import Array
 from ..errors import InputError, WrongType
 from ..graph.container import Graph
-from ..graph.sparse import checked_coo
-from ..graph.values import as_column, shown
+from ..graph.sparse import checked_sparse, from_sparse_tensor
+from ..graph.values import as_column, from_tensor, shown
 
 _ID_NAMES = {"node", "node_id", "vertex", "id"}
 _LABEL_NAMES = {"label", "labels", "class"}
@@ -78,17 +78,9 @@ def _is_names(graph: Graph, features: Any) -> bool:
 
 
 def _matrix(features: Any) -> Any:
-    import scipy.sparse as sp
-
-    if hasattr(features, "detach"):
-        tensor = features.detach().cpu()
-        tensor = tensor.float() if tensor.element_size() < 4 else tensor
-        if "sparse" not in str(tensor.layout):
-            return tensor.numpy()
-        tensor = tensor.to_sparse_coo().coalesce()
-        return sp.coo_array((tensor.values().numpy(), tensor.indices().numpy()), tensor.shape)
+    features = from_tensor(from_sparse_tensor(features))
     if is_sparse(features):
-        return _checked_sparse(features)
+        return checked_sparse(features) if features.ndim == 2 else features
     if np.ma.is_masked(features):
         return np.where(features.mask, np.array(None), features.data)
     if not hasattr(features, "__len__"):
@@ -102,19 +94,8 @@ def _matrix(features: Any) -> Any:
         raise InputError("The rows of features differ in length. Make them equal.") from None
 
 
-def _checked_sparse(matrix: Any) -> Any:
-    """SciPy and the kernels trust the indices, so a damaged matrix could crash them."""
-    import scipy.sparse as sp
-
-    if matrix.ndim == 2 and matrix.format == "csr":
-        matrix = sp.csr_array((matrix.data, matrix.indices, matrix.indptr), matrix.shape)
-        matrix.check_format()
-        return matrix
-    return checked_coo(matrix) if matrix.ndim == 2 else matrix
-
-
 def _aligned_frame(graph: Graph, frame: Any) -> Any:
-    """By the index; or by a column of ids, if the frame has no index but its row numbers."""
+    """The rows matched by the index; or by a column of ids, if the index only counts them."""
     names, is_pandas = list(frame.columns), hasattr(frame, "iloc")
     if len(set(names)) < len(names):
         raise InputError("Two columns of features have the same name. Rename one.")

@@ -5,8 +5,8 @@ tables/      a file, a folder or a data frame, to a table whose columns have rol
 edges/       such a table, to numbered edges
 formats/     or else a graph format, such as GraphML, to the same
 nodes        a table of vertices, and how it joins the edges
-graphs, conversion, features
-             the public readers
+graphs       `read_graph`, which joins these steps
+conversion   `convert`, which does so for edges that exceed memory
 
-The other modules are shared by several of these steps.
+Tables leave through `writers` and `workbook_writer`. The other modules serve several steps.
 """

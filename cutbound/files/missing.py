@@ -19,22 +19,12 @@ STAND_INS = {
     *("unknown", "missing", "undefined", "#ref!", "#value!", "#name?", "#div/0!"),
 }
 TOTALS = {
-    "all",
-    "total",
-    "totals",
-    "sum",
-    "summe",
-    "gesamt",
-    "totale",
-    "totaal",
-    "合计",
-    "合計",
-    "итого",
+    f"{kind}{word}{end}"
+    for kind in ("", "grand ", "sub")
+    for word in "all total totals sum summe gesamt totale totaal 合计 合計 итого".split()  # noqa: SIM905
+    for end in ("", ":")
 }
-TOTALS = {
-    f"{kind}{word}{end}" for kind in ("", "grand ", "sub") for word in TOTALS for end in ("", ":")
-}
-# How they start, in any letter case.
+# Their first two letters in any letter case, by which bisection finds them among sorted ids.
 _STARTS = {
     "".join(own)
     for word in STAND_INS | TOTALS
@@ -98,6 +88,9 @@ def absent_ids(
 
 
 def _has_true_na(ids: list[str]) -> bool:
-    """Among countries it is Namibia. And a program that writes NA for a gap turns 007 into 7."""
+    """Whether NA is surely an id.
+
+    Among countries it is Namibia. And a program that writes NA for a gap would turn 007 into 7.
+    """
     unpadded = {text.lstrip("0") for text in ids if text[0] == "0" and text.isdecimal()}
     return all(map(_COUNTRY.fullmatch, ids)) or not unpadded.isdisjoint(ids)

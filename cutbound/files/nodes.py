@@ -14,7 +14,7 @@ from ..graph.values import as_column, is_missing, shown
 from .missing import TOTALS, Missing, missing_among
 from .spelling import check_ids, respelt
 from .streams import is_path
-from .tables import NODE, Columns, Reading, Schema, Table, open_table, plain
+from .tables import NODE, Reading, Schema, Table, open_table, plain
 from .tables.frame import is_frame
 from .tables.roles import are_distinct, counts_rows, is_row_number
 from .tables.table import INDEX
@@ -44,24 +44,14 @@ class NodeTable(NamedTuple):
     columns: dict[str, Array]
 
 
-def read_node_table(
-    path: Any,
-    *,
-    sep: str | None = None,
-    header: bool | int | None = None,
-    columns: Columns = (),
-    encoding: str | None = None,
-    worksheet: str | None = None,
-    missing: Missing = None,
-) -> NodeTable:
+def read_node_table(path: Any, *, missing: Missing = None, **options: Any) -> NodeTable:
     """Read a table with one row per vertex, for the `nodes` of `read_graph`.
 
     Parameters
     ----------
-    path, sep, header, encoding, worksheet
-        As in `read_graph`.
-    columns
-        The column of ids, by name or by number from 1.
+    path, options
+        As in `read_graph`, whose `sep`, `header`, `columns`, `encoding` and `worksheet` are the
+        options. Here `columns` names the column of ids.
     missing
         The ids of rows that are no vertices, such as "Total".
 
@@ -78,7 +68,7 @@ def read_node_table(
     ...     read_node_table(file)
     NodeTable(ids=array(['007'], dtype=object), columns={'city': array(['Oslo'], dtype=object)})
     """
-    with open_table(path, _NODES, Reading(sep, header, columns, encoding, worksheet)) as table:
+    with open_table(path, _NODES, Reading(**options)) as table:
         if not table.is_sure and not table.head[0][table.roles["node"]].isdecimal():
             raise table.header_or_row(_NODES.row)
         return _vertices_in(table, missing)
@@ -151,7 +141,7 @@ def _vertices_in(table: Table, missing: Missing) -> NodeTable:
 
 
 def _whole(ids: Array) -> Array:
-    """A data frame holds as floats the whole numbers of any column that has had a blank."""
+    """Whole floats as integers, since a data frame holds so any column that has had a blank."""
     is_whole = ids.dtype.kind == "f" and (np.trunc(ids) == ids).all() and abs(ids).max() < 2**53
     return ids.astype(np.int64) if is_whole else ids
 
@@ -165,7 +155,7 @@ def _distinct(ids: Array, columns: dict[str, Array]) -> NodeTable:
 
 
 def as_node_table(nodes: Any, encoding: str | None = None, missing: Missing = None) -> NodeTable:
-    """From a path, a `NodeTable`, a data frame or a list of ids."""
+    """The table in a path, a `NodeTable`, a data frame or a list of ids."""
     if isinstance(nodes, NodeTable):
         return nodes
     if not (is_path(nodes) or is_frame(nodes)):
@@ -193,17 +183,12 @@ def check_not_row_numbers(table: Table, graph: Graph, n_rows: int) -> None:
         if (positions_in(graph.position_of, table.first_cells(other)) >= 0).all()
     ]
     if rivals or (is_row_number(table, at) and not table.is_typed and n_rows != graph.n):
-        raise InputError(
-            f"The numbers in {table.listed([at])} may count the rows, or be nodes.",
-            option="columns",
-            candidates=[
-                (
-                    table.choice([own, table.roles["label"]]),
-                    f"if {table.listed([own])} has the nodes",
-                )
-                for own in [*rivals[:2], at]
-            ],
-        )
+        choices = [
+            (table.choice([own, table.roles["label"]]), f"if {table.listed([own])} has the nodes")
+            for own in [*rivals[:2], at]
+        ]
+        fault = f"The numbers in {table.listed([at])} may count the rows, or be nodes."
+        raise InputError(fault, option="columns", candidates=choices)
 
 
 def with_node_table(edges: EdgeList, listed: Array, columns: Mapping[str, Array]) -> EdgeList:
@@ -247,7 +232,7 @@ def rows_of(ids: Array, listed: Array) -> Array:
 
 
 def _typed_like(ids: Array, listed: Array) -> Array:
-    """A text table holds numbers as text, and Parquet holds them as numbers."""
+    """The `listed` ids as integers if the graph's `ids` are such, and otherwise as text."""
     if ids.dtype.kind in "iu":
         numbers = map(whole_number_in, listed.tolist())
         pairs = zip(numbers, listed.tolist(), strict=True)

@@ -8,11 +8,9 @@ from itertools import chain, filterfalse, islice
 from pathlib import Path
 
 from ..errors import InputError, InputWarning
+from .numbers import NUMBER
 
 PADDING = " \t\u00a0\ufeff"
-# For each decimal mark, a number in which the other mark can only group thousands. SQL uses it too.
-GROUPED = {".": r"[1-9]\d?\d?(,\d{3})+\.\d+", ",": r"[1-9]\d?\d?([. ]\d{3})+,\d+"}
-NUMBER = re.compile(rf"[+-]?(\d++[.,]?\d*+|[.,]\d++|{'|'.join(GROUPED.values())})([eE][+-]?\d++)?")
 # A whole number, as it comes back from a column of floats.
 _AS_FLOAT = re.compile(r"-?[0-9]++(\.0++|(\.[0-9]++)?[eE]\+[0-9][0-9]?)")
 _IDS_PER_STRAY_WORD = 20  # for a warning alone
@@ -27,7 +25,7 @@ def usual_form(text: str) -> str:
 
 
 def respelt(position_of: dict[str, int], nodes: list[str]) -> dict[str, int]:
-    """The nodes that match one id but for what programs do to text on its way."""
+    """The position of each node whose `usual_form` is that of exactly one id."""
     matches: dict[str, list[int]] = {}
     for text, position in position_of.items():
         matches.setdefault(usual_form(text), []).append(position)
@@ -36,7 +34,10 @@ def respelt(position_of: dict[str, int], nodes: list[str]) -> dict[str, int]:
 
 
 def check_ids(ids: list[str], file: Path | None, *, may_ask: bool = False) -> None:
-    """A slip in an id splits a vertex, and rounding or a stray word joins unrelated ones."""
+    """Refuse ids that a spreadsheet has rounded, and warn of lookalikes and of stray words.
+
+    A slip in an id splits a vertex, and rounding or a stray word joins unrelated ones.
+    """
     every = "".join(ids)  # which spares most tables a look at each id
     floats = list(filter(_AS_FLOAT.fullmatch, ids if "." in every or "+" in every else ()))
     if rounded := next(filter(_is_rounded, floats), None):
@@ -65,6 +66,6 @@ def check_ids(ids: list[str], file: Path | None, *, may_ask: bool = False) -> No
 
 
 def _is_rounded(text: str) -> bool:
-    """Excel shows 6 digits of a number from 1E+11, and stores 15."""
+    """Whether a number may have lost digits: Excel shows 6 from 1E+11, and stores 15."""
     digits, _, power = text.lower().partition("e+")
     return bool(power) and "." in digits and int(power) >= max(11, min(len(digits), 15))

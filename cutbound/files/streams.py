@@ -66,7 +66,7 @@ def partitions_of(files: list[Path], named: Any) -> list[dict[str, str]]:
 
 
 def _files_under(folder: Path) -> list[Path]:
-    """Spark and its like keep their own notes in names that start with a point or an underscore."""
+    """The files at any depth, but for the notes that Spark and its like name with . or _ first."""
     for pattern, kind in _LOGS.items():
         if any(folder.glob(pattern)):
             raise InputError(

@@ -10,11 +10,9 @@ from typing import Any
 from .._disk import scratch_folder
 from ..errors import InputError
 from .spelling import PADDING
-from .tables import cell_text, check_shape, padding_mark
+from .tables.workbook import TOO_LARGE, cell_text, check_bytes, check_shape, padding_mark
 
 _LONGEST_CELL = 32_767  # Excel's own limit
-_MOST_UNPACKED_BYTES = 500_000_000  # or it could not be read back
-_TOO_LARGE = "Save the table as CSV or Parquet."
 _WIDTH, _WIDEST = 16, 80
 _CREATED = datetime(2000, 1, 1)  # and not now, so that one table always gives the same bytes
 
@@ -35,15 +33,14 @@ def write_workbook(
         bold = book.add_format({"bold": True, "num_format": "@"})
         sheet.freeze_panes(1, 0)
         for at, (name, cells) in enumerate(columns.items()):
-            longest = max((len(cell) for cell in cells if isinstance(cell, str)), default=0)
+            texts = [cell for cell in cells if isinstance(cell, str)]
+            longest = max(map(len, texts), default=0)
             width = _WIDTH if name == "draw_proof" else min(max(longest, _WIDTH), _WIDEST)
             sheet.set_column(at, at, width, text)
             _write_cell(sheet, 0, at, name, bold, number)
             for row, cell in enumerate(cells, 1):
                 _write_cell(sheet, row, at, cell, text, number)
-            if any(
-                isinstance(cell, str) and cell != cell.strip(PADDING) for cell in (name, *cells)
-            ):
+            if any(own != own.strip(PADDING) for own in (name, *texts)):
                 book.set_custom_property(padding_mark(name), True)
             if name in choices and n_rows:
                 source = _list_of(book, choices[name], text)
@@ -55,18 +52,13 @@ def write_workbook(
         except xlsxwriter.exceptions.FileCreateError as error:
             raise error.args[0] from None
     with zipfile.ZipFile(path) as archive:
-        if (size := sum(part.file_size for part in archive.infolist())) > _MOST_UNPACKED_BYTES:
-            raise InputError(
-                f"The workbook unpacks to {size // 10**6:,} MB, and the limit is "
-                f"{_MOST_UNPACKED_BYTES // 10**6} MB. {_TOO_LARGE}"
-            )
+        check_bytes(sum(part.file_size for part in archive.infolist()))  # so it can be read back
 
 
 def _list_of(book: Any, choices: Sequence[str], text: Any) -> str | list[str]:
     """The source of a drop-down list. Excel's own form holds 255 characters, split at commas."""
-    if len(",".join(choices)) <= 255 and not any(
-        set(c) & set(',"') or c[0] in "=+-@" for c in choices
-    ):
+    are_plain = not any(set(choice) & set(',"') or choice[0] in "=+-@" for choice in choices)
+    if are_plain and len(",".join(choices)) <= 255:
         return list(choices)
     sheet = book.add_worksheet("Choices")
     for row, choice in enumerate(choices):
@@ -83,7 +75,7 @@ def _write_cell(sheet: Any, row: int, column: int, cell: Any, text: Any, number:
     elif (kind is int and abs(cell) < 10**11) or (kind is float and math.isfinite(cell)):
         sheet.write_number(row, column, cell, number)
     elif len(words := cell_text(cell)) > _LONGEST_CELL:
-        raise InputError(f"A cell may have {_LONGEST_CELL:,} characters. {_TOO_LARGE}")
+        raise InputError(f"A cell may have {_LONGEST_CELL:,} characters. {TOO_LARGE}")
     elif words.startswith("<r>") and words.endswith("</r>"):
         # XlsxWriter would take this text for its own markup.
         sheet.write_rich_string(row, column, words[:1], words[1:2], words[2:], text)

@@ -38,11 +38,15 @@ def matrix_entries(matrix: Any, *, square: bool = True) -> tuple[int, Array, Arr
 
 
 def checked_coo(matrix: Any) -> Any:
-    """The matrix as a COO array that other packages may safely convert."""
+    return checked_sparse(matrix).tocoo(copy=False)
+
+
+def checked_sparse(matrix: Any) -> Any:
+    """The matrix as a sparse array that SciPy and the kernels may safely trust."""
     if matrix.ndim != 2:
         raise InputError(f"A sparse array must be a matrix, but its shape is {matrix.shape}.")
     try:
-        return _rebuilt(matrix).tocoo(copy=False)
+        return _rebuilt(matrix)
     except (ValueError, TypeError, OverflowError, IndexError) as error:
         fault = f"The {matrix.format.upper()} matrix is corrupt: {str(error).rstrip('.')}."
         raise InputError(fault) from None

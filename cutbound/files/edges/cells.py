@@ -16,7 +16,7 @@ from ..._typing import Array
 from ...errors import InputError
 from ..database import literal
 from ..missing import TOTALS, Missing, listed
-from ..spelling import GROUPED
+from ..numbers import GROUPED, number_sql
 from ..tables import Table
 
 if TYPE_CHECKING:
@@ -31,14 +31,7 @@ _INTEGER_TYPES = {
 }
 _NEO4J_END = re.compile(r":(?:START|END)_ID\((.+)\)")
 _TEXT = "weight::VARCHAR"
-_NUMBER = f"""coalesce(
-    try_cast({_TEXT} AS DOUBLE),
-    try_cast(replace({_TEXT}, ',', '.') AS DOUBLE),
-    try_cast(CASE
-        WHEN regexp_full_match({_TEXT}, '{GROUPED["."]}') THEN replace({_TEXT}, ',', '')
-        WHEN regexp_full_match({_TEXT}, '{GROUPED[","]}') THEN translate({_TEXT}, ',. ', '.')
-    END AS DOUBLE)
-)"""
+_NUMBER = number_sql(_TEXT)
 # A number from a column of floats, as pandas and NumPy write it with no digit lost.
 _FLOAT = r"-?\d{1,15}\.0+|-?\d\.\d{15,}e\+(0\d|1[0-4])"
 
@@ -61,7 +54,10 @@ class Cells:
         return next(iter(numbered.filter(condition).limit(1).fetchall()), None)
 
     def integer_type(self, end: str) -> np.dtype[Any] | None:
-        """A data frame holds as floats the whole numbers of any column that has had a blank."""
+        """The type of an end whose ids are all integers, or else None.
+
+        Whole floats count, as a data frame holds so any column of integers that has had a blank.
+        """
         if self._type_of[end] not in ("FLOAT", "DOUBLE"):
             return _INTEGER_TYPES.get(self._type_of[end])
         is_whole = not self.find(f"{end} != floor({end}) OR abs({end}) >= 2 ** 53")
@@ -98,7 +94,7 @@ class Cells:
             self._check_marks()
 
     def _texts(self) -> list[str]:
-        """Neo4j names the kind of each end. Where they differ, so do the ids of the same name."""
+        """SQL for each end as text. Where Neo4j names two kinds of end, the kind comes first."""
         wholes = (
             f"{end}::BIGINT" if str(self.integer_type(end)) == "int64" else end for end in ENDS
         )
@@ -124,9 +120,9 @@ class Cells:
             return {}
         forms = {"float": "try_cast(weight AS DOUBLE)"}
         if kind not in ("FLOAT", "DOUBLE", *_INTEGER_TYPES):
-            if self.table.may_hold(","):
+            if "," in self.table.marks:
                 forms["float"] = _NUMBER
-            if self.table.may_hold(self._other_mark):
+            if self._other_mark in self.table.marks:
                 forms["other mark"] = f"contains({_TEXT}, '{self._other_mark}')::TINYINT"
         first = self.table.first_cells(self.table.roles["weight"])
         if all(cell.lstrip("+-").isdecimal() for cell in first):
@@ -140,6 +136,7 @@ class Cells:
             )
 
     def _check_cells(self) -> None:
+        """Raise an error that names the first blank, or the first weight that is no number."""
         for role in self.table.roles:
             if row := self.find(f"{role} IS NULL"):
                 fault = f"{self.table.place(row[0]).capitalize()} has no {role}."
@@ -159,11 +156,11 @@ class Cells:
         self._complain(too_large, "is too large for a float.")
 
     def _check_marks(self) -> None:
-        """In 1,250 the comma is decimal only if other weights show that, and none has a point."""
+        """Refuse a weight like 1,250 unless the other weights show that its mark is decimal."""
         for mark, other in ",.", ".,":
             doubted = rf"regexp_full_match({_TEXT}, '[1-9]\d?\d?[{mark}]\d\d\d')"
             is_decimal = f"contains({_TEXT}, '{mark}') AND NOT {doubted}"
-            if self.find(f"regexp_full_match({_TEXT}, '{GROUPED[other]}')") or (
+            if self.find(f"regexp_full_match({_TEXT}, $${GROUPED[other]}$$)") or (
                 mark == self._other_mark
                 and (self.find(f"contains({_TEXT}, '{other}')") or not self.find(is_decimal))
             ):
@@ -172,6 +169,7 @@ class Cells:
 
 
 def _as_whole(text: str) -> str:
+    """SQL that turns an id such as 2.0 into 2, and leaves any other as it is."""
     number = f"try_cast({text} AS DOUBLE)"
     is_whole = f"regexp_full_match({text}, '{_FLOAT}') AND {number} = floor({number})"
     return f"if({is_whole}, {number}::BIGINT::VARCHAR, {text})"

@@ -5,7 +5,8 @@ from collections import Counter
 
 from ...errors import InputError
 from ..database import literal
-from ..spelling import NUMBER, usual_form
+from ..numbers import NUMBER
+from ..spelling import usual_form
 from ..tables import Role, Schema, Table, log, plain
 from ..tables.roles import is_row_number
 from ..tables.table import HEAD_ROWS
@@ -25,13 +26,13 @@ _AMOUNT = Role(
 
 
 def check_not_matrix(table: Table) -> None:
-    """Its rows are headed as its columns are; or it is square, with zeros on the diagonal."""
+    """Refuse a table whose rows are headed as its columns are, or a square of zero diagonal."""
     names, rows = table.names, table.head
     is_headed = len(names) > 2 and [row[0] for row in rows] == names[1 : HEAD_ROWS + 1]
     is_square = not any(names) and len(names) > 2 and len(rows) == min(len(names), HEAD_ROWS)
     if is_headed or (is_square and not any(row[at].strip("0.") for at, row in enumerate(rows))):
         # Only a table with no names, or a data frame's numbers for names, could be edges too.
-        ends = table.choice(range(is_headed, len(names)))
+        ends = table.choice(range(1 if is_headed else 0, len(names)))
         may_be_edges = ends in ([1, 2, 3], ["0", "1"], ["0", "1", "2"])
         raise InputError(
             "This looks like an adjacency matrix. List its edges as source, target and weight; or "
@@ -42,7 +43,7 @@ def check_not_matrix(table: Table) -> None:
 
 
 def check_no_weights(table: Table) -> None:
-    """No column is named as the weight, so no other may hold numbers."""
+    """In a table with no column of weights, ask about any spare column that is mostly numbers."""
     numeric = [
         at
         for at, name in enumerate(table.names)
@@ -129,12 +130,11 @@ def _is_index(first: list[str], second: list[str]) -> bool:
 
 
 def is_total(table: Table, word: str) -> bool:
-    """A word such as All is a vertex, unless it has a row to itself, as a grand total does."""
+    """Whether a word such as All is at both ends of some row, as a grand total is."""
+    condition = " AND ".join(f"{end}::VARCHAR = {literal(word)}" for end in ENDS)
     for part in table.parts:
         with part.relation() as rows:
-            if Cells(part, rows).find(
-                " AND ".join(f"{e}::VARCHAR = {literal(word)}" for e in ENDS)
-            ):
+            if Cells(part, rows).find(condition):
                 return True
     return False
 
@@ -158,7 +158,7 @@ def check_first_edge(cells: Cells) -> None:
 
 
 def check_not_counts(cells: Cells, n_rows: int) -> None:
-    """In the first row, one number may count the other rows, and the rest their vertices."""
+    """Ask about a first row whose numbers could count the other rows and their vertices."""
     first = [cells.table.head[0][at] for at in cells.table.roles.values()]
     if n_rows < 3 or not all(text.isdecimal() and len(text) < 20 for text in first):
         return

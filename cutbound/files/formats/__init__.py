@@ -48,22 +48,6 @@ _OPENINGS = {
 _METIS_OPENING = re.compile(r"(?:\s*+%.*+)*+\s*+\d++(?:[ \t]++\d++){1,3}[ \t]*+$", re.MULTILINE)
 _OPENING_LENGTH = 1 << 16
 
-# Formats of graphs alone. The reader of tables names those that could hold anything.
-_NOT_TAKEN = {
-    "a Graphviz file": ".dot .gv",
-    "a graph6 file": ".g6 .s6 .d6",
-    "a graph-tool file": ".gt",
-    "an adjacency list": ".adjlist .lgl",
-    "a GDF file": ".gdf",
-    "a LEDA file": ".gw .leda",
-    "a Tulip file": ".tlp .tlpz",
-    "a UCINET file": ".dl",
-    "a Cytoscape file": ".sif .cys .cx .cx2 .cyjs .xgmml",
-    "a Gephi project": ".gephi",
-    "a hypergraph": ".hgr",
-    "a Harwell-Boeing matrix": ".hb .rb .rsa .rua",
-}
-
 
 def format_of(file: Path, encoding: str | None) -> str | None:
     """The name of a format, or None for a table."""
@@ -72,12 +56,6 @@ def format_of(file: Path, encoding: str | None) -> str | None:
     ending = "" if file.is_dir() else text_ending(file)
     if ending in _ENDINGS:
         return _ENDINGS[ending]
-    for name, endings in _NOT_TAKEN.items():
-        if ending in endings.split():
-            raise InputError(
-                f"This is {name}, which cutbound does not read. Export it as GraphML or as a table "
-                "of edges, or load it in Python and pass the object to Graph."
-            )
     opening = _opening(file, encoding)
     for name, pattern in _OPENINGS.items():
         if re.match(pattern, opening, re.MULTILINE):
@@ -106,7 +84,7 @@ def edges_in(file: Path, kind: str, encoding: str | None, weight: Weight) -> Edg
 
 
 def _opening(file: Path, encoding: str | None) -> str:
-    """Empty for a pipe, which can be read only once, and for what is no text."""
+    """The start of a text file. It is empty for a pipe, which can be read only once."""
     if file == STANDARD_INPUT or not file.is_file():
         return ""
     try:

@@ -19,7 +19,7 @@ _LINES = {"max": f"{_ARC}|{_TERMINAL}", "sp": _ARC, "edge": _EDGE, "edges": _EDG
 
 
 def dimacs_edges(text: IO[str]) -> EdgeList:
-    """The ids are the file's numbers, from 1."""
+    """The edges of a DIMACS file. The ids are its numbers, from 1."""
     n_lines, line = next(
         ((number, line) for number, line in enumerate(text, 1) if line.strip()[:1] not in "c"),
         (0, ""),

@@ -56,7 +56,7 @@ def market_edges(text: IO[str]) -> EdgeList:
 
 
 def _check_one_triangle(edges: EdgeList, n_entries: int) -> None:
-    """SciPy lists the file's entries, and after them their mirrors."""
+    """Refuse a pair that is listed both ways. SciPy puts the file's entries before the mirrors."""
     rows, columns = edges.sources[:n_entries], edges.targets[:n_entries]
     below, above = rows > columns, rows < columns
     if not (below.any() and above.any()):
@@ -71,7 +71,7 @@ def _check_one_triangle(edges: EdgeList, n_entries: int) -> None:
 
 
 def _copy_checked(text: IO[str], output: IO[bytes]) -> tuple[int, int]:
-    """Returns the number of entries, and of those that are written as infinite."""
+    """Check and copy the lines. Returns the number of entries, and of infinite ones."""
     banner = text.readline(1024)
     words = banner.lower().split()
     is_matrix = [word.lstrip("%") for word in words[:2]] == ["matrixmarket", "matrix"]

@@ -21,6 +21,7 @@ from ..._typing import Array
 from ...errors import InputError
 from ...graph.attributes import Weight, by_attribute, listed_weights
 from ...graph.edge_list import EdgeList, reordered
+from ...graph.foreign import edge_list
 from ...graph.ids import numeric_order
 from ...graph.values import as_column
 from .number_lines import REAL, check_overflow, count_infinities, vertex_count
@@ -92,7 +93,7 @@ def gexf_edges(document: bytes, weight: Weight) -> EdgeList:
 
 
 def gml_edges(text: str, weight: Weight) -> EdgeList:
-    """NetworkX takes what igraph cannot, such as the numbers like 1.E-05 that it writes itself."""
+    """Read GML with igraph, or else with NetworkX, which writes numbers like 1.E-05 itself."""
     listed = None
     with suppress(InputError):
         listed = None if _LONG_INTEGER.search(text) else _igraph_parts("GML", text.encode())
@@ -145,19 +146,17 @@ def _pajek_network(text: str) -> str:
 
 
 def _networkx_parts(graph: Any) -> tuple[EdgeList, Attributes, Attributes]:
-    """The edges, without weights or ids; and the attributes of the vertices, and of the edges."""
-    position = {node: place for place, node in enumerate(graph)}
-    ends = np.array([(position[u], position[v]) for u, v in graph.edges()], int).reshape(-1, 2)
+    """The edges, without weights; and the attributes of the vertices, and of the edges."""
     nodes = [graph.graph.get("node_default", {}) | own for _, own in graph.nodes(data=True)]
     edges = [graph.graph.get("edge_default", {}) | own for *_, own in graph.edges(data=True)]
-    listed = EdgeList(ends[:, 0], ends[:, 1], None, len(graph), is_directed=graph.is_directed())
+    listed = edge_list(graph, weight=False)
     vertices = by_attribute(nodes)
     own_ids = {"id (attribute)": vertices["id"]} if "id" in vertices else {}
     return listed, vertices | own_ids | {"id": list(graph)}, by_attribute(edges)
 
 
 def _igraph_parts(form: str, document: bytes) -> tuple[EdgeList, Attributes, Attributes]:
-    """As `_networkx_parts`."""
+    """Read a document with igraph, into the same three parts as `_networkx_parts` gives."""
     with _library("igraph", form) as igraph, tempfile.TemporaryFile() as file:
         file.write(document)
         file.seek(0)
@@ -172,7 +171,7 @@ def _igraph_parts(form: str, document: bytes) -> tuple[EdgeList, Attributes, Att
 
 
 def _as_written(values: list[Any], form: str) -> list[Any]:
-    """igraph has only floats for numbers, NaN or "" for a gap, and leaves GML's &#235; as it is."""
+    """An attribute as the file has it, with integers, None for a gap, and ë for GML's &#235;."""
     values = [None if value == "" or value != value else value for value in values]
     if all(
         isinstance(v, float) and v.is_integer() and abs(v) < 2**53 for v in values if v is not None
@@ -229,7 +228,7 @@ def _edges(
     weight: Weight,
     document: bytes,
 ) -> EdgeList:
-    """The ids are text, from the first of `id_names` that tells all vertices apart."""
+    """The edges with weights, columns and text ids, from the first of `id_names` that is a key."""
     texts = {"label", "name"} - {weight}
     numeric = {name: own if name in texts else _as_numbers(own) for name, own in attributes.items()}
     weights = listed_weights(numeric, weight) if len(edges.sources) else None
@@ -252,7 +251,7 @@ def _edges(
 
 
 def _as_numbers(values: list[Any]) -> list[Any]:
-    """Some programs, such as OSMnx, declare every attribute as text."""
+    """Numbers from texts that all spell one, as OSMnx declares every attribute as text."""
     with suppress(TypeError):
         if all(value is None or re.fullmatch(REAL, value) for value in values):
             return [v and (int(v) if v.isdecimal() and len(v) < 19 else float(v)) for v in values]

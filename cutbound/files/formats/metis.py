@@ -18,7 +18,7 @@ _COMMENT = re.compile(r"^[ \t]*+%.*\n", re.MULTILINE)
 
 
 def metis_edges(text: IO[str]) -> EdgeList:
-    """The ids are the file's numbers, from 1."""
+    """The edges of a METIS file. The ids are its numbers, from 1."""
     try:
         return _edges(text)
     except UnicodeError:

@@ -62,12 +62,12 @@ def _columns(rows: str, first: int) -> list[Array]:
 
 
 def count_infinities(text: str) -> int:
-    """How often the text spells one out."""
+    """How often the text spells out an infinity."""
     return len(_INFINITY.findall(text)) if "i" in text or "I" in text else 0
 
 
 def check_overflow(weights: Any, n_infinities: int) -> None:
-    """Parsers read 1e400 as infinity, which here would mean "never cut"."""
+    """Refuse a weight like 1e400, which parsers read as infinity, and so as "never cut"."""
     values = np.asarray(weights)
     if values.dtype.kind == "f" and np.count_nonzero(np.isinf(values)) > n_infinities:
         raise InputError("A weight is too large for a float. Divide all weights by one number.")

@@ -7,7 +7,6 @@ the table starts, and then `roles` names the columns of any of them.
 from .opening import PARQUET_ENDINGS, open_table
 from .schema import NODE, Columns, Reading, Role, Schema, plain
 from .table import Table, log
-from .workbook import cell_text, check_shape, padding_mark
 
 __all__ = [
     "NODE",
@@ -17,10 +16,7 @@ __all__ = [
     "Role",
     "Schema",
     "Table",
-    "cell_text",
-    "check_shape",
     "log",
     "open_table",
-    "padding_mark",
     "plain",
 ]

@@ -16,7 +16,7 @@ def is_frame(source: Any) -> bool:
 
 
 class FrameTable(HeldTable):
-    """The levels of an index that has names come first, as they would after `reset_index`."""
+    """A data frame. The named levels of its index come first, and an unnamed index comes last."""
 
     is_typed = True
 

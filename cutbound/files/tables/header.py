@@ -5,7 +5,7 @@ from statistics import median
 from typing import NamedTuple
 
 from ...errors import InputError
-from ..spelling import NUMBER
+from ..numbers import NUMBER
 from .roles import number_in, position_of
 from .schema import Reading, Role, Schema
 from .table import NoRows
@@ -34,7 +34,10 @@ class Start(NamedTuple):
 
 
 def find_start(readings: Mapping[str, list[Row]], schema: Schema, reading: Reading) -> Start:
-    """`readings` has the first filled rows as each separator splits them, the likeliest first."""
+    """Choose the separator and the header.
+
+    `readings` has the first filled rows as each separator splits them, the likeliest first.
+    """
     line = 0 if isinstance(reading.header, bool) else reading.header or 0
     readings = {sep: [row for row in rows if row.line >= line] for sep, rows in readings.items()}
     if not (readings := {sep: rows for sep, rows in readings.items() if rows}) and not line:
@@ -82,7 +85,10 @@ def _likeliest(readings: Mapping[str, list[Row]], schema: Schema) -> str:
 
 
 def _without_title(rows: list[Row]) -> list[Row]:
-    """A title fills few cells. The first is not counted, as pandas leaves it empty in a header."""
+    """The rows from the first that fills over half as many cells as most do.
+
+    The first cell always counts as filled, since pandas leaves it empty in a header.
+    """
     n_filled = [1 + sum(map(bool, row.cells[1:])) for row in rows]
     return rows[next(turn for turn, n in enumerate(n_filled) if 2 * n > median(n_filled)) :]
 
@@ -109,7 +115,7 @@ def names_the_columns(rows: list[Row], schema: Schema, reading: Reading) -> bool
 
 
 def _heads(rows: list[Row], at: int, role: Role) -> bool:
-    """A name such as user_id heads a column, unless it is just one of its values."""
+    """Whether the first row names this role. A name such as user_id must not recur below."""
     name = rows[0].cells[at]
     return role.is_called(name) or (
         " " not in name and role.is_named_by(name) and not _recurs(rows, at)
@@ -126,13 +132,9 @@ def _is_header(rows: list[Row], schema: Schema) -> bool:
     if not schema.required or (len(cells) == 1 and schema.knows(corner)):
         return True
     if not corner and names and all(names) and all(row.cells[0] for row in rows[1:]):
-        return (
-            len(names) > 1
-            or names == ["0"]
-            or any(  # as pandas heads its index
-                role.is_named_by(names[0]) for role in schema.roles.values()
-            )
-        )
+        # pandas leaves the cell above its index empty.
+        is_named = any(role.is_named_by(names[0]) for role in schema.roles.values())
+        return len(names) > 1 or names == ["0"] or is_named
     if len(rows) <= 2 or rows[0].width < max(row.width for row in rows):
         return False
     # In a plain edge list, a word such as "to" may be an id.

@@ -25,6 +25,10 @@ _NOT_READ = {
     "an archive": ".zip .tar .tgz .7z .rar .zst",
     "a pickle": ".pkl .pickle .gpickle .pt .pth",
     "a binary format": ".npy .h5 .hdf5 .h5ad .mat .feather .arrow .rds .rdata .sqlite .db",
+    "a Graphviz format": ".dot .gv",
+    "a graph format": ".adjlist .lgl .g6 .s6 .d6 .gt .gdf .gw .leda .tlp .tlpz .dl .gephi .hgr",
+    "a Cytoscape format": ".sif .cys .cx .cx2 .cyjs .xgmml",
+    "a Harwell-Boeing format": ".hb .rb .rsa .rua",
     "a document": ".html .htm .pdf .docx .xml",
 }
 
@@ -64,8 +68,8 @@ def _table_in(
     for kind, endings in _NOT_READ.items():
         if ending in endings.split():
             raise InputError(
-                f"{ending} is {kind} that cutbound does not read. Save the table as CSV, Parquet "
-                "or .xlsx."
+                f"{ending} is {kind} that cutbound does not read. Save a table as CSV, Parquet or "
+                ".xlsx, and a graph as GraphML or as a table of its edges."
             )
     if ending in PARQUET_ENDINGS:
         return ParquetTable(file, partition, connect)

@@ -25,7 +25,7 @@ _NO_CELLS = ("", "__HIVE_DEFAULT_PARTITION__")
 
 
 class ParquetTable(Table):
-    """Its columns are in the order of `FrameTable`. Empty text and NaN are blanks."""
+    """A Parquet file, with its index placed as in `FrameTable`. Empty text and NaN are blanks."""
 
     is_typed = True
 
@@ -52,7 +52,7 @@ class ParquetTable(Table):
     def _with_index(
         self, columns: list[tuple[str, str]], note: bytes, stored: "DuckDBPyRelation"
     ) -> list[tuple[str, str]]:
-        """Each column's name and SQL. A note that does not fit the file is stale, and ignored."""
+        """Each column's name and SQL, given pandas' note. A stale note is ignored."""
         cell_of, levels = dict(columns), list[tuple[Any, str]]()
         try:
             pandas = json.loads(note)
@@ -114,7 +114,7 @@ class ParquetTable(Table):
 
 
 def partition_columns(partitions: list[dict[str, str]]) -> list[dict[str, str]]:
-    """Each cell as SQL. A column holds integers if it does so in every part."""
+    """SQL for the cells that folders' names give. A column holds integers if every part does."""
     cells = [item for own in partitions for item in own.items() if item[1] not in _NO_CELLS]
     texts = {name for name, cell in cells if whole_number_in(cell) is None or len(cell) > 18}
     return [

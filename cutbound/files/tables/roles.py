@@ -86,6 +86,7 @@ def _positions(table: Table, chosen: dict[str, str | int | None]) -> dict[str, i
 def _by_name(
     table: Table, schema: Schema, wanted: list[str], taken: dict[str, int]
 ) -> dict[str, int]:
+    """The `wanted` roles that the names of the columns settle."""
     names = {at: name for at, name in enumerate(table.names) if at not in taken.values()}
     if schema.is_own(table.names):
         # Columns of the user's may follow ours, and are no rivals.
@@ -140,7 +141,7 @@ def _likely(table: Table, role: str, positions: list[int]) -> list[int]:
 
 
 def _by_index(table: Table, schema: Schema, roles: dict[str, int]) -> dict[str, int]:
-    """The index holds the nodes. One of bare numbers yields to a column that could hold them."""
+    """The index as the nodes, or nothing if it only counts rows and a column could hold them."""
     index = table.index
     if index is None or index in roles.values():
         return {}

@@ -59,8 +59,9 @@ class Reading:
 
 
 class Role(NamedTuple):
-    """A column is named for it by one of the `names`, or by a name that ends in one of the `words`.
+    """What a column may hold, such as the labels, and the names by which it is known.
 
+    A column has the role if it is called one of the `names`, or ends in one of the `words`.
     A name that merely holds one of those words, or of the `hints`, makes its column a rival.
     """
 

@@ -3,7 +3,7 @@
 import logging
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -31,7 +31,7 @@ class NoRows(InputError):
 
 
 class Table(ABC):
-    """Columns are known by their positions. Only the first rows are read until more are fetched."""
+    """A table whose columns go by position. Only its first rows are read until it is fetched."""
 
     file: Path | None = None
     worksheet: str | None = None
@@ -42,6 +42,7 @@ class Table(ABC):
     is_chosen = False  # whether the caller has named columns
     is_typed = False  # or else every cell is text
     index: int | None = None  # the column that holds a data frame's index
+    marks: Collection[str] = ".,"  # which its cells may hold. Knowing of fewer saves DuckDB work
     partition: Sequence[str] = ()  # the columns that come from the names of folders
 
     def __init__(self, names: list[str], head: list[list[str]]) -> None:
@@ -79,10 +80,6 @@ class Table(ABC):
         """The number of the last line, which may be blank."""
         return int(self.lines()[-1])
 
-    def may_hold(self, mark: str) -> bool:
-        """Whether any cell may have a point, or a comma."""
-        return True
-
     def by_role(self) -> dict[str, Array]:
         return dict(zip(self.roles, self.fetch(list(self.roles.values())), strict=True))
 
@@ -108,6 +105,7 @@ class Table(ABC):
         return f" {last} ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
 
     def header_or_row(self, what: str, header: str = "a header") -> InputError:
+        """The error that asks whether the first row is a header or `what` each row is."""
         cells = ", ".join(cell[:40] for cell in self.head[0][:5] if cell)
         return InputError(
             f"{self.place(0).capitalize()} ({cells}) may be {header} or {what}.",
@@ -133,7 +131,7 @@ class HeldTable(Table):
 
     @abstractmethod
     def column(self, position: int) -> Array:
-        """All its cells, in blank rows too."""
+        """All cells of one column, those of blank rows too."""
 
     def _filled(self) -> Array:
         is_filled = np.full(len(self.column(0)), not self.keys)
@@ -150,7 +148,7 @@ class HeldTable(Table):
 
     @contextmanager
     def relation(self) -> Iterator["DuckDBPyRelation"]:
-        """Only the columns that have a role."""
+        """The rows for DuckDB, with only the columns that have a role."""
         cells = {f"c{self.roles[role]}": column for role, column in self.by_role().items()}
         yield self.connect().register("held", cells).sql("FROM held")
 

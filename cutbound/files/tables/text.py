@@ -15,12 +15,12 @@ from ..._typing import Array
 from ...errors import InputError
 from ..database import first_line, literal, refusing, sql_path
 from ..formulas import DEFUSED, restored
-from ..spelling import NUMBER
+from ..numbers import NUMBER
 from ..streams import is_compressed, open_text
 from .header import Row, Start, find_start, names_the_columns, uneven
 from .schema import Reading, Schema
 from .table import HEAD_ROWS, Connect, Table, fetched
-from .tidying import MARKS, Body, blocks_of, has_open_quote, plain_body, tidied
+from .tidying import blocks_of, has_open_quote, marks_if_tidy, tidied
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyRelation
@@ -34,11 +34,12 @@ _LINE_END = re.compile(r"\r\n?|\n")
 
 
 class TextTable(Table):
+    """A table of text. Python finds its header and numbers its lines, and DuckDB reads it."""
+
     sep: str
 
     def __init__(self, path: Path, schema: Schema, reading: Reading, connect: Connect) -> None:
         self._path, self._encoding, self._connect = path, reading.encoding, connect
-        self._marks = set(MARKS)
         with open_text(path, reading.encoding, newline="") as text:
             opening, is_whole = _opening(text, int(reading.header or 0))
         start = _start_of(opening, is_whole, schema, reading)
@@ -67,26 +68,26 @@ class TextTable(Table):
                 yield tidied(block, self.sep, self._has_comments)
 
     @contextmanager
-    def _strict(self) -> Iterator[tuple[Path, str, Body]]:
-        """A file of strict CSV, DuckDB's options for it, and what it holds."""
-        if self._encoding is None and not is_compressed(self._path) and self.sep.isascii():
-            header = f"{self.sep.join(self._header.cells)}\n" if self._header else ""
-            if body := plain_body(self._path, self._n_above, self.sep, header):
-                yield self._path, f"quote = '', escape = '', skip = {self._n_above}", body
-                return
+    def _strict(self) -> Iterator[tuple[Path, str]]:
+        """A file of strict CSV, and DuckDB's options for it. This also finds the `marks`."""
+        is_raw = self._encoding is None and not is_compressed(self._path) and self.sep.isascii()
+        if is_raw and (marks := marks_if_tidy(self._path, self._n_above, self.sep)) is not None:
+            self.marks = marks
+            yield self._path, f"quote = '', escape = '', skip = {self._n_above}"
+            return
         with scratch_folder() as folder:
             marks, last_quoted = set(), ""
             with (folder / "copy").open("w", encoding="utf-8", newline="") as copy:
                 for block in self._blocks():
                     copy.write(block)
-                    marks |= {mark for mark in MARKS if mark in block}
+                    marks |= {mark for mark in ".,'" if mark in block}
                     last_quoted = block if '"' in block else last_quoted
             if has_open_quote(last_quoted, self.sep):
                 self.lines()  # DuckDB would drop the rest of the file without a word
+            self.marks = marks if last_quoted else marks - {self.sep}
             # It cannot pad short rows in parallel if a quoted cell may span lines.
             options = f"""quote = '"', escape = '"', parallel = {not last_quoted}"""
-            body = Body(marks if last_quoted else marks - {self.sep})
-            yield folder / "copy", rf"{options}, new_line = '\n'", body
+            yield folder / "copy", rf"{options}, new_line = '\n'"
 
     @contextmanager
     def relation(self) -> Iterator["DuckDBPyRelation"]:
@@ -95,21 +96,17 @@ class TextTable(Table):
             return InputError(f"The table cannot be read ({first_line(error)}).")
 
         types = ", ".join(f"c{at}: 'VARCHAR'" for at in range(len(self.names)))
-        with self._strict() as (file, options, body), sql_path(file) as path, refusing(unreadable):
+        with self._strict() as (file, options), sql_path(file) as path, refusing(unreadable):
             rows = self._connect().sql(
                 f"""FROM read_csv({path}, delim = {literal(self.sep)}, columns = {{{types}}},
                 header = false, auto_detect = false, comment = '', compression = 'none',
                 null_padding = true, strict_mode = true, hive_partitioning = false,
                 buffer_size = {2 * LONGEST_LINE}, {options})
-                WHERE {self._is_row if body.has_spare_rows else "true"}"""
+                WHERE {self._is_row}"""
             )
-            if "'" in body.marks:
+            if "'" in self.marks:
                 rows = rows.project(f"regexp_replace(COLUMNS(*), $${DEFUSED.pattern}$$, '\\1')")
-            self._marks = body.marks
             yield rows
-
-    def may_hold(self, mark: str) -> bool:
-        return mark in self._marks
 
     @property
     def _is_row(self) -> str:
@@ -149,15 +146,11 @@ class TextTable(Table):
                 if any(cells[at] for at in keys) and not is_header:
                     lines.append(line)
                 line = self._n_above + 1 + reader.line_num
-        except csv.Error as error:
-            if "field limit" in str(error):
-                raise InputError(
-                    f"A cell on line {line} has over {csv.field_size_limit():,} characters, or a "
-                    "quote that is never closed."
-                ) from None
+        except csv.Error:
             raise InputError(
-                f"A quoted cell on line {line} does not end in a quote and a separator. Write a "
-                'quote inside a cell as "", with quotes around the whole cell.'
+                f"A quoted cell on line {line} does not end in a quote and a separator, or a cell "
+                f"has over {csv.field_size_limit():,} characters. Write a quote inside a cell as "
+                '"", with quotes around the whole cell.'
             ) from None
         return np.array(lines, np.int64)
 
@@ -178,7 +171,7 @@ def _opening(text: IO[str], n_skipped: int) -> tuple[str, bool]:
 
 def _start_of(opening: str, is_whole: bool, schema: Schema, reading: Reading) -> Start:
     _check_kind(opening, reading)
-    separators = reading.sep or [s for s in _SEPARATORS if s != "\t" or _OWN_TAB.search(opening)]
+    separators = reading.sep or _separators_in(opening)
     readings = {sep: _first_rows(tidied(opening, sep), sep, is_whole) for sep in separators}
     start = find_start(readings, schema, reading)
     if not start.header and not reading.sep:
@@ -186,8 +179,19 @@ def _start_of(opening: str, is_whole: bool, schema: Schema, reading: Reading) ->
     return _under_comment(start, opening, schema, reading) or start
 
 
+def _separators_in(opening: str) -> list[str]:
+    """The separators to try. With no other than spaces, one is added that splits nothing."""
+    found = ["\t"] if _OWN_TAB.search(opening) else []
+    found += [sep for sep in ";|," if sep in opening]
+    has_spaces = " " in opening or "\t" in opening
+    return (found or [";"]) + ([" "] if has_spaces else [])
+
+
 def _under_comment(start: Start, opening: str, schema: Schema, reading: Reading) -> Start | None:
-    """NumPy writes its header as a comment, which is one if it tells more than the order does."""
+    """The start with the comment above it as header, as NumPy writes one, or else None.
+
+    A comment is a header only if its names tell more than the order of the columns does.
+    """
     rows = [start.header, *start.rows] if start.header else start.rows
     line = rows[0].line - 1
     comment = _LINE_END.split(opening, line)[line - 1] if line else ""
@@ -222,6 +226,7 @@ def _first_rows(text: str, sep: str, is_whole: bool) -> list[Row]:
 
 
 def _check_kind(opening: str, reading: Reading) -> None:
+    """Refuse text that only looks like a table."""
     if opening.startswith(("%%MatrixMarket", "%MatrixMarket")):
         raise InputError("Matrix Market is read only as a graph, from a file ending in .mtx.")
     if opening.replace(" ", "").startswith("%bip"):

@@ -8,13 +8,11 @@ import io
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import IO
 
-from ..._kernels.files.survey import survey
+from ..._kernels.files.survey import is_untidy
 from ..spelling import PADDING
 from ..streams import next_lines, not_utf8
-
-MARKS = "'.,"
 
 _COMMENT = r"[ \t]*+[#%](?:[ \t][^\r\n]*+)?(?![^\r\n])"
 _COMMENT_LINE = re.compile(f"^{_COMMENT}", re.MULTILINE)
@@ -22,16 +20,9 @@ _MARK = "\0"  # stands for a quoted cell, and is refused in a file
 _SURVEYED_BYTES = 1 << 18
 
 
-class Body(NamedTuple):
-    """What the lines below a header may hold. Whatever they do not saves DuckDB some work."""
-
-    marks: set[str]  # those of MARKS that a cell may have
-    has_spare_rows: bool = True  # that are blank, or repeat the header
-
-
-def plain_body(path: Path, n_above: int, sep: str, header: str) -> Body | None:
-    """What a UTF-8 file holds, or None if it needs tidying."""
-    has_spare_rows, marks = False, set[str]()
+def marks_if_tidy(path: Path, n_above: int, sep: str) -> set[str] | None:
+    """The decimal marks that the cells of a UTF-8 file may hold, or None if it needs tidying."""
+    marks: set[str] = set()
     with path.open("rb") as file:
         end = b"\r\n" if file.readline(_SURVEYED_BYTES).endswith(b"\r\n") else b"\n"
         file.seek(0)
@@ -42,12 +33,10 @@ def plain_body(path: Path, n_above: int, sep: str, header: str) -> Body | None:
         while block := file.read(_SURVEYED_BYTES):
             rest = file.readline(_SURVEYED_BYTES)
             lines = b"".join([b"\n", block, rest, b"" if (rest or block).endswith(b"\n") else end])
-            is_untidy, has_spare = survey(lines, ord(sep), end != b"\n", header.encode())
-            if is_untidy:
+            if is_untidy(lines, ord(sep), end != b"\n"):
                 return None
-            has_spare_rows |= has_spare
-            marks |= {mark for mark in MARKS if mark.encode() in lines}
-    return Body(marks - {sep}, has_spare_rows)
+            marks |= {mark for mark in ".," if mark != sep and mark.encode() in lines}
+    return marks
 
 
 def _quoted_cell(separators: str) -> str:
@@ -63,7 +52,7 @@ def has_open_quote(block: str, sep: str) -> bool:
 
 
 def blocks_of(text: IO[str]) -> Iterator[str]:
-    """A few megabytes at a time, none of which ends between quotes."""
+    """The text in blocks of a few megabytes, none of which ends between quotes."""
     parts, is_open = [], False
     while part := next_lines(text):
         if _MARK in part:
@@ -95,6 +84,7 @@ def tidied(block: str, sep: str, has_comments: bool = True) -> str:
 
 
 def _tidied_between_quotes(text: str, sep: str, has_comments: bool) -> str:
+    """Tidy a text as if it had no quoted cell."""
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
     if has_comments and ("#" in text or "%" in text):

@@ -6,16 +6,17 @@ import zipfile
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from html import unescape
-from itertools import islice, product
+from itertools import islice
 from pathlib import Path
 from typing import Any
+from xml.etree import ElementTree
 
 import numpy as np
 
 from ..._typing import Array
 from ...errors import InputError
-from ..spelling import NUMBER, PADDING
+from ..numbers import NUMBER
+from ..spelling import PADDING
 from .header import Row, find_start, names_the_columns
 from .schema import NODE, Reading, Schema
 from .table import HEAD_ROWS, Connect, HeldTable, NoRows
@@ -32,27 +33,22 @@ _EMPTY_FORMULA = re.compile(
     _FILLED_CELL.pattern + rb"\s*+<(?:\w++:)?f\b[^>]*+>(?:[^<]*+</(?:\w++:)?f>)?\s*+"
     rb"(?:<(?:\w++:)?v\s*+/>|<(?:\w++:)?v>(0?)</(?:\w++:)?v>)?\s*+</(?:\w++:)?c>"
 )
-_ATTRIBUTE = re.compile(r"""\s([\w:]++)\s*+=\s*+(["'])(.*?)\2""")
-_TOO_LARGE = "Save the table as CSV or Parquet."
+TOO_LARGE = "Save the table as CSV or Parquet."
 
 
 class Worksheet(HeldTable):
-    """Its cells are text. A merged cell below the header stands in every cell that it covers."""
+    """A worksheet as text. A merged cell below the header stands in every cell that it covers."""
 
     def __init__(self, sheet: Any, grid: list[list[Any]], schema: Schema, reading: Reading) -> None:
         start = find_start({",": _first_rows(grid, int(reading.header or 0))}, schema, reading)
         self.worksheet, self.header_line = sheet.name, start.header.line if start.header else 0
-        self.is_sure, self.first_line = (
-            bool(start.header) or reading.header is False,
-            self.header_line + 1,
-        )
+        self.is_sure = bool(start.header) or reading.header is False
+        self.first_line = self.header_line + 1
         for (top, left), (bottom, right) in sheet.merged_cell_ranges:
-            rows, columns = (
-                range(len(grid))[top : bottom + 1],
-                range(len(grid[0]))[left : right + 1],
-            )
-            for row, column in product(rows if top >= self.header_line else (), columns):
-                grid[row][column] = grid[top][left]
+            if top >= self.header_line:
+                for row in grid[top : bottom + 1]:
+                    for column in range(left, min(right + 1, len(row))):
+                        row[column] = grid[top][left]
         self._rows, self._columns = grid[self.header_line :], dict[int, Array]()
         self.uncalculated: dict[int, int] = {}  # the first such row of each column
         self.padded: set[int] = set()  # the columns whose spaces are kept
@@ -116,6 +112,7 @@ def _first_rows(grid: list[list[Any]], n_skipped: int) -> list[Row]:
 
 
 def _chosen(heads: dict[str, list[Row]], schema: Schema, reading: Reading) -> str:
+    """The one worksheet that cutbound wrote; or else whose header fits; or else that is filled."""
     if not heads:
         raise NoRows("The workbook is empty.")
     fitting, own = [], []
@@ -162,15 +159,13 @@ def _uncalculated(archive: zipfile.ZipFile, name: str) -> Iterator[tuple[int, in
     """
     parts = {posixpath.basename(part).lower(): part for part in archive.namelist()}
     book, links = (
-        archive.read(parts[own]).decode() for own in ("workbook.xml", "workbook.xml.rels")
+        ElementTree.fromstring(archive.read(parts[own]))
+        for own in ("workbook.xml", "workbook.xml.rels")
     )
-    tags = [
-        {key.rpartition(":")[2]: unescape(value) for key, _, value in _ATTRIBUTE.findall(tag)}
-        for tag in re.findall(r"""<(?:[^>"']++|"[^"]*+"|'[^']*+')*+>""", book + links)
-    ]
-    link_of = {tag.get("name"): tag.get("id") for tag in tags if "sheetId" in tag}
-    target = {tag.get("Id"): tag.get("Target", "") for tag in tags}[link_of[name]]
-    is_stale = any(tag.get("fullCalcOnLoad") in ("1", "true") for tag in tags)
+    sheet = {tag.get("name"): tag for tag in book.iterfind(".//{*}sheet")}[name]
+    link = {key.rpartition("}")[2]: value for key, value in sheet.items()}["id"]
+    target = {tag.get("Id"): tag.get("Target", "") for tag in links}[link]
+    is_stale = any(tag.get("fullCalcOnLoad") in ("1", "true") for tag in book)
     xml = archive.read(parts[posixpath.basename(target).lower()])
     for found in _EMPTY_FORMULA.finditer(xml if b"f>" in xml else b""):
         is_empty_text = not found[3] and re.search(rb"""\st=["']str""", found[0])
@@ -187,7 +182,7 @@ def check_shape(n_rows: int, n_columns: int) -> None:
         raise InputError(
             f"A workbook may have {MOST_ROWS:,} rows, {MOST_COLUMNS:,} columns and {MOST_CELLS:,} "
             f"cells, and this one reaches to row {n_rows:,} and column {n_columns:,}. "
-            f"{_TOO_LARGE}"
+            f"{TOO_LARGE}"
         )
 
 
@@ -204,7 +199,7 @@ def cell_text(cell: Any) -> str:
 
 
 def padding_mark(name: str) -> str:
-    """Spaces around a cell are a slip, except in a column where we wrote some, and noted so."""
+    """The workbook property by which we note that the spaces in a column are no slip."""
     return f"Spaces are kept in {name.strip(PADDING)[:20]!a}"
 
 
@@ -220,16 +215,16 @@ def _opened(path: Path) -> Iterator[tuple[Any, zipfile.ZipFile]]:
                 file.seek(0)
                 with CalamineWorkbook.from_filelike(file) as book:
                     yield book, archive
-        except (*damage, CalamineError) as error:
+        except (*damage, CalamineError, ElementTree.ParseError) as error:
             raise InputError(
                 f"This is not a whole Excel workbook, or it has a password ({error})."
             ) from None
 
 
 def _check_size(archive: zipfile.ZipFile) -> None:
-    """Calamine sets memory aside for every cell up to the last, so this must come first."""
+    """Refuse a workbook past a limit, before calamine sets memory aside for all its cells."""
     parts = archive.infolist()
-    _check_bytes(sum(part.file_size for part in parts))
+    check_bytes(sum(part.file_size for part in parts))
     # Reading each part also proves that it is no larger than it says.
     texts = (archive.read(part) for part in parts if "sharedstrings" in part.filename.lower())
     lengths = [len(entry) for text in texts for entry in _SHARED_TEXT.split(text)[1:]]
@@ -243,12 +238,12 @@ def _check_size(archive: zipfile.ZipFile) -> None:
         if longest * len(places) > MOST_UNPACKED_BYTES:
             # A text is stored once, and unpacked for every cell that shows it.
             entries = map(int, _SHARED_CELL.findall(xml))
-            _check_bytes(sum(lengths[entry] for entry in entries if entry < len(lengths)))
+            check_bytes(sum(lengths[entry] for entry in entries if entry < len(lengths)))
 
 
-def _check_bytes(size: int) -> None:
+def check_bytes(size: int) -> None:
     if size > MOST_UNPACKED_BYTES:
         raise InputError(
             f"The workbook unpacks to {size // 10**6:,} MB, and the limit is "
-            f"{MOST_UNPACKED_BYTES // 10**6} MB. {_TOO_LARGE}"
+            f"{MOST_UNPACKED_BYTES // 10**6} MB. {TOO_LARGE}"
         )
