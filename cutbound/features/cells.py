@@ -222,7 +222,7 @@ def _date_reader(pattern: str) -> Callable[[str], float]:
     return partial(_seconds, re.compile(pattern + _CLOCK, re.ASCII))
 
 
-_WAYS = {
+_WAYS: dict[str, Callable[[str], float]] = {
     "numbers": partial(_amount, "."),
     "numbers like 1.250,5": partial(_amount, ","),
     "dates": _date_reader(rf"(?P<year>\d{{4}})[-/.]{_MONTH}[-/.]{_DAY}"),
