@@ -63,7 +63,8 @@ def main() -> None:
         for n in 10**4, 10**5, 10**6:
             print_cost(n)
         return
-    names = "Budget", "Over as many random labels", "At worst", "Over a larger sample", "Failures"
+    rivals = "Beside as many random labels", "At worst", "Beside more random labels"
+    names = "Budget", *rivals, "Failures"
     table = "\n".join([header(*names), *(summary_row(options, share) for share in options.shares)])
     print(f"\n{table}")
     if options.publish:

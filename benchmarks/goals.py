@@ -90,8 +90,8 @@ def summary(lines: list[dict]) -> tuple[str, str]:
         "A recall of 80%, beside the analyst": ("by hand", "min_recall"),
         "An error rate from machine labels, beside PAC labels": ("PAC labels", "max_error"),
     }
-    table = [header("Goal and rival", "Data sets", "Rows labelled", "Over the rival", "At worst")]
-    means = []
+    names = "Goal and rival", "Data sets", "Rows labelled", "Our labels / the rival's", "At worst"
+    table, shares, savings = [header(*names)], [], []
     for name, (rival, kind) in groups.items():
         own = [line for line in lines if line["rival"] == rival and kind in line["goal"]]
         if own:
@@ -101,17 +101,18 @@ def summary(lines: list[dict]) -> tuple[str, str]:
             worst = max(own, key=lambda line: line["ratio"])
             at_worst = f"{worst['ratio']:.2f} ({worst['data']})"
             table.append(row(name, len(own), f"{ours:.0%}", f"{ratio:.2f}", at_worst))
-            means.append(ratio)
+            shares.append(f"{ours:.0%}")
+            savings.append(f"{1 - ratio:.0%}")
     failures = [is_missed for line in lines for is_missed in line["failures"]]
     figures = (
         "\n".join(table) + f"\n\nNo run took over {max(line['batches'] for line in lines)} "
-        f"batches. The goal was missed in truth in {sum(failures)} of the {len(failures)} runs."
+        f"batches. The proved goal was false in {sum(failures)} of the {len(failures)} runs."
     )
-    savings = [f"{1 - mean:.0%}" for mean in means] + ["?"] * 2
     headline = (
-        f"- A campaign proves an error rate with [{savings[0]} fewer labels]"
-        f"(docs/campaigns.md#what-a-goal-costs), and a recall with {savings[1]} fewer, than\n  an "
-        "analyst's active learning that is stopped at its best round in hindsight."
+        f"On public data, reviewers labelled {' and '.join(shares[:2])} of the rows on average to "
+        "prove these two kinds of goal. That is\n"
+        f"[{' and '.join(savings[:2])} fewer labels](docs/campaigns.md#what-a-goal-costs) than "
+        "ordinary active learning needs, even if it stops at the best moment."
     )
     return figures, headline
 

@@ -76,6 +76,8 @@ def main() -> None:
                 "  you get from a standard learner, a test split and a confidence interval."
             )
             publish("README.md", "bound", headline)
+            failed = f"{failures['holdout']} of those {len(paths) * options.trials} trials"
+            publish("docs/certificates.md", "failures", f"Our bound failed in {failed}.")
         print(f"Failures in {len(paths) * options.trials} trials: {failures}\n", flush=True)
 
 
