@@ -114,6 +114,42 @@ def test_strokes_on_a_picture_give_what_a_fresh_solve_does(scale, smoothing, see
         assert np.array_equal(cut.labels, fresh.labels)
 
 
+@pytest.mark.parametrize("seed", range(12))
+def test_changes_to_a_directed_network_give_what_a_fresh_solve_does(seed):
+    rng, n, m = np.random.default_rng(seed), 600, 1500
+    tails = np.sort(rng.integers(n, size=m))
+    heads = (tails + rng.integers(-8, 9, m)) % n if seed % 4 else rng.integers(n, size=m)
+    scale, seeded = [1, 1.0, 0.1][seed % 3], [0.03, 1][seed % 2]
+    capacities = rng.integers(4, size=(2, m)) * scale
+    costs = rng.integers(-9, 9, (n, 2)) * (rng.random((n, 1)) < seeded) * scale
+
+    def built():
+        network = cb.Network.from_edges(tails, heads, *capacities, n=n)
+        network.set_costs(np.arange(n), costs)
+        return network
+
+    network = built()
+    for count in rng.choice([1, 3, 10, 500], 20):
+        cut, fresh = network.solve(), built().solve()
+        assert (cut.value, cut.edges.tolist()) == (fresh.value, fresh.edges.tolist())
+        assert np.array_equal(cut.labels, fresh.labels)
+        vertices, edges = rng.integers(n, size=count), rng.integers(m, size=count)
+        costs[vertices] = rng.integers(-9, 9, (count, 2)) * scale
+        capacities[:, edges] = rng.choice([0, 1, 3, 50], (2, count)) * scale
+        network.set_costs(vertices, costs[vertices])
+        network.set_capacities(edges, *capacities[:, edges])
+
+
+@pytest.mark.parametrize("scale", [1, 0.1])
+def test_the_first_small_change_needs_no_solve_of_the_whole_network(monkeypatch, scale):
+    network = cb.Network(cb.grid_graph((60, 60), 3 * scale))
+    network.set_costs(network.ids, np.random.default_rng(0).integers(9, size=(3600, 2)) * scale)
+    side = network.solve().labels[100]
+    monkeypatch.setattr("cutbound.cuts.flow.network.solved", None)
+    network.set_costs(100, np.roll([99, 0], side))
+    assert network.solve().labels[100] == 1 - side
+
+
 def chain():
     network = cb.Network.from_edges(list("sab"), list("abt"), [3, 2, 4])
     network.set_costs(["s", "t"], [[0, 9], [9, 0]])

@@ -5,9 +5,8 @@ from .network cimport Layout, ResidualNetwork
 from ..typedefs cimport vertex_t
 
 cdef enum Targets:
-    EARLIER   # any vertex with a lower number than the origin takes all that comes
-    GROUP     # so does any vertex of `target_group`
-    OPPOSITE  # a deficit takes its size from an excess, and the other way round
+    EARLIER  # any vertex with a lower number than the origin takes all that comes
+    GROUP    # so does any vertex of `target_group`
 
 
 @cython.final
@@ -31,8 +30,6 @@ cdef class PathSearch:
     cdef list memory
 
     cdef int64_t search(self, vertex_t origin, int64_t wanted) except -1 nogil
-    cdef int64_t search_from(self, Py_ssize_t n_origins, int64_t wanted) except -1 nogil
-    cdef int64_t room_at(self, vertex_t w, vertex_t origin) noexcept nogil
     cdef int64_t augment(self, vertex_t target, uint32_t last, int64_t amount) except -1 nogil
     cdef void undo(self, Py_ssize_t mark) noexcept nogil
     cdef object reached(self)

@@ -1,4 +1,4 @@
-"""Augmenting paths from a few vertices, for flows that mostly stay close to them.
+"""Augmenting paths from one vertex, for flows that mostly stay close to it.
 
 Nothing here takes time in proportion to the whole network, as a call of the general solvers does.
 An origin on the SINK side sends flow, and one on the SOURCE side draws it.
@@ -8,12 +8,12 @@ import numpy as np
 
 cimport cython
 cimport numpy as cnp
-from libc.stdint cimport INT64_MAX, UINT32_MAX, int8_t, int64_t, uint32_t
+from libc.stdint cimport UINT32_MAX, int8_t, int32_t, int64_t, uint32_t
 from libc.string cimport memset
 
 from ..interrupt cimport tick
 from ..memory cimport allocate
-from .network cimport Layout, ResidualNetwork, carry, copied, head_of, leads_on, sign_of
+from .network cimport Layout, ResidualNetwork, carry, copied, head_of, leads_on
 from ..typedefs cimport vertex_t
 
 cdef uint32_t ORIGIN = UINT32_MAX  # in place of a way back
@@ -31,11 +31,7 @@ cdef class PathSearch:
         memset(self.is_seen, 0, self.net.n)
 
     cdef int64_t search(self, vertex_t origin, int64_t wanted) except -1 nogil:
-        self.queue[0] = origin
-        return self.search_from(1, wanted)
-
-    cdef int64_t search_from(self, Py_ssize_t n_origins, int64_t wanted) except -1 nogil:
-        """One breadth-first search from the start of `queue`, all of which lies on one side.
+        """One breadth-first search within the side of `origin`.
 
         Returns the flow that it adds, which is 0 only if it has reached all that it can.
         """
@@ -43,14 +39,13 @@ cdef class PathSearch:
         cdef int8_t* is_seen = self.is_seen
         cdef const int8_t* side = self.side
         cdef vertex_t* queue = self.queue
-        cdef int8_t own = side[queue[0]]
-        cdef Py_ssize_t i, end = n_origins
-        cdef int64_t room, sent, found = 0, before = self.effort, deadline = 0
+        cdef int8_t own = side[origin]
+        cdef int32_t group = self.target_group
+        cdef Py_ssize_t i = 0, end = 1
+        cdef int64_t sent, found = 0, before = self.effort, deadline = 0
         cdef uint32_t a
         cdef vertex_t v, w
-        for i in range(n_origins):
-            is_seen[queue[i]], self.way_back[queue[i]] = 1, ORIGIN
-        i = 0
+        queue[0], is_seen[origin], self.way_back[origin] = origin, 1, ORIGIN
         # Once its paths are full, a search tree only wastes time.
         while i < end and found < wanted and (found == 0 or self.effort < deadline):
             v, i = queue[i], i + 1
@@ -59,44 +54,29 @@ cdef class PathSearch:
                 self.effort += 1
                 if is_seen[w] | (side[w] != own) | (~leads_on(net.link[a], 1 - own) & 1):
                     continue
-                room = self.room_at(w, queue[0])
-                if room > 0:
-                    sent = self.augment(w, net.arc[a].mate, min(room, wanted - found))
-                    if sent:
-                        found, deadline = found + sent, 2 * self.effort - before + 32
-                    if sent == 0 or found == wanted:
-                        break
-                    if sent < room:
-                        continue
-                is_seen[w], self.way_back[w], queue[end] = 1, net.arc[a].mate, w
-                end += 1
+                if not (w < origin if self.targets == EARLIER else self.group[w] == group):
+                    is_seen[w], self.way_back[w], queue[end] = 1, net.arc[a].mate, w
+                    end += 1
+                    continue
+                sent = self.augment(w, net.arc[a].mate, wanted - found)
+                if sent:
+                    found, deadline = found + sent, 2 * self.effort - before + 32
+                if sent == 0 or found == wanted:
+                    break
         for i in range(end):
             is_seen[queue[i]] = 0
         self.n_seen = end
         tick(&self.work, 4 * (self.effort - before + 1))
         return found
 
-    cdef inline int64_t room_at(self, vertex_t w, vertex_t origin) noexcept nogil:
-        if self.targets == OPPOSITE:
-            return sign_of(self.side[origin]) * self.net.excess[w]
-        if self.targets == EARLIER:
-            return INT64_MAX if w < origin else 0
-        return INT64_MAX if self.group[w] == self.target_group else 0
-
     cdef int64_t augment(self, vertex_t target, uint32_t last, int64_t amount) except -1 nogil:
         """Send what fits, up to `amount`, along the target's arc `last` and the way back."""
         cdef Layout net = self.net
         cdef int8_t own = self.side[target]
         cdef uint32_t used, a = last
-        cdef vertex_t origin = target
         while a != ORIGIN and amount:
             amount = min(amount, net.arc[net.arc[a].mate if own else a].residual)
-            origin = head_of(net.link[a])
-            a, self.effort = self.way_back[origin], self.effort + 1
-        if amount and self.targets == OPPOSITE:
-            amount = min(amount, -sign_of(own) * net.excess[origin])
-            net.excess[target] -= sign_of(own) * amount
-            net.excess[origin] += sign_of(own) * amount
+            a, self.effort = self.way_back[head_of(net.link[a])], self.effort + 1
         a = last
         while a != ORIGIN and amount:
             used = net.arc[a].mate if own else a

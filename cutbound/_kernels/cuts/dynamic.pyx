@@ -1,265 +1,401 @@
 """Keep a flow maximal while costs and capacities change, in time that follows the change.
 
-Invariant of `sides`, a minimum cut: no residual arc leaves the source side, no deficit lies in it
+Invariant of `side`, a minimum cut: no residual arc leaves the source side, no deficit lies in it
 and no excess outside. A change first fills any arc that leaves; then each misplaced excess or
 deficit cancels within its side, or else crosses with all that it reaches.
 
 Invariant of `settled`: a vertex is on a side if and only if a path of arcs with more than `slack`
-joins it to a root of that side with more than `slack`. Such paths form two forests, and only the
-trees that a change has broken are grown again. With no slack, the source forest is the smallest
-source side, and no other is kept.
+joins it to a root of that side with more than `slack`. Such a path is looked for only where a
+change may have broken it, and is then kept as part of a forest. With no slack, the source side is
+the smallest one, and all other vertices count as on the sink side.
 
 Source: Kohli and Torr (2007).
 """
 
-import numpy as np
-
 cimport cython
-from libc.stdint cimport INT64_MAX, UINT32_MAX, int8_t, int32_t, int64_t, uint8_t, uint32_t
+cimport numpy as cnp
+from libc.stdint cimport int8_t, int32_t, int64_t, uint8_t, uint32_t
 from libc.string cimport memcpy, memset
 
-from .augmenting cimport OPPOSITE, PathSearch
 from ..interrupt cimport tick
 from ..memory cimport allocate
-from .network cimport Layout, ResidualNetwork, head_of, set_residuals, sign_of
-from .terms cimport FREE, SINK, SOURCE
-from ..typedefs cimport vertex_t
+from ..typedefs cimport prefetch, vertex_t
+from .network cimport ResidualNetwork, copied, sign_of
+from .paged_arcs cimport PagedArcs, Row, Step
+from .terms cimport (
+    FREE, SINK, SOURCE, Terms, capacity_at, data_of, excess_at, larger_capacity, terms_of,
+)
+from .units cimport MOST_UNITS
 
-cdef uint32_t ROOT = UINT32_MAX
+cnp.import_array()
+
+cdef enum:
+    # The marks of a vertex.
+    SEEN = 1       # by the search in hand
+    TOUCHED = 2    # its excess or its arcs have changed, or a neighbour has lost its side
+    ROOTED = 4     # `up` leads from it to a root
+    WITHDRAWN = 8  # its excess lacks its own costs
+
+cdef enum:
+    UNKNOWN = -1  # as the second residual of an edge: the first lacks the edge's capacity
+    NO_ARC = 0x7FFFFFFF
+    ARCS_PER_ORIGIN = 32  # at least, until its excess or deficit has found its place
+
+cdef Step ORIGIN = Step(NO_ARC, 0)  # in place of a way back
 
 
 @cython.final
 cdef class DynamicFlow:
-    """Takes over a solved network that has no terminal.
+    """Takes over a solved network that has no terminal, and `settled`, which it keeps up to date.
 
-    `supply` and `capacity` are its excesses before any flow and its forward capacities, in units.
+    The owner calls `withdraw` before it changes a number of the problem, and `restore` after.
     """
 
-    cdef ResidualNetwork network
-    cdef Layout net
-    cdef PathSearch paths
-    cdef readonly object sides, settled
-    cdef int8_t[::1] side, forest
-    cdef int64_t[::1] supply, capacity
-    cdef int64_t slack, work
-    cdef uint32_t* arc_of    # each edge's forward arc
-    cdef int32_t* edge_of    # each arc's edge
-    cdef uint32_t* up        # the arc from a settled vertex to its parent, or ROOT
-    cdef vertex_t* touched   # the vertices whose excess, arcs or tree may have changed
-    cdef uint8_t* is_touched
-    cdef Py_ssize_t n_touched
+    cdef readonly PagedArcs arcs
+    cdef readonly object settled
+    cdef object edges
+    cdef Terms terms
+    cdef int64_t* residual
+    cdef Step* step
+    cdef int64_t* excess
+    cdef int8_t* side
+    cdef int8_t* settled_side
+    cdef int8_t unsettled
+    cdef uint8_t* marks
+    cdef uint32_t* up    # the arc from a vertex to its parent in the forest, or NO_ARC
+    cdef Step* way_back  # the arc along which the search saw a vertex, and that arc's tail
     cdef vertex_t* queue
+    cdef vertex_t* touched
+    cdef int32_t* withdrawn  # the edges that are
+    cdef Py_ssize_t n_touched, n_seen, n_withdrawn
+    cdef int64_t slack, budget, work
     cdef list memory
 
-    def __cinit__(self, ResidualNetwork network, sides, supply, capacity, int64_t slack):
-        self.network, self.net, self.slack, self.memory = network, network.layout, slack, []
-        cdef Py_ssize_t e, n = self.net.n, m = network.terms.m
-        self.side = self.sides = sides
-        self.forest = self.settled = np.empty(n, np.int8)
-        self.supply, self.capacity = supply, capacity
-        self.paths = PathSearch(network, sides, OPPOSITE)
-        self.paths.keeps_trail = True
-        self.touched = <vertex_t*>allocate(self.memory, n * sizeof(vertex_t))
-        self.is_touched = <uint8_t*>allocate(self.memory, n)
-        self.arc_of = <uint32_t*>allocate(self.memory, m * sizeof(uint32_t))
-        self.edge_of = <int32_t*>allocate(self.memory, 2 * m * sizeof(int32_t))
+    def __cinit__(self, ResidualNetwork network, settled, int64_t slack):
+        cdef Py_ssize_t n = network.terms.n
+        self.arcs, self.terms, self.memory = PagedArcs(network), network.terms, []
+        self.residual, self.step = self.arcs.residual, self.arcs.step
+        self.excess = network.layout.excess
+        self.settled, self.settled_side = settled, <int8_t*>data_of(settled, cnp.NPY_INT8)
+        self.slack, self.unsettled = slack, FREE if slack else SINK
+        self.side = <int8_t*>allocate(self.memory, n)
+        self.marks = <uint8_t*>allocate(self.memory, n)
         self.up = <uint32_t*>allocate(self.memory, n * sizeof(uint32_t))
+        self.way_back = <Step*>allocate(self.memory, n * sizeof(Step))
         self.queue = <vertex_t*>allocate(self.memory, n * sizeof(vertex_t))
-        cdef uint32_t* cursor = self.up
-        cdef vertex_t u, v
-        with nogil:
-            memcpy(cursor, self.net.first, n * sizeof(uint32_t))
-            for e in range(m):
-                u, v = network.terms.tail[e], network.terms.head[e]
-                if u == v:
-                    continue
-                self.arc_of[e] = cursor[u]
-                self.edge_of[cursor[u]] = self.edge_of[cursor[v]] = <int32_t>e
-                cursor[u] += 1
-                cursor[v] += 1
-                tick(&self.work, 4)
-        self.touch_all()
-
-    def touch_all(self):
-        """Forget the forests, after a solver has worked on the whole network."""
-        cdef vertex_t v
-        with nogil:
-            memset(&self.forest[0], FREE, self.net.n)
-            memset(self.is_touched, 1, self.net.n)
-            for v in range(self.net.n):
-                self.touched[v] = v
-        self.n_touched = self.net.n
+        self.touched = <vertex_t*>allocate(self.memory, n * sizeof(vertex_t))
+        self.withdrawn = <int32_t*>allocate(self.memory, self.terms.m * sizeof(int32_t))
+        memcpy(self.side, data_of(network.sides, cnp.NPY_INT8), n)
+        memset(self.marks, 0, n)
 
     cdef inline void touch(self, vertex_t v) noexcept nogil:
-        if not self.is_touched[v]:
-            self.is_touched[v], self.touched[self.n_touched] = 1, v
-            self.n_touched += 1
+        if not self.marks[v] & TOUCHED:
+            self.marks[v] |= TOUCHED
+            self.touched[self.n_touched], self.n_touched = v, self.n_touched + 1
 
-    def set_supplies(self, const Py_ssize_t[::1] vertex, const int64_t[::1] supply):
-        cdef Py_ssize_t i, v
-        with nogil:
-            for i in range(vertex.shape[0]):
-                v = vertex[i]
-                if supply[i] != self.supply[v]:
-                    self.net.excess[v] += supply[i] - self.supply[v]
-                    self.supply[v] = supply[i]
-                    self.touch(<vertex_t>v)
+    cdef inline int64_t room(self, uint32_t a, int side) noexcept nogil:
+        """The residual capacity for a step along `a` toward the roots of `side`."""
+        return self.residual[a ^ (side == SOURCE)]
 
-    def set_capacities(
-        self, const Py_ssize_t[::1] edge, const int64_t[::1] forward, const int64_t[::1] backward
-    ):
-        cdef Layout net = self.net
+    cdef inline void see(self, vertex_t v, Step way_back) noexcept nogil:
+        self.marks[v] |= SEEN
+        self.way_back[v], self.queue[self.n_seen], self.n_seen = way_back, v, self.n_seen + 1
+
+    cdef inline const Row* visit(self, Py_ssize_t i) except NULL nogil:
+        """The row at a place in `queue`, which is paid for from the budget."""
+        cdef const Row* row
+        cdef Py_ssize_t j
+        # Each stage asks for what the one before has made known.
+        if i + 8 < self.n_seen:
+            prefetch(self.arcs.row + self.queue[i + 8])
+            prefetch(self.step + self.arcs.row_of(self.queue[i + 4]).start)
+            row = self.arcs.row_of(self.queue[i + 2])
+            for j in range(row.start, row.stop):
+                prefetch(self.residual + self.step[j].arc)
+        row = self.arcs.row_of(self.queue[i])
+        self.budget -= 1 + row.stop - row.start
+        tick(&self.work, 4 + 4 * (row.stop - row.start))
+        return row
+
+    cdef int end_search(self) noexcept nogil:
+        """Leaves what the search saw in `queue`, and returns how many that is."""
+        cdef Py_ssize_t i, count = self.n_seen
+        for i in range(count):
+            self.marks[self.queue[i]] &= ~SEEN
+        self.n_seen, self.budget = 0, self.budget - count
+        return <int>count
+
+    def withdraw(self, edges, const vertex_t[::1] vertex, const vertex_t[::1] edge):
+        """Take these vertices' costs and edges' capacities out. `edges` may be new arrays."""
+        cdef Terms terms = terms_of(self.terms.n, edges, self.arcs.network.costs)
+        terms.scale, terms.ceiling = self.terms.scale, self.terms.ceiling
+        self.edges, self.terms = edges, terms
         cdef Py_ssize_t i, e
-        cdef int64_t before, flow
-        cdef uint32_t a
-        cdef vertex_t u, v
-        with nogil:
-            for i in range(edge.shape[0]):
-                e = edge[i]
-                u, v = self.network.terms.tail[e], self.network.terms.head[e]
-                if u == v:
-                    continue
-                a = self.arc_of[e]
-                before = self.capacity[e] - net.arc[a].residual
-                if self.side[u] == self.side[v]:
-                    flow = min(max(before, -backward[i]), forward[i])
-                else:
-                    flow = forward[i] if self.side[u] == SOURCE else -backward[i]
-                self.capacity[e] = forward[i]
-                set_residuals(&net, u, v, a, net.arc[a].mate, forward[i] - flow, backward[i] + flow)
-                net.excess[u] -= flow - before
-                net.excess[v] += flow - before
-                self.touch(u)
+        cdef vertex_t v
+        for i in range(vertex.shape[0]):
+            v = vertex[i]
+            if not self.marks[v] & WITHDRAWN:
+                self.marks[v] |= WITHDRAWN
+                self.excess[v] -= excess_at(&terms, v)
                 self.touch(v)
-                tick(&self.work, 8)
+        for i in range(edge.shape[0]):
+            e = edge[i]
+            self.arcs.row_of(terms.tail[e])
+            if self.residual[2 * e + 1] != UNKNOWN:
+                self.residual[2 * e + 1] = UNKNOWN
+                self.residual[2 * e] -= capacity_at(&terms, terms.forward, e)
+                self.touch(terms.tail[e])
+                self.touch(terms.head[e])
+                self.withdrawn[self.n_withdrawn], self.n_withdrawn = edge[i], self.n_withdrawn + 1
+
+    def withdrawn_edges(self):
+        return copied(self.withdrawn, self.n_withdrawn, cnp.NPY_INT32)
 
     def restore(self, int64_t budget):
-        """Make the flow maximal again, or give up after `budget` arcs and return False."""
-        cdef Py_ssize_t n_changed = self.n_touched
+        """Put back what was withdrawn, and bring `settled` up to date.
+
+        Returns False after about `budget` arcs, or if the units are too fine for new capacities.
+        Only `flows` may be called after that.
+        """
+        cdef Py_ssize_t i
+        cdef vertex_t v
         cdef bint is_done
-        self.paths.effort = 0
+        self.budget = budget
         with nogil:
-            is_done = self.clear(SOURCE, n_changed, budget) and self.clear(SINK, n_changed, budget)
-            if not is_done:
-                self.network.list_roots()
+            for i in range(self.n_touched):
+                v = self.touched[i]
+                if self.marks[v] & WITHDRAWN:
+                    self.marks[v] ^= WITHDRAWN
+                    self.excess[v] += excess_at(&self.terms, v)
+            is_done = not (self.terms.is_float and self.n_withdrawn) or self.fits_units()
+            while is_done and self.n_withdrawn:
+                self.n_withdrawn -= 1
+                self.refit(self.withdrawn[self.n_withdrawn])
+            is_done = is_done and self.clear() and self.settle()
         return is_done
 
-    cdef int clear(self, int side, Py_ssize_t n_changed, int64_t budget) except -1 nogil:
-        """Rid one side of the excess or deficit that belongs on the other."""
-        cdef Layout net = self.net
-        cdef vertex_t* queue = self.paths.queue
-        cdef Py_ssize_t i, count, n_origins = n_changed
-        cdef uint32_t a
+    cdef int fits_units(self) except -1 nogil:
+        """Whether an excess that is cut off at the most units still decides its vertex."""
+        cdef Py_ssize_t i, j
+        cdef int64_t strength
         cdef vertex_t v
-        memcpy(queue, self.touched, n_changed * sizeof(vertex_t))
-        while self.paths.effort <= budget:
-            count = 0
-            for i in range(n_origins):
-                queue[count] = v = queue[i]
-                count += (self.side[v] == side) & (sign_of(side) * net.excess[v] < 0)
-            n_origins = count
-            if n_origins == 0:
-                return True
-            if not self.paths.search_from(n_origins, INT64_MAX):
-                for i in range(self.paths.n_seen):
-                    self.side[queue[i]] = 1 - side
-            for i in range(self.paths.trail_length):
-                a = <uint32_t>self.paths.trail[i, 0]
-                self.touch(head_of(net.link[a]))
-                self.touch(head_of(net.link[net.arc[a].mate]))
-            self.paths.trail_length = 0
-        return False
+        for i in range(self.n_touched):
+            v, strength = self.touched[i], 2 * self.slack
+            row = self.arcs.row_of(v)
+            for j in range(row.start, row.stop):
+                strength += larger_capacity(&self.terms, self.step[j].arc >> 1)
+                if strength >= <int64_t>MOST_UNITS:
+                    return False
+        return True
 
-    cdef inline bint holds(self, uint32_t up, int side) noexcept nogil:
-        """Whether the arc from a vertex to a parent may be part of the forest of `side`."""
-        return self.net.arc[up if side == SINK else self.net.arc[up].mate].residual > self.slack
+    cdef void refit(self, Py_ssize_t e) noexcept nogil:
+        """Give a withdrawn edge its new capacities, and as much of its flow as the sides allow."""
+        cdef vertex_t u = self.terms.tail[e], v = self.terms.head[e]
+        cdef int64_t there = capacity_at(&self.terms, self.terms.forward, e)
+        cdef int64_t back = capacity_at(&self.terms, self.terms.backward, e)
+        cdef int64_t before = -self.residual[2 * e], flow = min(max(before, -back), there)
+        if self.side[u] != self.side[v]:
+            flow = there if self.side[u] == SOURCE else -back
+        self.residual[2 * e], self.residual[2 * e + 1] = there - flow, back + flow
+        self.excess[u] -= flow - before
+        self.excess[v] += flow - before
+
+    cdef int clear(self) except -1 nogil:
+        """Rid each side of the excess or deficit that belongs on the other, within the budget."""
+        cdef Py_ssize_t i, n_origins, n_seen, n_changed = self.n_touched
+        cdef int side
+        cdef bint has_sent
+        cdef vertex_t v
+        for side in range(SOURCE, SINK + 1):
+            memcpy(self.queue, self.touched, n_changed * sizeof(vertex_t))
+            n_origins = n_changed
+            while n_origins:
+                for i in range(n_origins):
+                    v = self.queue[i]
+                    if self.side[v] == side and sign_of(side) * self.excess[v] < 0:
+                        self.see(v, ORIGIN)
+                n_origins = self.n_seen
+                if ARCS_PER_ORIGIN * n_origins > self.budget:
+                    return False
+                has_sent = self.search(side)
+                if self.budget < 0:
+                    return False
+                n_seen = self.end_search()
+                if not has_sent:
+                    for i in range(n_seen):
+                        self.side[self.queue[i]] = 1 - side
+        return True
+
+    cdef int search(self, int side) except -1 nogil:
+        """One breadth-first search from the vertices seen, with flow to each root that it meets.
+
+        Returns whether it sent any. If not, it has seen all that it can reach, or spent the budget.
+        """
+        cdef Py_ssize_t i = 0, j
+        cdef int64_t wanted, before = self.budget, deadline = 0
+        cdef bint has_sent = False
+        cdef Step step
+        cdef vertex_t v, w
+        while i < self.n_seen and self.budget >= deadline:
+            v, row, i = self.queue[i], self.visit(i), i + 1
+            for j in range(row.start, row.stop):
+                step, w = self.step[j], self.step[j].vertex
+                if self.marks[w] & SEEN or self.side[w] != side or self.room(step.arc, side) == 0:
+                    continue
+                wanted = sign_of(side) * self.excess[w]
+                if wanted > 0:
+                    if not self.augment(side, w, Step(step.arc, v), wanted):
+                        break
+                    # Once its paths are full, a search tree only wastes time.
+                    has_sent, deadline = True, max(2 * self.budget - before - 32, 0)
+                if sign_of(side) * self.excess[w] <= 0:
+                    self.see(w, Step(step.arc, v))
+        return has_sent
+
+    cdef bint augment(self, int side, vertex_t root, Step last, int64_t amount) noexcept nogil:
+        """Send up to `amount` along the search's path to a root. Returns whether any fits."""
+        cdef vertex_t origin = root
+        cdef Step step = last
+        while step.arc != NO_ARC and amount:
+            amount, origin = min(amount, self.room(step.arc, side)), step.vertex
+            step, self.budget = self.way_back[origin], self.budget - 1
+        amount = min(amount, -sign_of(side) * self.excess[origin])
+        if amount <= 0:
+            return False
+        self.excess[root] -= sign_of(side) * amount
+        self.excess[origin] += sign_of(side) * amount
+        self.touch(root)
+        step = last
+        while step.arc != NO_ARC:
+            self.residual[step.arc] += sign_of(side) * amount
+            self.residual[step.arc ^ 1] -= sign_of(side) * amount
+            self.touch(step.vertex)
+            step, self.budget = self.way_back[step.vertex], self.budget - 1
+        return True
 
     cdef inline int root_side(self, vertex_t v) noexcept nogil:
-        if self.net.excess[v] > self.slack:
+        if self.excess[v] > self.slack:
             return SOURCE
-        return SINK if self.slack and self.net.excess[v] < -self.slack else FREE
+        return SINK if self.excess[v] < -self.slack else self.unsettled
 
-    cdef int release_orphans(self) except -1 nogil:
-        """Free each touched vertex whose hold on its forest is gone, and all that hangs from it."""
-        cdef Layout net = self.net
-        cdef Py_ssize_t i, count, n_changed = self.n_touched
-        cdef uint32_t a
-        cdef vertex_t v, w
-        for i in range(n_changed):
-            v = self.touched[i]
-            if self.forest[v] == FREE or self.root_side(v) == self.forest[v]:
-                continue
-            if self.up[v] != ROOT and self.holds(self.up[v], self.forest[v]):
-                continue
-            self.forest[v], self.queue[0], count = FREE, v, 1
-            while count:
-                count -= 1
-                v = self.queue[count]
-                self.touch(v)
-                for a in range(net.first[v], net.first[v + 1]):
-                    w = head_of(net.link[a])
-                    if self.forest[w] != FREE and self.up[w] == net.arc[a].mate:
-                        self.forest[w], self.queue[count], count = FREE, w, count + 1
-                tick(&self.work, 8)
-        return 0
-
-    cdef int regrow(self) except -1 nogil:
-        """Hang the touched vertices from roots or neighbours, and all that they reach from them."""
-        cdef Layout net = self.net
-        cdef Py_ssize_t i, count = 0
-        cdef uint32_t a
-        cdef int side
-        cdef vertex_t v, w
-        for i in range(self.n_touched):
-            v = self.touched[i]
-            side = self.root_side(v)
-            if side != FREE:
-                self.forest[v], self.up[v] = side, ROOT
-        for i in range(self.n_touched):
-            v = self.touched[i]
-            a = net.first[v]
-            while self.forest[v] == FREE and a < net.first[v + 1]:
-                side = self.forest[head_of(net.link[a])]
-                if side != FREE and self.holds(a, side):
-                    self.forest[v], self.up[v] = side, a
-                a += 1
-            self.queue[count] = v
-            count += self.forest[v] != FREE
-            tick(&self.work, 8)
-        i = 0
-        while i < count:
-            v, i = self.queue[i], i + 1
-            side = self.forest[v]
-            for a in range(net.first[v], net.first[v + 1]):
-                w = head_of(net.link[a])
-                if self.forest[w] == FREE and self.holds(net.arc[a].mate, side):
-                    self.forest[w], self.up[w] = side, net.arc[a].mate
-                    self.queue[count], count = w, count + 1
-            tick(&self.work, 8)
-        return 0
-
-    def settle(self):
-        """Bring `settled` up to date with a maximum flow."""
+    cdef int settle(self) except -1 nogil:
+        """Bring `settled` up to date with a maximum flow, within the budget."""
         cdef Py_ssize_t i
-        with nogil:
-            self.release_orphans()
-            self.regrow()
-            for i in range(self.n_touched):
-                self.is_touched[self.touched[i]] = 0
+        cdef vertex_t v
+        for i in range(self.n_touched):
+            v = self.touched[i]
+            if self.marks[v] & ROOTED and not self.holds(v):
+                self.uproot(v)
+        i = 0
+        while i < self.n_touched:
+            v, i = self.touched[i], i + 1
+            if self.settled_side[v] != self.unsettled and not self.find_root(v):
+                self.unsettle(self.end_search())
+            if self.budget < 0:
+                return False
+        for i in range(self.n_touched):
+            v = self.touched[i]
+            self.marks[v] ^= TOUCHED
+            if self.settled_side[v] == self.unsettled and self.side[v] != self.unsettled:
+                self.resettle(v)
         self.n_touched = 0
+        return True
 
-    def edges_at(self, const Py_ssize_t[::1] vertex):
-        """The edges of these vertices. One between two of them comes twice."""
-        cdef const uint32_t* first = self.net.first
-        cdef Py_ssize_t i, count = 0
-        cdef uint32_t a
-        for i in range(vertex.shape[0]):
-            count += first[vertex[i] + 1] - first[vertex[i]]
-        edges = np.empty(count, np.intp)
-        cdef Py_ssize_t[::1] edge = edges
-        count = 0
+    cdef inline bint holds(self, vertex_t v) noexcept nogil:
+        """Whether a vertex of the forest still has its own link in it."""
+        if self.up[v] == NO_ARC:
+            return self.root_side(v) == self.settled_side[v]
+        return self.room(self.up[v], self.settled_side[v]) > self.slack
+
+    cdef int uproot(self, vertex_t v) except -1 nogil:
+        """Take a vertex out of the forest, with all that hangs from it."""
+        cdef Py_ssize_t i = 0, j
+        cdef vertex_t w
+        self.see(v, ORIGIN)
+        while i < self.n_seen:
+            self.marks[self.queue[i]] ^= ROOTED
+            row, i = self.visit(i), i + 1
+            for j in range(row.start, row.stop):
+                w = self.step[j].vertex
+                if self.marks[w] & ROOTED and self.up[w] == self.step[j].arc ^ 1:
+                    self.see(w, ORIGIN)
+        return self.end_search()
+
+    cdef int find_root(self, vertex_t v) except -1 nogil:
+        """Hang a settled vertex into the forest. If that fails, the search is left to be ended."""
+        cdef int side = self.settled_side[v]
+        cdef Py_ssize_t i = 0, j
+        cdef Step step
+        self.see(v, ORIGIN)
+        while not self.marks[v] & ROOTED and self.root_side(v) != side:
+            row, i = self.visit(i), i + 1
+            for j in range(row.start, row.stop):
+                step = self.step[j]
+                if not self.marks[step.vertex] & SEEN and self.settled_side[step.vertex] == side:
+                    if self.room(step.arc, side) > self.slack:
+                        self.see(step.vertex, Step(step.arc, v))
+            if i == self.n_seen:
+                return False
+            v = self.queue[i]
+        if not self.marks[v] & ROOTED:
+            self.marks[v], self.up[v] = self.marks[v] | ROOTED, NO_ARC
+        step = self.way_back[v]
+        while step.arc != NO_ARC:
+            self.marks[step.vertex], self.up[step.vertex] = self.marks[step.vertex] | ROOTED, step.arc
+            step = self.way_back[step.vertex]
+        self.end_search()
+        return True
+
+    cdef int unsettle(self, Py_ssize_t count) except -1 nogil:
+        """The start of `queue` leads to no root, which casts doubt on its neighbours."""
+        cdef int side = self.settled_side[self.queue[0]]
+        cdef Py_ssize_t i, j
+        for i in range(count):
+            self.settled_side[self.queue[i]] = self.unsettled
+            self.touch(self.queue[i])
+        for i in range(count):
+            row = self.arcs.row_of(self.queue[i])
+            for j in range(row.start, row.stop):
+                if self.settled_side[self.step[j].vertex] == side:
+                    self.touch(self.step[j].vertex)
+        return 0
+
+    cdef int resettle(self, vertex_t v) except -1 nogil:
+        """Settle a vertex if it is a root or may step to a settled one, and all that it reaches."""
+        cdef int side = self.side[v]
+        cdef bint is_held = self.root_side(v) == side
+        cdef Py_ssize_t i = 0, j
+        cdef Step step
+        cdef const Row* row = self.arcs.row_of(v)
+        for j in range(row.start, row.stop):
+            if self.settled_side[self.step[j].vertex] == side:
+                is_held |= self.room(self.step[j].arc, side) > self.slack
+        if not is_held:
+            return 0
+        self.settled_side[v] = side
+        self.see(v, ORIGIN)
+        while i < self.n_seen:
+            row, i = self.visit(i), i + 1
+            for j in range(row.start, row.stop):
+                step = self.step[j]
+                if self.settled_side[step.vertex] != self.unsettled:
+                    continue
+                if self.room(step.arc ^ 1, side) > self.slack:
+                    self.settled_side[step.vertex] = side
+                    self.see(step.vertex, ORIGIN)
+        return self.end_search()
+
+    def flows(self):
+        """As `ResidualNetwork.flows`. A withdrawn edge has its last flow."""
+        flows = self.arcs.network.flows()
+        cdef int64_t[::1] flow = flows
+        cdef Terms terms = self.terms
+        cdef Py_ssize_t e
         with nogil:
-            for i in range(vertex.shape[0]):
-                for a in range(first[vertex[i]], first[vertex[i] + 1]):
-                    edge[count], count = self.edge_of[a], count + 1
-        return edges
+            for e in range(terms.m):
+                if self.arcs.has_arcs(terms.tail[e]) or self.arcs.has_arcs(terms.head[e]):
+                    flow[e] = -self.residual[2 * e]
+                    if self.residual[2 * e + 1] != UNKNOWN:
+                        flow[e] += capacity_at(&terms, terms.forward, e)
+                tick(&self.work, 2)
+        return flows

@@ -67,6 +67,7 @@ cdef class ResidualNetwork:
     cdef readonly Py_ssize_t n_dominated
     cdef readonly Units units   # None for integers
     cdef readonly object edges, costs, terminals, sides
+    cdef public object settled
     cdef list memory
 
     cdef int count_arcs(self) except -1

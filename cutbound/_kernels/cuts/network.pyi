@@ -15,6 +15,7 @@ class Start(IntEnum):
 
 @final
 class ResidualNetwork:
+    settled: Array | None
     def __new__(
         cls,
         n: int,

@@ -24,10 +24,8 @@ from ..branchless cimport only_if_negative, positive_part
 from ..interrupt cimport tick
 from ..memory cimport allocate, touch
 from ..typedefs cimport ARC_BITS, LOOKAHEAD, prefetch, vertex_t
-from .terms cimport (
-    FREE, SINK, SOURCE, Terms, capacity_at, data_of, float_at, integer_at, new_array, terms_of,
-)
-from .units cimport Units, whole
+from .terms cimport FREE, SINK, SOURCE, Terms, capacity_at, data_of, excess_at, new_array, terms_of
+from .units cimport Units
 
 cnp.import_array()
 
@@ -45,6 +43,8 @@ cdef class ResidualNetwork:
         The side of each vertex that is fixed, and FREE for the others.
     sides
         The minimum cut that the last solver found.
+    settled
+        The sides that rounding cannot change, and FREE for the others, once `refined` knows them.
     """
 
     def __cinit__(self, Py_ssize_t n, edges, costs=None, Units units=None, double ceiling=INFINITY):
@@ -215,12 +215,6 @@ cdef object copied(const void* start, Py_ssize_t count, int typenum):
 
 cdef inline bint is_from_one_to(int64_t value, int64_t most) noexcept nogil:
     return <uint64_t>(value - 1) < <uint64_t>most
-
-
-cdef inline int64_t excess_at(const Terms* terms, Py_ssize_t v) noexcept nogil:
-    if terms.is_float:
-        return whole(terms.scale, float_at(terms.cost[SINK], v) - float_at(terms.cost[SOURCE], v))
-    return integer_at(terms.cost[SINK], v) - integer_at(terms.cost[SOURCE], v)
 
 
 cdef int32_t lay_out_rows(Terms terms, uint64_t* is_kept, uint32_t* first) except -1 nogil:

@@ -52,3 +52,10 @@ cdef inline int64_t larger_capacity(const Terms* terms, Py_ssize_t e) noexcept n
     if terms.is_undirected:
         return capacity_at(terms, terms.forward, e)
     return max(capacity_at(terms, terms.forward, e), capacity_at(terms, terms.backward, e))
+
+
+cdef inline int64_t excess_at(const Terms* terms, Py_ssize_t v) noexcept nogil:
+    """What a vertex's own costs save on the source side, in whole units."""
+    if terms.is_float:
+        return whole(terms.scale, float_at(terms.cost[SINK], v) - float_at(terms.cost[SOURCE], v))
+    return integer_at(terms.cost[SINK], v) - integer_at(terms.cost[SOURCE], v)

@@ -161,7 +161,7 @@ def _two_labels(graph: Graph, costs: Array, weights: Array, n_threads: int) -> C
     weights = as_type(weights, costs.dtype)
     edges = graph.tails, graph.heads, weights, weights
     sides = minimum_cut(edges, costs=costs, n_threads=n_threads)
-    value, cut_edges = priced(edges, sides, costs)
+    value, _, cut_edges = priced(edges, sides, costs)
     labels = sides.astype(np.int32)
     if value == math.inf:
         return _priced_cut(graph, costs, None, labels)  # which says why there is none

@@ -16,7 +16,7 @@ from ...graph.edges import Pairs, directed
 from ...graph.foreign import edge_list
 from ...graph.values import shown
 from ...graph.vertices import Vertices, frozen, unless_positions
-from ...graph.weights import unit_weights
+from ...graph.weights import Exact, unit_weights
 from ..arguments import checked_costs, sorted_arcs, terminals_of, within_limit
 from ..cut import Cut, DeferredCut
 from .capacities import checked_edges
@@ -60,7 +60,9 @@ def as_arcs(data: GraphLike, weight: Weight = None) -> Arcs:
 
 def directed_cut(arcs: Arcs, sources: Any, sinks: Any, n_threads: int) -> Cut:
     terminals = terminals_of(arcs, sources, sinks)
-    return arcs_cut(arcs, minimum_cut(arcs._edges, terminals=terminals, n_threads=n_threads))
+    sides = minimum_cut(arcs._edges, terminals=terminals, n_threads=n_threads)
+    value, _, across = finite_price(arcs, sides, None)
+    return arcs_cut(arcs, sides, value, across)
 
 
 def needs_no_sorting(listed: EdgeList) -> bool:
@@ -88,7 +90,7 @@ def unsorted_cut(listed: EdgeList, sources: Any, sinks: Any, n_threads: int) -> 
     arcs._edges, _ = checked_edges(arcs.n, arcs._ids, listed.sources, listed.targets, weights, 0)
     terminals = terminals_of(arcs, sources, sinks)
     sides = minimum_cut(arcs._edges, terminals=terminals, n_threads=n_threads)
-    value, across = priced(arcs._edges, sides)
+    value, _, across = priced(arcs._edges, sides)
     tails, heads = (ends[across] for ends in arcs._edges[:2])
     listing = partial(_sorted_ends, arcs._ids, tails, heads, sides.copy())
     return DeferredCut(value, sides, listing, value, arcs._ids)
@@ -96,7 +98,7 @@ def unsorted_cut(listed: EdgeList, sources: Any, sinks: Any, n_threads: int) -> 
 
 def _sorted_ends(ids: Array | None, tails: Array, heads: Array, sides: Array) -> Array:
     pairs = directed(len(sides), tails, heads, unit_weights(len(tails)))
-    return oriented_ends(ids, pairs.tails, pairs.heads, sides, np.arange(len(pairs.tails)))
+    return _oriented_ends(ids, pairs.tails, pairs.heads, sides, np.arange(len(pairs.tails)))
 
 
 def least_cut(
@@ -108,35 +110,34 @@ def least_cut(
     arcs._edges, total = checked_edges(arcs.n, None, tails, heads, forward, backward)
     within_limit(total + checked_costs(costs, arcs))
     sides = minimum_cut(arcs._edges, costs=costs)
-    return _finite_price(arcs, sides, costs)[0], sides
+    return finite_price(arcs, sides, costs)[0], sides
 
 
-def _finite_price(arcs: Arcs, sides: Array, costs: Array | None) -> tuple[int | float, Array]:
-    value, across = priced(arcs._edges, sides, costs)
-    if value == math.inf:
-        tails, _, forward, backward = arcs._edges
-        paid = np.where(sides[tails[across]] == SOURCE, forward[across], backward[across])
-        raise no_finite_cut(arcs, sides, across[paid.argmax()])
-    return value, across
-
-
-def arcs_cut(arcs: Arcs, sides: Array, costs: Array | None = None) -> Cut:
-    """The result for the sides of a minimum cut."""
-    (tails, heads, _, _), (value, across) = arcs._edges, _finite_price(arcs, sides, costs)
-    listing = partial(oriented_ends, arcs._ids, tails, heads, sides.copy(), across)
-    return DeferredCut(value, sides, listing, value, arcs._ids)
-
-
-def oriented_ends(ids: Array | None, tails: Array, heads: Array, sides: Array, cut: Array) -> Array:
-    """The ids at the ends of the `cut` edges, given by number or as a mask, source side first."""
-    ends = ends_of(tails, heads, np.flatnonzero(cut) if cut.dtype == bool else cut)
-    ends = np.where(sides[ends[:, :1]] == SOURCE, ends, ends[:, ::-1])
-    return ends if ids is None else ids[ends]
-
-
-def no_finite_cut(arcs: Arcs, sides: Array, infinite: Any) -> InputError:
-    (ends,) = oriented_ends(arcs._ids, *arcs._edges[:2], sides, np.array([infinite], np.intp))
-    return InputError(
+def finite_price(arcs: Arcs, sides: Array, costs: Array | None) -> tuple[int | float, Exact, Array]:
+    """As `priced`, for the sides of a minimum cut, which is refused if it is infinite."""
+    value, total, across = priced(arcs._edges, sides, costs)
+    if value < math.inf:
+        return value, total, across
+    tails, heads, forward, backward = arcs._edges
+    paid = np.where(sides[tails[across]] == SOURCE, forward[across], backward[across])
+    (ends,) = _oriented_ends(arcs._ids, tails, heads, sides, across[[paid.argmax()]])
+    raise InputError(
         f"No finite cut exists: a path of infinite arcs, among them {shown(ends, 0)} to "
         f"{shown(ends, 1)}, leads from the source side to the sink side."
     )
+
+
+def arcs_cut(arcs: Arcs, sides: Array, value: int | float, across: Array) -> Cut:
+    """The result for a minimum cut. It keeps `sides`, and hands out a copy."""
+    tails, heads, _, _ = arcs._edges
+    listing = partial(_oriented_ends, arcs._ids, tails, heads, sides, across)
+    return DeferredCut(value, sides.copy(), listing, value, arcs._ids)
+
+
+def _oriented_ends(
+    ids: Array | None, tails: Array, heads: Array, sides: Array, edges: Array
+) -> Array:
+    """The ids at the ends of some cut edges, source side first."""
+    ends = ends_of(tails, heads, edges)
+    ends = np.where(sides[ends[:, :1]] == SOURCE, ends, ends[:, ::-1])
+    return ends if ids is None else ids[ends]

@@ -142,7 +142,7 @@ def _flow(
         value: int | float = int(amounts[starts[source] : starts[source + 1]].sum())
     else:
         sides = minimum_cut(edges, terminals=terminals)
-        value, _ = priced(edges, sides)
+        value = priced(edges, sides)[0]
         if value == math.inf:
             raise InputError("The flow is unbounded: infinite arcs lead from source to sink.")
         # Under a ceiling near the value, the units are fine enough for every arc that matters.

@@ -1,15 +1,13 @@
 """A directed network that is solved again and again as it changes."""
 
-import math
 from collections.abc import Callable
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 
 from ..._checks import whole_number
 from ..._kernels.cuts.intake import own_positions, put_rows
-from ..._kernels.cuts.network import ResidualNetwork
 from ..._kernels.graph.survey import first_outside
 from ..._threads import thread_count
 from ..._typing import Array, GraphLike
@@ -20,16 +18,14 @@ from ...graph.foreign import edge_list
 from ...graph.ids import as_positions
 from ...graph.values import as_column, shown
 from ..arguments import as_numbers, as_type, checked_costs, is_within_limit, magnitude, within_limit
-from ..cut import Cut, DeferredCut
-from .arcs import LOST_DIRECTION, Arcs, arcs_cut, directed_cut, no_finite_cut, oriented_ends
+from ..cut import Cut
+from .arcs import LOST_DIRECTION, Arcs, arcs_cut, directed_cut, finite_price
 from .capacities import checked_capacities, checked_edges
 from .max_flow import Flow, max_flow
 from .pipeline import minimum_cut, refined, solved
 from .warm import WarmSolver
 
-# Float capacities may grow this many times past the largest before the units must change.
-_HEADROOM = 16
-_NOTHING = np.zeros(0, np.intp)
+_NOTHING = np.zeros(0, np.int32)
 
 
 class Network(Arcs):
@@ -70,9 +66,7 @@ class Network(Arcs):
     source: Any = None
     sink: Any = None
     _is_undirected = False
-    # The first solve leaves its network, from whose flow the second makes a `WarmSolver`.
     _is_solved = False
-    _first: ResidualNetwork | None = None
     _solver: WarmSolver | None = None
 
     def __init__(self, data: GraphLike, *, weight: Weight = None) -> None:
@@ -129,14 +123,18 @@ class Network(Arcs):
         self.tails, self.heads, capacities, _ = self._edges
         self._costs = np.zeros((n, 2), capacities.dtype)
 
-    def _own_capacities(self) -> None:
-        """Give each direction an array of its own. Until now one may be shared or repeated."""
+    def _own_capacities(self, are_equal: bool) -> None:
+        """Give each direction an array that can take new capacities, which may be equal both ways.
+
+        Until now an array may be shared between the two, or hold one number for all edges.
+        """
         tails, heads, forward, backward = self._edges
-        if backward is forward or not backward.flags.writeable:
-            backward = backward.copy()
-        if not forward.flags.writeable:
-            forward = forward.copy()
-        self._edges = Pairs(tails, heads, forward, backward)
+        there = forward if forward.flags.writeable else forward.copy()
+        if backward is forward:
+            back = there if are_equal else there.copy()
+        else:
+            back = backward if backward.flags.writeable else backward.copy()
+        self._edges = Pairs(tails, heads, there, back)
 
     @property
     def n_edges(self) -> int:
@@ -208,8 +206,8 @@ class Network(Arcs):
             edges.forward[numbers] = np.where(is_against, against, along)
             edges.backward[numbers] = np.where(is_against, along, against)
 
-        self._own_capacities()
-        self._change(write, magnitude(there) + magnitude(back), _NOTHING, numbers)
+        self._own_capacities(there.dtype == back.dtype and bool((there == back).all()))
+        self._change(write, magnitude(there) + magnitude(back), _NOTHING, numbers.astype(np.int32))
 
     def _numbers(self, edges: Any) -> tuple[Array, Array]:
         """Each edge's number, and whether it was named from head to tail."""
@@ -258,9 +256,10 @@ class Network(Arcs):
             return
         # Without a solver, an interrupt cannot leave a flow that misses this change.
         solver, self._solver, self._total = self._solver, None, total
+        if solver is not None:
+            solver.note(self._edges, self._costs, vertices, edges)
         write(self._costs, self._edges)
-        if solver is not None and solver.note(vertices, edges):
-            self._solver = solver
+        self._solver = solver
 
     def _rewrite(self, write: Callable[[Array, Pairs], None], dtype: Any) -> None:
         """Make a change in copies, count their magnitude afresh, and forget the flow."""
@@ -271,7 +270,7 @@ class Network(Arcs):
         write(costs, edges)
         total = magnitude(costs) + magnitude(there) + magnitude(edges.backward)
         within_limit(total)
-        self._first = self._solver = None
+        self._solver = None
         self._costs, self._edges, self._total = costs, edges, total
 
     @cached_property
@@ -283,53 +282,32 @@ class Network(Arcs):
     def solve(self, *, n_jobs: int | None = 1) -> Cut:
         """The cut of least total cost, in vertices' costs and arcs that leave the source side.
 
-        It is exact, and has the smallest source side, as a fresh network's would. The first call
-        does no more than that. The second also prepares to follow changes, and from then on the
-        work is small after a small change.
+        It is exact, and has the smallest source side, as a fresh network's would. Each call goes
+        on from the flow of the last, so the work is small after a small change.
 
         Parameters
         ----------
         n_jobs
-            The most threads for the first call. With more than one, it keeps no flow for the next.
+            The most threads for the first call. With more than one, it keeps no flow for the next,
+            which is why the default is 1 here.
         """
-        n_threads = thread_count(n_jobs)
-        if self._is_solved and self.n:
-            return self._solve_again()
-        if n_threads > 1:
-            sides = minimum_cut(self._edges, costs=self._costs, n_threads=n_threads)
+        n_threads, edges, costs = thread_count(n_jobs), self._edges, self._costs
+        solver, self._solver, flows = self._solver, None, None
+        if solver is not None:
+            if (cut := solver.update(edges, costs, self._ids)) is not None:
+                self._solver = solver
+                return cut
+            flows, solver = solver.flows(), None
+        if n_threads > 1 and not self._is_solved:
+            network, sides = None, minimum_cut(edges, costs=costs, n_threads=n_threads)
         else:
-            self._first = solved(self._edges, costs=self._costs)
-            sides = refined(self._first)
+            network = solved(edges, costs=costs, flows=flows)
+            sides = refined(network)
         self._is_solved = True
-        return arcs_cut(self, sides, self._costs)
-
-    def _solve_again(self) -> Cut:
-        solver, self._solver = self._solver, None
-        if solver is None or solver.update() is not None:
-            del solver
-            solver = self._fresh_solver()
-        self._solver = solver
-        value = float(solver.total) if solver.slack else int(solver.total)
-        ends = self._ids, self.tails, self.heads
-        listing = partial(oriented_ends, *ends, solver.labels, solver.is_cut.copy())
-        return DeferredCut(value, solver.labels.copy(), listing, value, self._ids)
-
-    def _fresh_solver(self) -> WarmSolver:
-        first, self._first, flows = self._first, None, None
-        if first is not None:
-            flows = first.flows() if first.units is None else first.units.floats(first.flows())
-            del first
-        self._own_capacities()
-        ceilings = [math.inf]
-        if self._costs.dtype.kind == "f":
-            largest = max(float(c.max(where=c < math.inf, initial=0)) for c in self._edges[2:])
-            # No finite cut pays as much as the second ceiling.
-            ceilings = [_HEADROOM * largest, 4 * float(self._total)]
-        for ceiling in ceilings:
-            solver = WarmSolver(self._edges, self._costs, ceiling, flows)
-            if (capped := solver.update()) is None:
-                return solver
-        raise no_finite_cut(self, solver.labels, capped)
+        value, total, across = finite_price(self, sides, costs)
+        if network is not None:
+            self._solver = WarmSolver(network, sides, total, across)
+        return arcs_cut(self, sides, value, across)
 
     def min_cut(self, sources: Any, sinks: Any, *, n_jobs: int | None = None) -> Cut:
         """The least capacity from all `sources` to all `sinks`. Vertices' costs play no part."""
@@ -347,7 +325,7 @@ class Network(Arcs):
         tails, heads, forward, backward = self._edges
         there = forward.copy()
         edges = Pairs(tails, heads, there, there if backward is forward else backward.copy())
-        fresh = {"_first": None, "_solver": None, "_is_solved": False}
+        fresh = {"_solver": None, "_is_solved": False}
         return vars(self) | fresh | {"_edges": edges, "_costs": self._costs.copy()}
 
     def __setstate__(self, state: dict[str, Any]) -> None:

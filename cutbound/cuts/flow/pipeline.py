@@ -18,6 +18,7 @@ from ..._kernels.cuts.rounding import loses_nothing, most_error
 from ..._kernels.cuts.terms import cut_terms
 from ..._kernels.graph.edges import touching
 from ..._typing import Array
+from ...graph.weights import Exact
 from ..arguments import signed_total
 from .reduction import EdgeArrays, reduced
 from .refinement import finer_edges
@@ -48,15 +49,19 @@ def solved(
     *,
     costs: Array | None = None,
     terminals: Array | None = None,
+    flows: Array | None = None,
     tree_budget: int | None = None,
 ) -> ResidualNetwork:
     """A network with the minimum cut in whole units as its `sides`, and the flow that proves it.
 
-    A caller who knows the network to suit search trees may give their budget, as in a `Plan`.
+    Any `flows` on the edges, in the type of the capacities, will do as a start. A caller who knows
+    the network to suit search trees may instead give their budget, as in a `Plan`.
     """
     network = reduced(edges, costs, terminals)
+    if flows is not None and network.units is not None:
+        flows = network.units.whole(flows)
     if tree_budget is None:
-        plan = load(network)
+        plan = load(network, flows)
     else:
         network.load(Start.SWEEPING)
         plan = Plan(0, tree_budget, 0)
@@ -74,7 +79,7 @@ def refined(network: ResidualNetwork) -> Array:
     if not are_few_left and loses_nothing(network):
         return network.sides
     slack = most_error(n, len(network.edges[0]))
-    settled = settled_sides(network, network.sides, slack)
+    settled = network.settled = settled_sides(network, network.sides, slack)
     if FREE not in settled:
         return settled
     if are_few_left and loses_nothing(network):
@@ -112,12 +117,13 @@ def decide_open(
 
 def priced(
     edges: EdgeArrays, sides: Array, costs: Array | None = None
-) -> tuple[int | float, Array]:
-    """What a cut pays, rounded once if in floats; and the edges that it pays for."""
+) -> tuple[int | float, Exact, Array]:
+    """What a cut pays, in the type of its numbers and exactly; and the edges that it pays for."""
     across, paid = cut_terms(edges, sides, costs)
     if isinstance(paid, int):
-        return paid, across
+        return paid, paid, across
     try:
-        return float(signed_total(paid)), across
+        total = signed_total(paid)
     except OverflowError:
-        return math.inf, across
+        return math.inf, 0, across
+    return float(total), total, across

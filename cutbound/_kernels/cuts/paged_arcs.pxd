@@ -1,0 +1,42 @@
+cimport cython
+from libc.stdint cimport int64_t, uint8_t, uint32_t
+
+from ..typedefs cimport vertex_t
+from .network cimport ResidualNetwork
+
+cdef enum:
+    MOST_PARTS = 1024  # of the edges in blocks, and of the vertices in pages
+
+cdef struct Step:
+    uint32_t arc  # edge e has the arcs 2e from its tail, and 2e + 1 back
+    vertex_t vertex
+
+cdef struct Row:
+    uint32_t start, stop  # in `step`
+    uint32_t cursor       # in the solved network's row, while the page is being opened
+
+
+@cython.final
+cdef class PagedArcs:
+    cdef ResidualNetwork network
+    cdef int64_t* residual  # of each arc
+    cdef Row* row
+    cdef Step* step
+    cdef uint32_t n_steps
+    cdef Py_ssize_t block_size, n_blocks
+    cdef vertex_t lowest[MOST_PARTS]  # the range of the ends in each block
+    cdef vertex_t highest[MOST_PARTS]
+    cdef int page_bits
+    cdef uint8_t is_open[MOST_PARTS]
+    cdef list memory
+
+    cdef int open_page(self, Py_ssize_t page) except -1 nogil
+
+    cdef inline bint has_arcs(self, vertex_t v) noexcept nogil:
+        return self.is_open[v >> self.page_bits]
+
+    cdef inline Row* row_of(self, vertex_t v) except NULL nogil:
+        """Only after this call may the residuals of a vertex's edges be read."""
+        if not self.has_arcs(v):
+            self.open_page(v >> self.page_bits)
+        return self.row + v
