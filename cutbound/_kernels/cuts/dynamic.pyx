@@ -341,8 +341,8 @@ cdef class DynamicFlow:
             self.marks[v], self.up[v] = self.marks[v] | ROOTED, NO_ARC
         step = self.way_back[v]
         while step.arc != NO_ARC:
-            self.marks[step.vertex], self.up[step.vertex] = self.marks[step.vertex] | ROOTED, step.arc
-            step = self.way_back[step.vertex]
+            v = step.vertex
+            self.marks[v], self.up[v], step = self.marks[v] | ROOTED, step.arc, self.way_back[v]
         self.end_search()
         return True
 
