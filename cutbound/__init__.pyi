@@ -54,8 +54,8 @@ from .graph.edge_list import EdgeList as EdgeList
 from .labels.batches import write_sheet as write_sheet
 from .labels.drawing import draw_sheet as draw_sheet
 from .labels.drawing import sample_vertices as sample_vertices
-from .labels.predictions import PredictionTable as PredictionTable
-from .labels.predictions import read_predictions as read_predictions
+from .labels.prediction_tables import PredictionTable as PredictionTable
+from .labels.prediction_tables import read_predictions as read_predictions
 from .labels.reading import read_labels as read_labels
 from .labels.reading import read_sheet as read_sheet
 from .labels.sheet import Sheet as Sheet

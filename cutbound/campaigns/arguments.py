@@ -51,14 +51,14 @@ def taken_up(
     n_jobs: int | None = None,
     client: Any = None,
 ) -> Setting:
-    """An argument that is None stays as the record has it."""
+    """A campaign's record on a graph, with its learner. What is None stays as the record has it."""
     check_same_vertices(graph, record)
     classes = as_classes(classes) or record.plan.classes
     plan = record.plan.changed(
         is_frozen=record.freeze is not None,
         budget=budget,
         max_error=max_error,
-        focus=focus if focus is None else _listed(focus, classes, "focus"),
+        focus=None if focus is None else _listed(focus, classes, "focus"),
         min_recall=min_recall,
         delta=delta,
         batches=batches,
@@ -139,7 +139,10 @@ def _known_batch(graph: Graph, known: LabelsLike, classes: list[Any] | None) -> 
 def _with_inputs(
     plan: Plan, features: Any, machine_labels: Any, learner: Any
 ) -> tuple[Plan, dict[str, Any]]:
-    """The plan that names these inputs where it can; and them, or else those that it named."""
+    """The plan with the names of these inputs, and the inputs to learn from.
+
+    An input that is not given now is taken from the plan, if it was once given by name.
+    """
     given = {"features": features, "machine_labels": machine_labels, "learner": learner}
     given = {name: value for name, value in given.items() if value is not None}
     names = {name: value if _is_by_name(value) else None for name, value in given.items()}

@@ -27,7 +27,7 @@ class Standing(NamedTuple):
 
     @classmethod
     def of(cls, misses: Array | None, codes: Array) -> Self | None:
-        """From its misses and the classes of the random labels; None if those are too few."""
+        """The standing from the misses and the classes of the random labels, or None if too few."""
         if misses is None or len(misses) < _FEWEST_TO_JUDGE:
             return None
         error = (misses.sum() + 0.5) / (len(misses) + 1)
@@ -52,7 +52,7 @@ def guided_size(budget: int, n_spent: int, batches_left: int, n_checking: int) -
 def checking_size(
     budget: int, n_spent: int, n_hidden: int, standing: Standing | None, delta: float
 ) -> int:
-    """The size that promises the least bound. A learner without skill leaves most to the check."""
+    """The size of the check that promises the least bound. It is largest if there is no skill."""
     if standing is None:
         return round(_USUAL_CHECK * budget)
     sizes = np.round(np.linspace(_LEAST_CHECK, _MOST_CHECK, 26) * budget).astype(int)

@@ -1,9 +1,8 @@
 """Labels, asked for batch by batch, that end in a proved goal or in one certificate."""
 
-import os
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from .._checks import one_of, probability
 from .._progress import reporting
@@ -13,21 +12,20 @@ from ..certificates.certificate import Certificate
 from ..errors import InputError
 from ..graph.container import Graph, as_finite_graph
 from ..labels.classes import Classes
-from ..labels.forms import as_sheet
-from ..labels.reading import read_sheet
 from ..labels.sheet import Sheet
 from ..learners.prediction import Prediction, written_back
 from ..learners.training import Learner
-from . import migration
 from .arguments import answers_in, taken_up
-from .drawing import Learning, with_review
-from .folder import Folder
+from .drawing import Learning, review_batch
 from .ledger import Ledger
 from .outcome import Outcome
 from .plan import Plan
 from .record import CHECK, Record
 from .status import status_lines, status_page
 from .vertices import row_marks
+
+if TYPE_CHECKING:
+    from .folder import Folder
 
 
 class Campaign:
@@ -69,7 +67,7 @@ class Campaign:
     """
 
     _ledger: Ledger
-    _folder: Folder | None
+    _folder: "Folder | None"
 
     def __init__(
         self,
@@ -152,17 +150,15 @@ class Campaign:
         ...     Campaign.load(graph, folder, budget=200)
         Campaign(batch 1 of 6, budget 200)
         """
+        from .migration import is_format_1, migrated  # which loads the readers of files
+
         graph, campaign = as_finite_graph(graph), cls.__new__(cls)
         reading = {"missing": missing, "encoding": encoding}
-        is_path = isinstance(folder, str | os.PathLike)
-        if not is_path or Path(folder).is_file():
-            is_file = is_path or isinstance(folder, list | tuple)
-            sheet = read_sheet(folder, graph, **reading) if is_file else as_sheet(graph, folder)
-            campaign._migrate(graph, sheet, arguments)
+        if is_format_1(folder):
+            campaign._take_up(graph, migrated(graph, folder, reading, arguments), **arguments)
             return campaign
-        source = Folder(Path(folder))
-        record = source.read_record()
-        campaign._take_up(graph, record, **arguments)
+        source = _folder_at(folder)
+        campaign._take_up(graph, source.read_record(), **arguments)
         campaign._folder = source
         campaign._adopt(source.with_answers(campaign._ledger.record, **reading))
         return campaign
@@ -170,7 +166,7 @@ class Campaign:
     @staticmethod
     def plan_in(folder: PathLike) -> Plan | None:
         """The `plan` of the campaign in that folder, or None if there is none to `load`."""
-        return Folder(Path(folder)).read_plan()
+        return _folder_at(folder).read_plan()
 
     def save(self, folder: PathLike, *, format: str | None = None) -> Path | None:
         """Store the campaign, and write the rows that are waiting to a file for reviewers.
@@ -194,8 +190,9 @@ class Campaign:
             self._adopt(replace(self._ledger.record, plan=plan))
         if not self.batch:
             self.next_batch()
-        is_same = self._folder is not None and self._folder.path.resolve() == Path(folder).resolve()
-        target = self._folder if self._folder and is_same else Folder(Path(folder))
+        target = self._folder
+        if target is None or target.path.resolve() != Path(folder).resolve():
+            target = _folder_at(folder)
         written = target.write(self._ledger)
         self._folder = target
         return written
@@ -239,8 +236,8 @@ class Campaign:
             with reporting("Choosing a batch", self._progress):
                 record = self._learning().advanced()
             self._adopt(replace(record, row_marks=row_marks(self.graph, record)))
-        if not len(self._ledger.pending):
-            self._adopt(with_review(self._outcome()))
+        if self._is_back and (batch := review_batch(self._outcome())):
+            self._adopt(self._ledger.record.with_batch(batch))
         return self.pending()
 
     def record(self, labels: Any) -> None:
@@ -289,9 +286,10 @@ class Campaign:
 
         It was made when the latest batch was drawn, and tends to fall as the learner improves.
         """
-        if self.is_frozen and not len(self._ledger.pending):
-            return len(Ledger(self.graph, with_review(self._outcome())).pending)
-        return self._ledger.n_to_come
+        if not self._is_back:
+            return self._ledger.n_to_come
+        batch = review_batch(self._outcome())
+        return 0 if batch is None else len(batch.nodes)
 
     def certify(self, *, delta: float | None = None) -> Certificate:
         """The labels and what is proved of them, once `next_batch` has no more to ask.
@@ -308,10 +306,9 @@ class Campaign:
         """
         plan = self.plan
         if delta is not None and plan.target is not None:
-            plan.changed(is_frozen=True, delta=delta)
+            plan.check_unchanged(delta=delta)
         delta = plan.delta if delta is None else probability("delta", delta)
-        is_back = self.is_frozen and not len(self._ledger.pending)
-        if not is_back or with_review(outcome := self._outcome()) is not self._ledger.record:
+        if not self._is_back or review_batch(outcome := self._outcome()):
             raise InputError(
                 f"The campaign is at batch {max(self.batch, 1)}, and only its end gives a "
                 "certificate. Label each batch in full, with can't tell if need be."
@@ -336,17 +333,10 @@ class Campaign:
         self._progress, self._folder = progress, None
         self._last_learning: Learning | None = None
 
-    def _migrate(self, graph: Graph, sheet: Sheet, arguments: dict[str, Any]) -> None:
-        record = migration.unfrozen_record(sheet)
-        *training, last = record.batches
-        if last.kind != CHECK:
-            self._take_up(graph, record, **arguments)
-            return
-        # What trains must be as it was, since any choice made now could have seen the check.
-        inputs = {name: arguments.get(name) for name in ("features", "known", "n_jobs", "progress")}
-        self._take_up(graph, replace(record, batches=tuple(training)), **inputs)
-        migration.check_inputs(sheet, self._ledger, inputs["features"] is not None)
-        self._take_up(graph, migration.frozen_anew(sheet, self._learning(), last), **arguments)
+    @property
+    def _is_back(self) -> bool:
+        """Whether the labeling is frozen, and no row is out with reviewers."""
+        return self.is_frozen and not len(self._ledger.pending)
 
     def _adopt(self, record: Record) -> None:
         ledger = Ledger(self.graph, record)
@@ -354,14 +344,14 @@ class Campaign:
         self._ledger = ledger
 
     def _learning(self) -> Learning:
-        """It is kept until the answers change, so that a batch and its estimates share one fit."""
+        """The fit to the answers so far, kept so that a batch and its estimates share it."""
         assert self._trainer is not None
         if self._last_learning is None or self._last_learning.ledger is not self._ledger:
             self._last_learning = Learning(self._ledger, self._trainer)
         return self._last_learning
 
     def _outcome(self) -> Outcome:
-        """The check's answers are noted for good before anything is told of them."""
+        """What the answers prove. Those of the check are first noted for good."""
         record = self._ledger.record
         assert record.freeze is not None
         checks = [batch for batch in record.batches if batch.kind == CHECK]
@@ -370,3 +360,9 @@ class Campaign:
             if self._folder is not None:
                 self._folder.write(self._ledger)
         return Outcome(self._ledger, record.freeze)
+
+
+def _folder_at(path: PathLike) -> "Folder":
+    from .folder import Folder  # which loads the readers of files
+
+    return Folder(Path(path))

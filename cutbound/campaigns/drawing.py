@@ -52,13 +52,13 @@ class Learning:
         """A rough share of wrong labels, from the random ones, each left out in turn."""
         if len(self.ledger.random_rows.answered) < _FEWEST_FOR_AN_ESTIMATE:
             return None
-        misses = None if self.labeling is None else self.labeling.left_out
+        misses = self.final.left_out
         return None if misses is None or not len(misses) else float(misses.mean())
 
     def advanced(self) -> Record:
         """The record with its next batch, with its freeze, or with both."""
         plan, ledger = self.ledger.record.plan, self.ledger
-        if plan.focus is not None and ledger.n_spent and not self._n_found:
+        if plan.focus is not None and ledger.n_spent and not self.ledger.n_found:
             fault = (
                 f"is {plan.focus!r}, a class that no label has so far. If it is spelt otherwise, "
                 "correct it."
@@ -98,7 +98,7 @@ class Learning:
             size = max(pacing.opening_size(count(ledger.is_open)), ledger.n_spent)
             return self._with_random(size if size <= room / 3 else math.ceil(room / 3), None)
         self._warn_of_skips(target)
-        forecast = self._cheapest_proof(target, self._risks[self._order], self._n_found)
+        forecast = self._cheapest_proof(target, self._risks[self._order], self.ledger.n_found)
         n_to_come = forecast.n_labels
         if forecast.n_labels > room:
             self._warn_of_budget(ledger.n_spent + forecast.n_labels)
@@ -139,13 +139,13 @@ class Learning:
 
     def _reserve(self, target: Target, n_to_come: int) -> int:
         rows = self.ledger.all_rows
-        allowed = target.allowed(self.ledger.graph.n, self._n_found)
+        allowed = target.allowed(self.ledger.graph.n, self.ledger.n_found)
         return pacing.reserve_for_skips(len(rows.skipped), len(rows), n_to_come, allowed)
 
     def _warn_of_skips(self, target: Target) -> None:
         rows, n = self.ledger.random_rows, self.ledger.graph.n
         n_members = round(n * len(self.ledger.members(rows.answered)) / max(len(rows), 1))
-        allowed_share = target.allowed(n, max(n_members, self._n_found)) / n
+        allowed_share = target.allowed(n, max(n_members, self.ledger.n_found)) / n
         # A standard error is taken off, so that chance alone seldom raises the alarm.
         if (n_skipped := len(rows.skipped)) - math.sqrt(n_skipped) > allowed_share * len(rows):
             fault = (
@@ -197,13 +197,13 @@ class Learning:
             self._risks[self._order],
             len(self.ledger.record.batches),
             n_checked,
-            self._n_found,
+            self.ledger.n_found,
             reserve,
             features_digest(self.trainer),
         )
 
     def _with(self, kind: str, picks: Array, n_to_come: int | None) -> Record:
-        """`n_to_come` counts this batch too."""
+        """The record with a batch of these positions, which `n_to_come` counts too."""
         ledger, estimates = self.ledger, {"error": self.error}
         if self.labeling is not None:
             estimates["n_left"] = float(self._risks[ledger.is_open].sum())
@@ -216,10 +216,6 @@ class Learning:
         if self.labeling is None:
             raise InputError("Reviewers gave no row a class, so there is nothing to learn from.")
         return self.labeling
-
-    @cached_property
-    def _n_found(self) -> int:
-        return len(self.ledger.members(self.ledger.all_rows.answered))
 
     @cached_property
     def _risks(self) -> Array:
@@ -235,12 +231,14 @@ class Learning:
         ledger, latest = self.ledger, self.ledger.record.batches[-1]
         if ledger.record.plan.min_recall is None:
             return ledger.n_corrected(latest)
-        return len(ledger.members(ledger.rows([latest]).answered))
+        return ledger.n_members(latest)
 
     def _n_paying(self, target: Target, forecast: pacing.Forecast) -> int:
         """The rows that are likely enough members to be worth a batch; 0 once the search is dry."""
         latest = self.ledger.record.batches[-1]
-        least = pacing.least_hit_rate(forecast, target.allowed(self.ledger.graph.n, self._n_found))
+        least = pacing.least_hit_rate(
+            forecast, target.allowed(self.ledger.graph.n, self.ledger.n_found)
+        )
         if latest.kind == GUIDED and self._n_latest_faults < least * len(latest.nodes):
             return 0
         return count(self._risks[self._order] >= least)
@@ -264,11 +262,11 @@ class Learning:
         return review_order(self._claimed_risks, self.ledger.is_open, self.trainer.streams)
 
 
-def with_review(outcome: Outcome) -> Record:
-    """The record of a frozen campaign, with the next rows of its review if it needs any."""
+def review_batch(outcome: Outcome) -> Batch | None:
+    """The next rows that a frozen campaign must have reviewed, or None if it is at its end."""
     ledger, record = outcome.ledger, outcome.ledger.record
     if record.plan.target is None or outcome.n_excess <= 0 or outcome.is_beyond_review:
-        return record
+        return None
     n_earlier = sum(batch.kind == REVIEW for batch in record.batches)
     # With few batches left, the review starts as if the missing ones had fallen short.
     n_earlier = max(n_earlier, pacing.MOST_REVIEWS - (record.plan.batches - len(record.batches)))
@@ -276,10 +274,9 @@ def with_review(outcome: Outcome) -> Record:
     if record.plan.budget is not None:
         size = min(size, record.plan.budget - ledger.n_spent)
     if size <= 0:
-        return record
+        return None
     picks = outcome.freeze.order[~outcome.review.is_seen][:size]
-    batch = _new_batch(ledger, REVIEW, picks, outcome.labeling, size, {"n_left": outcome.n_left})
-    return record.with_batch(batch)
+    return _new_batch(ledger, REVIEW, picks, outcome.labeling, size, {"n_left": outcome.n_left})
 
 
 def _new_batch(

@@ -25,7 +25,7 @@ _SECONDS_TO_WAIT = 60
 
 @dataclass
 class Folder:
-    """It remembers the record that it last read or wrote, and replaces no other."""
+    """A campaign's folder. It replaces no record but the one that it last read or wrote."""
 
     path: Path
     _content: bytes | None = None
@@ -43,7 +43,7 @@ class Folder:
             return Record.from_bytes((self.path / _RECORD).read_bytes())[0].plan
 
     def read_record(self) -> Record:
-        """It takes no lock, since the record is replaced whole, and a freeze never changes."""
+        """The stored record. This needs no lock, as it is replaced whole and a freeze is final."""
         if not self.has_record:
             raise InputError(f"There is no campaign here, as {_RECORD} is missing.", file=self.path)
         self._content = (self.path / _RECORD).read_bytes()
@@ -108,17 +108,19 @@ class Folder:
         path = self.path / f"batch-{len(batches):02}.{plan.format}"
         if not len(ledger.pending) or path.exists() or self._listed.intersection(batches[-1].nodes):
             return None
-        options: dict[str, Any] = {
-            "batch": len(batches),
-            "classes": plan.classes,
-            "hidden": plan.hidden,
-        }
-        write_batch(path, ledger.graph, ledger.pending, **options)
+        write_batch(
+            path,
+            ledger.graph,
+            ledger.pending,
+            batch=len(batches),
+            classes=plan.classes,
+            hidden=plan.hidden,
+        )
         self._listed |= {*batches[-1].nodes}
         return path
 
     def _answer_files(self) -> list[Path]:
-        """Hidden files are left out, and so are those by which Excel marks a file as open."""
+        """The reviewers' files, without hidden ones or those by which Excel marks one as open."""
         return sorted(
             path
             for path in self.path.iterdir()
@@ -139,7 +141,10 @@ def _has_our_columns(path: Path) -> bool:
 
 
 def _updated(batch: Batch, answer_of: dict[Any, Any]) -> Batch:
-    """Only a cell that has changed overrules the record, which Python may have corrected since."""
+    """The batch with the answers of its files.
+
+    Only a cell that has changed overrules the record, which Python may have corrected since.
+    """
     earlier = batch.in_files or [None] * len(batch.nodes)
     in_files, answers = [], []
     for node, before, answer in zip(batch.nodes, earlier, batch.answers, strict=True):

@@ -31,7 +31,7 @@ def guided_picks(
     rng: np.random.Generator,
     n_threads: int = 1,
 ) -> Array:
-    """`count` of the positions under the mask."""
+    """The `count` open positions whose labels would settle the most doubt around them."""
     doubt = (closeness(labeling, np.arange(graph.n)) * is_open).astype(np.float32)
     is_open = is_open.copy()
     greed = min(_GREED, (np.count_nonzero(~is_open) / len(labeling.classes)) ** 1.5)
@@ -69,7 +69,10 @@ def _stepped(walk: Walk, values: Array) -> Array:
 
 
 def _drained(walk: Walk, strengths: Array, doubt: Array) -> Array:
-    """The walk is reversible, so what flows to a vertex is its strength times a mean."""
+    """The doubt that flows to each vertex along short walks.
+
+    The walk is reversible, so what flows to a vertex is its strength times a mean.
+    """
     gain = doubt
     for _ in range(_DRAIN_STEPS):
         gain = doubt + _DRAIN_SURVIVAL * strengths * _stepped(walk, gain / strengths)

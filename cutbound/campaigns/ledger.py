@@ -24,7 +24,7 @@ _INTEGER = re.compile(r"0|-?[1-9][0-9]{0,17}")
 
 @dataclass(frozen=True, eq=False)
 class Ledger:
-    """Rows whose vertex has left the graph stay in the record, and count for nothing."""
+    """A record on a graph. Rows whose vertex has left the graph stay, and count for nothing."""
 
     graph: Graph
     record: Record
@@ -101,6 +101,14 @@ class Ledger:
         """The positions among `labels` that have the focus class."""
         is_focus = np.array([name == self.focus for name in labels.classes.tolist()], bool)
         return labels.vertices[is_focus[labels.codes]]
+
+    def n_members(self, batch: Batch) -> int:
+        return len(self.members(self.rows([batch]).answered))
+
+    @cached_property
+    def n_found(self) -> int:
+        """The members of the focus class among all answers, the known labels included."""
+        return len(self.members(self.all_rows.answered))
 
     def focus_code(self, labeling: Labeling) -> int | None:
         classes = labeling.classes.tolist()

@@ -6,6 +6,7 @@ of the last has digests of the training labels and of the labeling, which itself
 """
 
 import json
+import os
 import warnings
 from dataclasses import replace
 from typing import Any
@@ -15,18 +16,44 @@ import numpy as np
 from .._digests import digest
 from ..certificates.run import graph_digest, labels_digest
 from ..errors import InputError, InputWarning
+from ..graph.container import Graph
 from ..labels.classes import CANT_TELL
+from ..labels.forms import as_sheet
 from ..labels.labels import Labels
+from ..labels.reading import read_sheet
 from ..labels.sheet import CHOSEN, FOCUS, Sheet
 from ..learners.prediction import Labeling
+from .arguments import taken_up
 from .drawing import Learning
 from .ledger import Ledger
 from .plan import Plan
 from .record import CHECK, GUIDED, RANDOM, REVIEW, Batch, Record
 
 
-def unfrozen_record(sheet: Sheet) -> Record:
-    """The plan and every batch. If there is a check, `frozen_anew` must follow."""
+def is_format_1(source: Any) -> bool:
+    """Whether what `Campaign.load` was given is a sheet, in any form, and so no folder."""
+    return not isinstance(source, str | os.PathLike) or os.path.isfile(source)
+
+
+def migrated(
+    graph: Graph, source: Any, reading: dict[str, Any], arguments: dict[str, Any]
+) -> Record:
+    """The record of the campaign in a sheet, given the `arguments` that it is loaded with."""
+    is_file = isinstance(source, str | os.PathLike | list | tuple)
+    sheet = read_sheet(source, graph, **reading) if is_file else as_sheet(graph, source)
+    record = _unfrozen_record(sheet)
+    *training, last = record.batches
+    if last.kind != CHECK:
+        return record
+    # What trains must be as it was, since any choice made now could have seen the check.
+    inputs = {name: arguments.get(name) for name in ("features", "known", "n_jobs")}
+    ledger, trainer, _ = taken_up(graph, replace(record, batches=tuple(training)), **inputs)
+    assert trainer is not None
+    _check_inputs(sheet, ledger, inputs["features"] is not None)
+    return _frozen_anew(sheet, Learning(ledger, trainer), last)
+
+
+def _unfrozen_record(sheet: Sheet) -> Record:
     if not any(sheet.campaign.tolist()):
         raise InputError(
             "This is no campaign's sheet, as it has no column campaign.",
@@ -48,7 +75,7 @@ def unfrozen_record(sheet: Sheet) -> Record:
 
 def _batch(sheet: Sheet, number: int, plan: Plan) -> Batch:
     note, rows = _note(sheet, number), sheet.rows(sheet.batches == number)
-    kind = RANDOM if number == 1 else CHECK if number == plan.batches else GUIDED
+    kind = {plan.batches: CHECK, 1: RANDOM}.get(number, GUIDED)
     is_main = rows.draws == CHOSEN if kind == GUIDED else rows.draws > 0
     wanted = note["rows"], note.get("focus_rows", 0)
     if (is_main.sum(), (rows.draws == FOCUS).sum()) != wanted or len(rows) != sum(wanted):
@@ -58,17 +85,17 @@ def _batch(sheet: Sheet, number: int, plan: Plan) -> Batch:
         )
     # In that format a blank was a skip, unless reviewers had not reached it.
     due = set(rows.pending().tolist()) if number == sheet.batches.max() else set()
-    order = np.argsort(~is_main, kind="stable")
-    nodes, is_answered = rows.nodes[order].tolist(), rows.is_answered[order].tolist()
+    rows = rows.rows(np.argsort(~is_main, kind="stable"))
+    nodes, labels = rows.nodes.tolist(), np.where(rows.is_answered, rows.labels, CANT_TELL).tolist()
     answers = [
-        label if has_class else None if node in due else CANT_TELL
-        for node, label, has_class in zip(nodes, rows.labels[order], is_answered, strict=True)
+        None if node in due and label == CANT_TELL else label
+        for node, label in zip(nodes, labels, strict=True)
     ]
     return Batch(kind, nodes, answers)
 
 
-def check_inputs(sheet: Sheet, ledger: Ledger, has_features: bool) -> None:
-    """The sheet does not say who was open to its check, so the inputs must be the very same."""
+def _check_inputs(sheet: Sheet, ledger: Ledger, has_features: bool) -> None:
+    """Raise unless the inputs are the very same, as the sheet does not say whom it covers."""
     first, graph = _note(sheet, 1, "graph", "known", "features"), ledger.graph
     if first["graph"] != graph_digest(graph):
         raise InputError("This campaign was frozen on another graph. Migrate it with that one.")
@@ -82,7 +109,7 @@ def check_inputs(sheet: Sheet, ledger: Ledger, has_features: bool) -> None:
         raise InputError("must be those that this campaign began with.", argument="features")
 
 
-def frozen_anew(sheet: Sheet, learning: Learning, check: Batch) -> Record:
+def _frozen_anew(sheet: Sheet, learning: Learning, check: Batch) -> Record:
     """The record with a labeling from its training rows alone, in which the check had no part."""
     record = learning.ledger.record
     seal = _note(sheet, record.plan.batches, "training", "labeling")
@@ -110,7 +137,7 @@ def _text_digest(labels: Labels) -> str:
 
 
 def _labeling_digest(labeling: Labeling) -> str:
-    """Format 1 numbered the classes in the order of their text."""
+    """The digest of a labeling in format 1, which numbered the classes in their text's order."""
     as_text = Labels.of(labeling.codes, np.fromiter(map(str, labeling.classes.tolist()), object))
     return digest(as_text.codes[labeling.codes], as_text.classes)
 

@@ -2,9 +2,6 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
-
-import numpy as np
 
 from .._random import Streams
 from .._typing import Array
@@ -16,7 +13,7 @@ from ..certificates.run import Run, described
 from ..certificates.tail import count
 from ..graph.values import as_column
 from ..labels.classes import CANT_TELL
-from ..labels.labels import Rows
+from ..labels.labels import Rows, mask_of
 from ..labels.sample import Sample
 from ..learners.prediction import Labeling
 from .ledger import Ledger
@@ -26,14 +23,14 @@ from .vertices import locate
 
 @dataclass(frozen=True, eq=False)
 class Outcome:
-    """Of a frozen campaign, on the graph as it was at the freeze."""
+    """What the answers of a frozen campaign prove, on the graph as it was at the freeze."""
 
     ledger: Ledger
     freeze: Freeze
 
     @cached_property
     def labeling(self) -> Labeling:
-        """The frozen one, with its classes spelt as the answers have them."""
+        """The frozen labeling, with its classes spelt as the answers have them."""
         labeling = self.freeze.labeling
         classes = as_column(map(self.ledger.as_class, labeling.classes.tolist()), "classes")
         is_distinct = len(set(classes.tolist())) == len(classes)
@@ -42,9 +39,8 @@ class Outcome:
     @cached_property
     def check(self) -> Check:
         ledger, freeze, batch = self.ledger, self.freeze, self._check_batch
-        is_open, is_checked = np.zeros((2, ledger.graph.n), bool)
-        is_open[freeze.order] = True
-        is_checked[locate(ledger.graph, batch.nodes[: freeze.n_checked])] = True
+        is_open = mask_of(freeze.order, ledger.graph.n)
+        is_checked = mask_of(locate(ledger.graph, batch.nodes[: freeze.n_checked]), ledger.graph.n)
         since = ledger.rows([batch, *(b for b in ledger.record.batches if b.kind == REVIEW)])
         has_focus_rows = len(batch.nodes) > freeze.n_checked
         return Check(
@@ -59,20 +55,22 @@ class Outcome:
     def review(self) -> Review:
         check, freeze, n = self.check, self.freeze, self.ledger.graph.n
         since = check.rows.joined(check.focus_rows)
-        masks = check.rows.mask(n), since.mask(n), self._faults(since)
-        ordered = (mask[freeze.order] for mask in masks)
-        return Review(self._target, n, freeze.n_found, freeze.reserve, *ordered)
+        is_checked, is_seen = check.rows.mask(n)[freeze.order], since.mask(n)[freeze.order]
+        is_fault = self._faults(since)[freeze.order]
+        return Review(
+            self._target, n, freeze.n_found, freeze.reserve, is_checked, is_seen, is_fault
+        )
 
     @property
     def n_excess(self) -> int:
         """By how many faults the goal is not yet proved. It is met at 0 or less."""
-        allowed = self._target.allowed(self.ledger.graph.n, self._n_found)
+        allowed = self._target.allowed(self.ledger.graph.n, self.ledger.n_found)
         return self.review.most_hidden() + self._n_skipped - allowed
 
     @property
     def is_beyond_review(self) -> bool:
         """Whether the skipped rows break the goal, whatever more review may find."""
-        review, most_found = self.review, self._n_found + self.review.most_hidden()
+        review, most_found = self.review, self.ledger.n_found + self.review.most_hidden()
         is_at_rest = review.stop is not None or bool(review.is_seen.all())
         return is_at_rest and self._n_skipped > self._target.allowed(review.n_rows, most_found)
 
@@ -118,7 +116,7 @@ class Outcome:
             most_left=most_hidden + self._n_skipped,
             n_labels=self.ledger.n_spent,
             n_fixed=history[-1].n_fixed if history else 0,
-            n_found=self._n_found,
+            n_found=self.ledger.n_found,
             n_skipped=self._n_skipped,
             n_later=n_later,
             history=history,
@@ -129,11 +127,11 @@ class Outcome:
         lefts = [*(batch.n_left for batch in batches[1:]), self.n_left]
         steps: list[Step] = []
         n_labels, n_fixed = 0, 0
-        n_found = len(ledger.members(ledger.rows([ledger.record.known]).answered))
+        n_found = ledger.n_members(ledger.record.known)
         for number, (batch, n_left) in enumerate(zip(batches, lefts, strict=False), 1):
             n_labels += len(batch.nodes)
             n_fixed += ledger.n_corrected(batch)
-            n_found += len(ledger.members(ledger.rows([batch]).answered))
+            n_found += ledger.n_members(batch)
             steps.append(Step(number, batch.kind, n_labels, n_fixed, n_found, n_left))
         return tuple(steps)
 
@@ -144,7 +142,7 @@ class Outcome:
         batch = next((each for each in record.batches if each.kind == CHECK), Batch(CHECK, [], []))
         first = record.first_answers or batch.answers
         faults = self._faults(self.ledger.rows([replace(batch, answers=first)]))
-        was_fault: list[Any] = faults[locate(self.ledger.graph, batch.nodes)].tolist()
+        was_fault = faults[locate(self.ledger.graph, batch.nodes)].tolist()
         answers = [
             old if is_kept and new != CANT_TELL else new
             for old, new, is_kept in zip(first, batch.answers, was_fault, strict=True)
@@ -154,8 +152,7 @@ class Outcome:
     def _faults(self, rows: Rows) -> Array:
         """A mask of the vertices that these rows show to be faults."""
         answered, target = rows.answered, self.ledger.record.plan.target
-        mask = np.zeros(self.ledger.graph.n, bool)
-        mask[rows.skipped] = True
+        mask = mask_of(rows.skipped, self.ledger.graph.n)
         if target is not None and target.is_recall:
             mask[self.ledger.members(answered)] = True
         else:
@@ -167,10 +164,6 @@ class Outcome:
         target = self.ledger.record.plan.target
         assert target is not None
         return target
-
-    @property
-    def _n_found(self) -> int:
-        return len(self.ledger.members(self.ledger.all_rows.answered))
 
     @property
     def _n_skipped(self) -> int:

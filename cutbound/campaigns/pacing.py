@@ -4,10 +4,10 @@ Nothing here bears on validity. A poor forecast costs labels, and never confiden
 """
 
 import math
+from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import gammaincinv, ndtri
 
 from .._typing import Array
 from ..bounds.tails import most_hidden_errors
@@ -21,7 +21,7 @@ _WORTH_LEARNING = 0.05
 # The faults among the confident rows may be more or fewer than the learner says, by this factor.
 _DOUBT_OF_RISKS, _DOUBT_OF_UNTESTED_RISKS = 1.5, 4
 _PRIOR_FAULTS = 3  # so that a batch with few faults corrects the learner little
-_QUANTILES = (np.arange(7) + 0.5) / 7
+_NORMAL_QUANTILES = np.array([NormalDist().inv_cdf((step + 0.5) / 7) for step in range(7)])
 
 
 class Forecast(NamedTuple):
@@ -71,16 +71,21 @@ def cheapest_proof(
     if not unchecked.n_reviewed or allowance <= 0:
         return unchecked
     misses = np.unique(np.geomspace(1, allowance + 1, 40).astype(int)) - 1
-    scales = (_DOUBT_OF_RISKS if is_tested else _DOUBT_OF_UNTESTED_RISKS) ** ndtri(_QUANTILES)
+    scales = (_DOUBT_OF_RISKS if is_tested else _DOUBT_OF_UNTESTED_RISKS) ** _NORMAL_QUANTILES
     sizes = _least_checks(misses, n_open, allowance, target.delta)
     for n_misses, size in zip(misses.tolist(), sizes.tolist(), strict=True):
         # From the safe end, the check's next miss comes after a gamma-distributed sum of risks.
-        reach = np.outer(gammaincinv(n_misses + 1, _QUANTILES) * n_open / size, scales)
+        reach = np.outer(_gamma_quantiles(n_misses + 1) * n_open / size, scales)
         reviews = (n_open - np.searchsorted(behind, reach)) * (1 - size / n_open)
         forecast = Forecast(size, round(reviews.mean()), round(np.median(reviews)))
         if forecast.n_labels < best.n_labels:
             best = forecast
     return best
+
+
+def _gamma_quantiles(shape: int) -> Array:
+    """Seven evenly spaced quantiles of a gamma distribution, by Wilson and Hilferty's formula."""
+    return shape * (1 - 1 / (9 * shape) + _NORMAL_QUANTILES / (3 * math.sqrt(shape))) ** 3
 
 
 def _least_checks(misses: Array, n_open: int, allowance: int, delta: float) -> Array:

@@ -6,6 +6,7 @@ from typing import Any, Self
 from .._checks import probability, whole_number
 from ..certificates.goals import Target
 from ..errors import InputError
+from ..labels.classes import loose_form
 
 LEAST_BUDGET = 10
 _BATCHES_FOR_A_BUDGET, _BATCHES_FOR_A_GOAL = 6, 15
@@ -47,7 +48,8 @@ class Plan:
         """The plan with those settings that are not None, once they have been checked."""
         settings = {name: value for name, value in settings.items() if value is not None}
         if is_frozen:
-            self._check_unchanged(settings)
+            self.check_unchanged(**settings)
+            settings.pop("focus", None)  # which may have come in another spelling
         elif "max_error" in settings or "min_recall" in settings:
             usual_batches = self.batches if self.target else _BATCHES_FOR_A_GOAL
             settings = {"max_error": None, "min_recall": None, "batches": usual_batches} | settings
@@ -70,11 +72,12 @@ class Plan:
                 candidates=[(0.03, "for a table that is at most 3% wrong, for example")],
             )
 
-    def _check_unchanged(self, settings: dict[str, Any]) -> None:
+    def check_unchanged(self, **settings: Any) -> None:
+        """Raise if any of the settings differs from what its freeze fixed."""
         # Without a goal the check took the rest of the budget. With one, more can be reviewed.
         for name in (*_FIXED_BY_THE_FREEZE, "batches", *(() if self.target else ("budget",))):
             fixed = getattr(self, name)
-            if str(settings.get(name, fixed)) != str(fixed) and settings[name] != fixed:
+            if loose_form(settings.get(name, fixed)) != loose_form(fixed):
                 state = "was not set" if fixed is None else f"was {fixed!r}"
                 raise InputError(
                     f"{state} when the check was drawn, and can no longer change.",

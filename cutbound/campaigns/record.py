@@ -72,7 +72,8 @@ class Freeze:
         facts = {name: getattr(self, name) for name in names}
         facts |= {"classes": labeling.classes.tolist(), "learner": labeling.learner}
         arrays = {name: getattr(labeling, name) for name in ("codes", "confidence", "reached")}
-        arrays |= {} if labeling.table is None else {"table": labeling.table}
+        if labeling.table is not None:
+            arrays["table"] = labeling.table
         if self.ids.dtype.kind in "iu":
             arrays["ids"] = self.ids
         else:

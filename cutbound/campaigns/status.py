@@ -16,9 +16,9 @@ _PURPOSES = {
 
 def status_lines(ledger: Ledger) -> list[str]:
     plan, batches = ledger.record.plan, ledger.record.batches
-    aims = [] if plan.target is None else [f"Goal: {plan.target.wanted}."]
-    aims += [] if plan.budget is None else [f"Budget: {plan.budget:,} labels."]
-    lines = [" ".join([*aims, f"The seed is {plan.seed}."])]
+    goal = "" if plan.target is None else f"Goal: {plan.target.wanted}. "
+    budget = "" if plan.budget is None else f"Budget: {plan.budget:,} labels. "
+    lines = [f"{goal}{budget}The seed is {plan.seed}."]
     if not batches:
         return [*lines, "No batch has been drawn yet."]
     rows, latest, n_pending = ledger.all_rows, batches[-1], len(ledger.pending)
@@ -31,7 +31,7 @@ def status_lines(ledger: Ledger) -> list[str]:
         n_corrected = sum(map(ledger.n_corrected, batches))
         outcome = f", and corrected {n_corrected:,} predictions" if n_corrected else ""
         if plan.min_recall is not None:
-            outcome = f", and {len(ledger.members(rows.answered)):,} members are confirmed"
+            outcome = f", and {ledger.n_found:,} members are confirmed"
         lines.append(f"Reviewers have looked at {n_back:,} rows{outcome}.")
     if len(rows.skipped):
         lines.append(f"Skipped rows count against the result: there are {len(rows.skipped):,}.")

@@ -13,7 +13,7 @@ from ..graph.container import Graph
 from ..graph.values import shown
 from ..labels.forms import as_sheet, check_minus_one, full_labels, partial_labels
 from ..labels.labels import Labels, Rows
-from ..labels.predictions import prediction_table
+from ..labels.prediction_tables import prediction_table
 from ..labels.sample import Sample
 from ..learners.outside import outside_labeling
 from ..learners.prediction import Labeling, Prediction
@@ -103,7 +103,7 @@ def audit(
             f"The table of predictions has no miss among {len(sample.drawn.answered):,} labels, so "
             f"it may have been made from them. Audit fresh labels. {UNLESS_IT_PREDATES}",
         )
-    run = Run(graph, "audit", delta, Streams(0), described(predates_draw=predates_draw or None))
+    run = Run(graph, "audit", delta, Streams(0), described(predates_draw=predates_draw))
     return Certificate.of(run, sample, evidence)
 
 

@@ -11,7 +11,6 @@ from ..errors import InputError
 from ..graph.container import Graph, as_finite_graph
 from ..graph.edges import check_fits
 from ..labels.forms import check_minus_one
-from ..labels.predictions import as_machine_labels
 from ..labels.sample import Sample
 from ..learners.outside import outside_labeling
 from ..learners.training import Learner, Trainer
@@ -108,8 +107,11 @@ def certify(
     chosen = METHODS[one_of("method", method, METHODS)]
     sample = Sample.of(graph, labels, known)
     sample.class_budget(n_classes)  # refuses a wrong n_classes before any work
-    machine = None if machine_labels is None else as_machine_labels(graph, machine_labels)
-    learning = {"features": features, "machine_labels": machine, "class_weight": class_weight}
+    learning = {
+        "features": features,
+        "machine_labels": machine_labels,
+        "class_weight": class_weight,
+    }
     has_learner = any(value is not None for value in (learner, *learning.values()))
     if not has_learner and predictions is None and chosen.default_learner:
         learner, has_learner = chosen.default_learner, True
@@ -129,19 +131,17 @@ def certify(
             Inputs(trainer, checked, returned, delta, n_classes, as_published)
         )
         vouched = {"assume_random": assume_random, "predates_draw": predates_draw}
-        evidence = evidence.withheld(
-            sample, reason_to_withhold(trainer, sample, machine, **vouched)
-        )
+        evidence = evidence.withheld(sample, reason_to_withhold(trainer, sample, **vouched))
         options = described(
             learner=(returned or evidence.labeling).learner,
             class_weight=class_weight,
-            refit=refit or None,
+            refit=refit,
             n_classes=n_classes,
-            as_published=as_published or None,
-            assume_random=assume_random or None,
-            predates_draw=predates_draw or None,
+            as_published=as_published,
+            **vouched,
             rng=seed,
         )
+        machine = trainer.machine_labels
         digests = features_digest(trainer), None if machine is None else machine.digest
         run = Run(graph, method, delta, trainer.streams, options, *digests)
         return Certificate.of(run, sample, evidence, returned)

@@ -20,7 +20,7 @@ from .tail import count, log_risk
 
 @dataclass(frozen=True, eq=False)
 class Check:
-    """`rows` is uniform among the vertices outside `before`, and the labeling has not seen it."""
+    """A labeling, and `rows` that it has not seen, uniform among the vertices outside `before`."""
 
     labeling: Labeling
     before: Rows

@@ -102,7 +102,7 @@ def _by_least_count(checked: _Checked, n_components: int, k: int, details: dict[
 
 
 def _by_theorem(checked: _Checked, k: int, details: dict[str, Any]) -> int:
-    """Theorem 1 or Corollary 1, for fewer than k components."""
+    """The most errors by Theorem 1 or Corollary 1, for fewer than k components."""
     minor = checked.minor
     if minor.n < k:
         return checked.most_errors(minor.n * math.log(k))
@@ -119,7 +119,10 @@ def _by_theorem(checked: _Checked, k: int, details: dict[str, Any]) -> int:
 
 
 def _by_components(graph: Graph, sample: Sample, whole: _Checked, missed: Array, k: int) -> int:
-    """Footnote 3. Given how many labels each component got, they are uniform within it."""
+    """The sum of the components' bounds, as in the paper's footnote 3.
+
+    Given how many labels each component got, they are uniform within it.
+    """
 
     def tally(vertices: Array) -> Array:
         return np.bincount(graph.components[vertices], minlength=graph.n_components)

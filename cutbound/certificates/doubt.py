@@ -9,6 +9,7 @@ from .._kernels.graph.traversal import breadth_first
 from .._kernels.trees.tree_labeling import inherit, leaf_counts
 from .._typing import Array
 from ..graph.container import Graph
+from ..labels.labels import Labels
 from ..learners.prediction import Prediction
 from ..trees.clusters import cluster_tree
 from .evidence import Evidence
@@ -51,9 +52,8 @@ def doubt_by_cluster(
     codes = np.where(result.given, codes_among(classes, evidence.labeling), codes)
     groups = _with_loose_vertices(clusters, codes)
 
-    checked = evidence.checked.answered
     # Labels that trained the labeling say nothing of its errors.
-    checked = checked.subset(np.full(len(checked), evidence.check is not None))
+    checked = Labels.none() if evidence.check is None else evidence.checked.answered
     is_missed = evidence.labeling.mistakes(checked)
     own_doubt = np.clip(1 - result.confidence, _LEAST_DOUBT, 1)
     if len(checked):

@@ -128,7 +128,7 @@ class Review:
         return self._less_later_faults(self._allowance(n_seen), self.stop)
 
     def most_hidden_at(self, place: int) -> int:
-        """The same from the check's bound at one place up to the frontier, which must be fixed."""
+        """The most unseen faults, by the check's bound at a fixed place up to the frontier."""
         return self._less_later_faults(int(self.bounds[place]), place)
 
     def _allowance(self, n_faults_seen: int) -> int:

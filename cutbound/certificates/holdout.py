@@ -15,7 +15,11 @@ from .evidence import Evidence, Inputs
 
 
 def held_out_count(n_drawn: int) -> int:
-    """The bound's width falls as v^-1/2 and the error as about n^-0.2; this power balances them."""
+    """How many of the drawn labels check the learner.
+
+    The bound's width falls as the root of that number, and the error as about the fifth root of
+    the number that train. This power balances the two.
+    """
     return int(min(0.55 * n_drawn, 1.6 * n_drawn**0.8))
 
 

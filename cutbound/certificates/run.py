@@ -50,7 +50,7 @@ def features_digest(trainer: Trainer) -> str | None:
 
 
 def labels_digest(labels: Labels) -> str:
-    """A class counts by its text, whether it came from Python or from a file."""
+    """A fingerprint in which a class counts by its text, as it may have come from a file."""
     return digest(labels.vertices, labels.values.astype(object))
 
 
@@ -62,7 +62,11 @@ def graph_digest(graph: Graph) -> str:
 
 def described(**options: Any) -> dict[str, Any]:
     """The options that are set, as JSON takes them."""
-    return {name: plain(value) for name, value in options.items() if value is not None}
+    return {
+        name: plain(value)
+        for name, value in options.items()
+        if value is not None and value is not False
+    }
 
 
 def plain(value: Any) -> Any:

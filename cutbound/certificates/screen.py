@@ -11,7 +11,6 @@ from .._random import Streams
 from .._typing import Array
 from ..bounds.tails import log_binomial, log_smaller_tail
 from ..graph.container import Graph
-from ..labels.predictions import MachineLabels
 from ..labels.sample import Sample
 from ..learners.training import Trainer
 from .echoes import echoes, echoing_feature
@@ -28,7 +27,6 @@ _QUANTILES = np.array([0.02, 0.1, 0.25, 0.5, 0.75, 0.9, 0.97, 0.99, 0.999])
 def reason_to_withhold(
     trainer: Trainer,
     sample: Sample,
-    machine: MachineLabels | None,
     *,
     assume_random: bool,
     predates_draw: bool,
@@ -45,7 +43,7 @@ def reason_to_withhold(
                 f"The features may give the labels away: {leak}. Use only features that were "
                 "fixed before the sample was drawn."
             )
-    if not predates_draw and (echo := _echo(trainer, sample, machine)):
+    if not predates_draw and (echo := _echo(trainer, sample)):
         return (
             f"{echo} reproduces the drawn labels, or all but a few, so it may have been made from "
             f"them. Leave it out. {UNLESS_IT_PREDATES}"
@@ -61,10 +59,11 @@ def reason_to_withhold(
     )
 
 
-def _echo(trainer: Trainer, sample: Sample, machine: MachineLabels | None) -> str | None:
+def _echo(trainer: Trainer, sample: Sample) -> str | None:
     """The input that repeats the drawn labels, as the subject of a sentence, or None."""
     if not len(drawn := sample.drawn.answered):
         return None
+    machine = trainer.machine_labels
     if machine is not None and echoes(machine.labels.per_vertex(sample.n), drawn):
         return "The column of machine labels"
     if trainer.features is None or (name := echoing_feature(trainer.features, drawn)) is None:
@@ -77,9 +76,7 @@ def sign_of_bias(graph: Graph, sample: Sample, streams: Streams, false_alarms: f
     drawn, outside = sample.drawn.vertices, sample.known.vertices
     share = false_alarms / 3
     if excess := _excess(graph.degrees, outside, drawn, share):
-        return "{1:,} of the {2:,} labelled vertices have more than {0:,} neighbours, {3}".format(
-            *excess
-        )
+        return f"of the {len(drawn):,} labelled vertices, {excess}"
 
     # Given one random half of the sample, the other is uniform among the remaining vertices.
     first, second = np.array_split(streams.of("screen", salt=drawn).permutation(drawn), 2)
@@ -88,18 +85,16 @@ def sign_of_bias(graph: Graph, sample: Sample, streams: Streams, false_alarms: f
         np.add.at(contacts, block.neighbors_of(members), np.int32(1))
     if excess := _excess(contacts, np.concatenate([outside, first]), second, share):
         return (
-            "the edges among them are unusual: {1:,} of {2:,} in one half have more than {0:,} "
-            "neighbours in the other half, {3}".format(*excess)
+            f"the edges among them are unusual: counted from {len(second):,} vertices in one half "
+            f"to the other half, {excess}"
         )
     if sample.is_ranked or not len(sample.drawn.answered):
         return None
     return _equal_counts(np.bincount(sample.drawn.answered.codes), graph.n - len(outside), share)
 
 
-def _excess(
-    values: Array, outside: Array, drawn: Array, false_alarms: float
-) -> tuple[int, int, int, str] | None:
-    """A threshold that too many or too few drawn `values` pass, how many of how many, and words."""
+def _excess(values: Array, outside: Array, drawn: Array, false_alarms: float) -> str | None:
+    """A clause if too many or too few of the `drawn` vertices pass some number of neighbours."""
     histogram = np.bincount(values)
     histogram -= np.bincount(values[outside], minlength=len(histogram))
     at_most = np.cumsum(histogram)
@@ -112,8 +107,10 @@ def _excess(
     # Both tails of every threshold.
     if log_chances[worst] > math.log(false_alarms / (2 * len(thresholds))):
         return None
-    expected = f"where about {n_drawn * above[worst] / n:,.0f} would by chance"
-    return int(thresholds[worst]), int(seen[worst]), n_drawn, expected
+    return (
+        f"{seen[worst]:,} have more than {thresholds[worst]:,} neighbours, where about "
+        f"{n_drawn * above[worst] / n:,.0f} would by chance"
+    )
 
 
 def _equal_counts(counts: Array, population: int, false_alarms: float) -> str | None:

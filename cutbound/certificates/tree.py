@@ -34,7 +34,7 @@ _EXCHANGE_RATES = (0.1, 0.2, 0.3, 0.45, 0.65, 1.0, 2.0)
 
 
 class Prior(NamedTuple):
-    """One of the mixture. A node of `rank` r switches with odds that fall once r passes `scale`."""
+    """A prior of the mixture. A node switches with odds that fall once its rank passes `scale`."""
 
     ranks: Array
     scale: float
@@ -53,7 +53,7 @@ class _Candidate(NamedTuple):
 
 
 def priors(tree: ClusterTree) -> list[Prior]:
-    """Merges rank high if both parts are large and barely attached.
+    """The mixture's priors, in which a merge ranks high if both parts are large and loosely joined.
 
     Under half of the priors both parts of a merge may switch, under the others only the smaller.
     """

@@ -85,12 +85,13 @@ def basis(certificate: "Certificate") -> str:
         fact = f"the predictions {missed} labels"
     else:
         fact = f"trained on {details['n_training']:,} labels, and {missed} others"
-        fact += f"; {n:,} more check the focus class" if (n := details.get("n_focus")) else ""
+        if details.get("n_focus"):
+            fact += f"; {details['n_focus']:,} more check the focus class"
     return f"Method: {method}; {fact}."
 
 
 def caveats(certificate: "Certificate", rival: Any, is_ranked: bool) -> list[str]:
-    """`rival` is a class that, given to everyone, would have done as well on the check."""
+    """The warnings beside a bound. `rival` is a class that would have done as well for everyone."""
     lines = []
     if n_later := certificate.details.get("n_later"):
         lines.append(f"The {n_later:,} vertices that were added after the freeze are not covered.")

@@ -67,7 +67,7 @@ def _run(options: Namespace) -> int:
 
 @contextmanager
 def _unwinding_on_sigterm() -> Iterator[None]:
-    """So that no draft or scratch folder stays behind."""
+    """End on SIGTERM by an exception, so that no draft or scratch folder stays behind."""
     if threading.current_thread() is not threading.main_thread():
         yield
         return

@@ -59,24 +59,23 @@ def add_delta(command: argparse.ArgumentParser) -> None:
 
 
 def add_seed(command: argparse.ArgumentParser, default: int | None = 0) -> None:
-    help = f"default: {'a fresh one' if default is None else default}"
+    help = f"the random seed (default: {'a fresh one' if default is None else default})"
     command.add_argument("--seed", type=int, default=default, help=help)
 
 
 def add_jobs(command: argparse.ArgumentParser) -> None:
-    command.add_argument("--jobs", type=int, metavar="J", help="default: the usable cores")
+    command.add_argument("--jobs", type=int, metavar="J", help="the cores to use (default: all)")
 
 
 def add_results(command: argparse.ArgumentParser) -> None:
     add_output(command, "node, label, confidence and given")
     add_report(command)
     add_delta(command)
-    command.add_argument(
-        "--trusted", type=rate, metavar="RATE", help="also find labels with at most this error"
-    )
-    command.add_argument(
-        "--sets", type=rate, metavar="RATE", help="also give sets of classes that miss this rarely"
-    )
+    for flag, help in (
+        ("--trusted", "also mark the confident labels of which at most this share is wrong"),
+        ("--sets", "also give each row a set of classes, which misses at most this often"),
+    ):
+        command.add_argument(flag, type=rate, metavar="RATE", help=help)
     add_plot(command, "the error against the trusted share")
 
 
@@ -90,7 +89,7 @@ def add_classes(command: argparse.ArgumentParser) -> None:
         type=class_names,
         action="extend",
         metavar="A,B",
-        help="the classes to choose among; answers then match them however they are spelt",
+        help="the classes to choose among; answers then match whatever their case or spacing",
     )
 
 
@@ -103,18 +102,14 @@ def add_machine_labels(command: argparse.ArgumentParser) -> None:
     command.add_argument(
         "--machine-labels",
         metavar="LABEL,CONFIDENCE",
-        help="a model's labels, as columns of the table or as a file; reviewers never see them",
+        help="a model's labels, as columns of the table or as a file; sheets leave them out",
     )
     add_table_options(command, "machine-labels")
 
 
-def add_max_error(command: argparse.ArgumentParser) -> None:
-    command.add_argument(
-        "--max-error",
-        type=rate,
-        metavar="RATE",
-        help="the goal: at most this share of the whole table wrong, once reviewers have done",
-    )
+def add_max_error(command: argparse.ArgumentParser, lead: str) -> None:
+    help = f"{lead} at most this share of the whole table is wrong"
+    command.add_argument("--max-error", type=rate, metavar="RATE", help=help)
 
 
 def add_predates_draw(command: argparse.ArgumentParser, subject: str) -> None:
@@ -123,12 +118,18 @@ def add_predates_draw(command: argparse.ArgumentParser, subject: str) -> None:
 
 
 def add_method(command: argparse.ArgumentParser) -> None:
-    command.add_argument("--method", choices=METHODS, default="holdout", help="default: holdout")
+    help = "how the bound is proved (default: holdout, which is the tightest)"
+    command.add_argument("--method", choices=METHODS, default="holdout", help=help)
     command.add_argument(
         "--as-published", action="store_true", help="for --method cut: exactly the paper's bound"
     )
-    command.add_argument("--learner", choices=LEARNERS, help="default: the method's own")
-    add_seed(command)
+    add_learner(command)
+
+
+def add_learner(command: argparse.ArgumentParser, seed: int | None = 0) -> None:
+    help = "what predicts the labels; the default is usually best"
+    command.add_argument("--learner", choices=LEARNERS, help=help)
+    add_seed(command, seed)
     add_jobs(command)
 
 

@@ -3,20 +3,17 @@
 from argparse import Namespace
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import cutbound as cb
 
 from .inputs import features_of, reading
 
-if TYPE_CHECKING:
-    from .. import Graph, PredictionTable, Sheet
-
 _LABEL_TABLES = ("labels", "known", "predictions", "exclude")
 _TYPED_ENDINGS = {".parquet", ".pq", ".npz"}
 
 
-def sheet_of(options: Namespace, name: str, graph: "Graph") -> "Sheet | None":
+def sheet_of(options: Namespace, name: str, graph: "cb.Graph") -> "cb.Sheet | None":
     """The rows of all the files in the argument of that name."""
     if not (paths := _paths(options, name)):
         return None
@@ -37,13 +34,13 @@ def sheet_of(options: Namespace, name: str, graph: "Graph") -> "Sheet | None":
     return replace(sheet, labels=labels)
 
 
-def labels_of(options: Namespace, name: str, graph: "Graph") -> dict[Any, Any] | None:
+def labels_of(options: Namespace, name: str, graph: "cb.Graph") -> dict[Any, Any] | None:
     """The class of each vertex that has one, for tables that need be no random sample."""
     sheet = sheet_of(options, name, graph)
     return None if sheet is None else sheet.rows(sheet.is_answered).answers()
 
 
-def labeling_of(options: Namespace, graph: "Graph") -> dict[Any, Any] | None:
+def labeling_of(options: Namespace, graph: "cb.Graph") -> dict[Any, Any] | None:
     """The labels to certify. In an output of cutbound, other columns may sound like labels too."""
     try:
         return labels_of(options, "predictions", graph)
@@ -54,13 +51,13 @@ def labeling_of(options: Namespace, graph: "Graph") -> dict[Any, Any] | None:
     return dict(zip(table["node"].tolist(), table["label"].tolist(), strict=True))
 
 
-def predictions_of(options: Namespace) -> "PredictionTable":
+def predictions_of(options: Namespace) -> "cb.PredictionTable":
     with reading(options, "predictions") as keywords:
         (path,) = _paths(options, "predictions")
         return cb.read_predictions(path, classes=options.classes, **keywords)
 
 
-def learning_of(options: Namespace, graph: "Graph", has_features: bool = True) -> dict[str, Any]:
+def learning_of(options: Namespace, graph: "cb.Graph", has_features: bool = True) -> dict[str, Any]:
     """The arguments that say what to learn from and how, for `certify` and `Campaign`."""
     return {
         "known": sheet_of(options, "known", graph),
@@ -75,8 +72,8 @@ def learning_of(options: Namespace, graph: "Graph", has_features: bool = True) -
     }
 
 
-def machine_labels_of(options: Namespace, graph: "Graph") -> Any:
-    """The names of their columns, or the table in their file."""
+def machine_labels_of(options: Namespace, graph: "cb.Graph") -> Any:
+    """What --machine-labels names: some columns of the graph, or the table in a file."""
     source = options.machine_labels
     if source is None or source in graph.columns or not Path(source).exists():
         return source

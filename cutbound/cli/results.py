@@ -3,17 +3,13 @@
 import hashlib
 from argparse import Namespace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import cutbound as cb
 
 from .._shares import at_most
 from .outputs import draw, write_output, writing
 from .terminal import NO_BOUND, report, tell
-
-if TYPE_CHECKING:
-    from .. import Certificate, LabelsNeeded
-    from .._typing import Array
 
 _INPUTS = ("edges", "nodes", "labels", "known", "predictions", "features", "machine_labels")
 
@@ -39,9 +35,9 @@ def method_options(options: Namespace) -> dict[str, Any]:
 
 def deliver(
     options: Namespace,
-    result: "Certificate",
+    result: "cb.Certificate",
     figures: dict[str, Any],
-    needed: "LabelsNeeded | None" = None,
+    needed: "cb.LabelsNeeded | None" = None,
 ) -> int:
     """Print the result and write its outputs. Returns the exit status."""
     if result.goal is None and options.max_error is not None:
@@ -82,7 +78,7 @@ def deliver(
     return 0 if result.reason is None else NO_BOUND
 
 
-def _trusted_line(result: "Certificate", mask: "Array", rate: float) -> str:
+def _trusted_line(result: "cb.Certificate", mask: Any, rate: float) -> str:
     line = f"No subset of confident labels is certified at {100 * rate:g}%."
     if mask.any():
         line = (

@@ -61,7 +61,9 @@ def _as_option(name: str, value: Any) -> str:
     if isinstance(value, bool):
         if name.endswith("header"):
             return f"{flag} {'yes' if value else 'no'}"
-        return flag if value else f"{flag} none" if name == "weight" else f"no {flag}"
+        if value:
+            return flag
+        return f"{flag} none" if name == "weight" else f"no {flag}"
     if isinstance(value, dict):
         value = [f"{key}={'' if own is None else own}" for key, own in value.items()]
     words = list(map(str, value or [""])) if isinstance(value, list | tuple) else [str(value)]

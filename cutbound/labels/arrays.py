@@ -16,7 +16,10 @@ _FEW_ZEROS = 5
 
 
 def array_rows(graph: Graph, labels: Any, name: str, *, has_marks: bool = True) -> Rows:
-    """A blank was not drawn. Nor was -1, unless `has_marks` is false: then it is a class."""
+    """The rows among one value per vertex.
+
+    A blank was not drawn. Nor was -1, unless `has_marks` is false, which makes it a class.
+    """
     values = as_column(labels, name)
     if len(values) != graph.n:
         raise InputError(
@@ -40,8 +43,8 @@ def array_rows(graph: Graph, labels: Any, name: str, *, has_marks: bool = True) 
         )
     if has_marks and given.classes.dtype.kind in "if" and -100 in given.classes:
         raise InputError(
-            f"holds -100, which may be a class or mean unknown. Replace it with -1 if it means "
-            f"unknown. If it is a class: {USE_A_MAPPING.lower()}",
+            "holds -100, which may be a class or mean unknown. Replace it with -1 if it means "
+            f"unknown. If it is a class, {USE_A_MAPPING.lower()}",
             argument=name,
         )
     return Rows(given, np.flatnonzero(is_skipped))

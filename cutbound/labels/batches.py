@@ -50,7 +50,7 @@ def write_sheet(
     machine_labels
         As for `certify`. Columns that hold them are left out, as reviewers would copy them.
     encoding
-        That of the sheet that the file holds, if it is not UTF-8.
+        The encoding of the text sheet that the file already holds, if it is not UTF-8.
 
     Examples
     --------
@@ -102,8 +102,7 @@ def read_answers(
         return {}
     graph = Graph.from_edges([], [], ids=as_column(ids, "ids"))
     sheet = read_sheet(paths, graph, classes=classes, missing=missing, encoding=encoding)
-    # A vertex may have rows in several batches. A class outweighs a skip, and a skip a blank.
-    sheet = sheet.rows(np.argsort(sheet.is_answered.astype(int) + ~sheet.is_blank, kind="stable"))
+    sheet = sheet.rows(sheet.blanks_first())
     return dict(zip(sheet.nodes.tolist(), sheet.labels.tolist(), strict=True))
 
 

@@ -34,10 +34,12 @@ def left_out(graph: Graph, sheet: Sheet, known: Array) -> Array:
         pool, undrawn = unproved.pool(graph.n), listed[~is_drawn[listed]]
         if pool + len(listed) < graph.n:
             raise _other_vertices(pool, graph.n, len(listed))
-        is_left_out[undrawn] = pool + len(undrawn) == graph.n
+        if pool + len(undrawn) == graph.n:
+            is_left_out[undrawn] = True
 
-    draws = sheet.recorded_draws()
-    whole = Scope.of(graph.ids) if draws else Scope(0, 0)
+    if not (draws := sheet.recorded_draws()):
+        return is_left_out
+    whole = Scope.of(graph.ids)
     for draw, rows in draws.items():
         is_earlier = (sheet.draws > 0) & (sheet.batches < sheet.batches[rows[0]])
         earlier = np.unique(positions[is_earlier])
@@ -52,7 +54,8 @@ def _match(
     graph: Graph, draw: Draw, whole: Scope, earlier: Array, lists: list[Array]
 ) -> Array | None:
     """The listed vertices without which the graph has a digest that the draw records, or None."""
-    for scope, batches in (draw.open, earlier), (draw.pool, earlier[:0]):
+    # The open vertices lack the earlier batches, and the pool has them.
+    for scope, batches in (draw.open, earlier), (draw.pool, np.zeros(0, np.intp)):
         rest = whole.without(graph.ids_at(batches))
         for listed in lists:
             for guess in _stretches(listed[~np.isin(listed, batches)], rest.size - scope.size):

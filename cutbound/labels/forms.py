@@ -10,9 +10,8 @@ from ..errors import InputError
 from ..graph.container import Graph
 from ..graph.values import as_column, is_missing, shown
 from .arrays import USE_A_MAPPING, array_rows
-from .classes import are_blank, are_skips
+from .classes import are_blank, are_cant_tell, are_skips
 from .labels import NO_LABELS, Labels, Rows
-from .reading import frame_sheet
 from .sheet import Sheet, lists_every_vertex
 
 
@@ -30,8 +29,11 @@ def rows_of(
         return array_rows(graph, labels, name, has_marks=has_marks)
     keys, values = mapping_columns(labels.answers() if isinstance(labels, Sheet) else labels, name)
     is_blank = are_blank(values)
-    is_undrawn = is_blank & (is_blank.any() and lists_every_vertex(keys, graph.n))
-    is_skipped = are_skips(values, is_undrawn) | (is_blank & ~is_undrawn)
+    # A blank is a skip, except in a mapping of every vertex, where it was never drawn.
+    if is_blank.any() and lists_every_vertex(keys, graph.n):
+        is_skipped = are_skips(values, is_blank)
+    else:
+        is_skipped = are_cant_tell(values) | is_blank
     is_answered = ~(is_blank | is_skipped)
     answered = _labels_at(graph, keys[is_answered], values[is_answered], name)
     return Rows(answered, np.setdiff1d(graph.positions(keys[is_skipped]), answered.vertices))
@@ -74,7 +76,11 @@ def listed_vertices(graph: Graph, labels: Any, rows: Rows) -> Array:
 
 def as_sheet(graph: Graph, labels: Any, name: str = "labels") -> Any:
     """A data frame as the `Sheet` that it holds, and anything else as it came."""
-    return frame_sheet(labels, graph, name) if hasattr(labels, "columns") else labels
+    if not hasattr(labels, "columns"):
+        return labels
+    from .reading import frame_sheet  # which loads the readers of files
+
+    return frame_sheet(labels, graph, name)
 
 
 def is_mapping(labels: Any) -> bool:

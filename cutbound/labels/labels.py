@@ -51,10 +51,10 @@ class Labels:
         recoded[kept] = used.codes
         return type(self)(self.vertices[chosen], recoded[codes], used.classes)
 
-    def joined(self, other: "Labels") -> Self:
+    def joined(self, other: "Labels") -> "Labels":
         """The labels of both, which share no vertex."""
         if not len(other) or not len(self):
-            return self if len(self) else type(self)(other.vertices, other.codes, other.classes)
+            return self if len(self) else other
         vertices = np.concatenate([self.vertices, other.vertices])
         order = np.argsort(vertices, kind="stable")
         return self.of(vertices[order], joined(self.values, other.values)[order])

@@ -11,6 +11,7 @@ so it does not depend on their order, and leaving some out is a subtraction.
 
 import re
 import zlib
+from itertools import repeat
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -76,7 +77,7 @@ def _hashes(ids: Array) -> Array:
     if ids.dtype.kind in "iu":
         return _mixed(ids.astype(np.uint64))
     texts = list(map(str, ids.tolist()))
-    checksums = (zlib.crc32(text.encode("utf-8", "backslashreplace")) for text in texts)
+    checksums = map(zlib.crc32, map(str.encode, texts, repeat("utf-8"), repeat("backslashreplace")))
     keys = np.fromiter(checksums, np.uint64, len(texts)) + np.uint64(2**62)
     for row in [row for row, text in enumerate(texts) if text < ":"]:  # digits sort before it
         if (number := whole_number_in(texts[row])) is not None and -(2**63) <= number < 2**64:

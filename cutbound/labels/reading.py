@@ -3,7 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import ExitStack, nullcontext
+from contextlib import ExitStack
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -173,15 +173,14 @@ def _name_of(source: Any) -> str | None:
 
 
 def _blaming_all(sources: Sequence[Any]) -> Any:
-    names = ", ".join(filter(None, map(_name_of, sources)))
-    return blaming(names) if names else nullcontext()
+    return blaming(", ".join(filter(None, map(_name_of, sources))) or None)
 
 
 def _read_part(
     tables: ExitStack, source: Any, graph: Graph, reading: Reading, base: int | None
 ) -> _Part:
     name = _name_of(source)
-    with _blaming_all([source]):
+    with blaming(name):
         if name is not None and Path(name).suffix.lower() == ".npz":
             return _archived_part(name, graph)
         table = tables.enter_context(open_table(source, LABELS, reading))
@@ -218,7 +217,7 @@ def _without_stand_ins(
     # Among one label for each vertex, as in an array, -1 is a usual mark of the unknown.
     marks = STAND_INS | _NO_LABEL_YET | ({"-1"} if "per_line" in part.columns else set())
     suspects = [text for text in text_of.values() if text.casefold() in marks or is_doubt(text)]
-    with _blaming_all([part.name] if part.name else []):
+    with blaming(part.name):
         named = missing_among(text_of.values(), suspects, missing, "label")
     words = [answer for answer, text in text_of.items() if text in named]
     if "draw" in part.columns or not lists_every_vertex(part.columns["node"], graph.n):
@@ -226,8 +225,9 @@ def _without_stand_ins(
     # In a table of every vertex a blank is not drawn. A word can mean that only if nothing else
     # could: beside blanks or other such words, it was written by someone who saw the row.
     undrawn = [word for word in words if not is_doubt(word)]
-    is_the_mark = len(undrawn) == 1 and None not in answers
-    meaning |= dict.fromkeys(words, CANT_TELL) | dict.fromkeys(undrawn if is_the_mark else [])
+    meaning |= dict.fromkeys(words, CANT_TELL)
+    if len(undrawn) == 1 and None not in answers:
+        meaning[undrawn[0]] = None
     return _relabelled(part, meaning)
 
 

@@ -24,7 +24,7 @@ _FALSE_ALARMS = 1e-4
 
 @dataclass(frozen=True, eq=False)
 class Sample:
-    """`drawn` is uniform among the vertices outside `known`.
+    """The rows that a certificate rests on. `drawn` is uniform among those outside `known`.
 
     A skipped vertex never trains. It stays among the unlabelled, and counts as an error.
 

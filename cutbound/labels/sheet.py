@@ -15,8 +15,7 @@ from .._typing import Array
 from ..errors import InputError
 from ..graph.container import Graph
 from ..graph.values import as_column, joined, shown
-from .classes import CANT_TELL as CANT_TELL
-from .classes import are_blank, are_cant_tell, in_a_row
+from .classes import CANT_TELL, are_blank, are_cant_tell, in_a_row
 from .proofs import Draw
 
 DRAW_COLUMNS = ("draw", "batch", "pool", "draw_proof", "campaign")
@@ -81,7 +80,8 @@ class Sheet:
         columns
             The column node and, if there, label, draw, batch, pool and draw_proof.
         n_vertices
-            Those of the graph. Without draws, a table of every vertex loses its blank rows.
+            How many vertices the graph has. A table that lists them all, and has no column draw,
+            loses its blank rows.
         """
         nodes = as_column(columns["node"], "node")
         labels, notes, proofs = (
@@ -108,14 +108,16 @@ class Sheet:
         if len(set(nodes)) == len(nodes):
             return every
         every._check_agreement()
-        keys = zip(nodes, every.draws.tolist(), every.batches.tolist(), strict=True)
-        # Of the copies of a row, one with a class is kept, or else one that says "can't tell".
-        worth = (every.is_answered.astype(int) + ~every.is_blank).tolist()
-        kept: dict[tuple[Any, int, int], int] = {}
-        for row, key in enumerate(keys):
-            if worth[row] > worth[kept.setdefault(key, row)]:
-                kept[key] = row
-        return every.rows(np.array(list(kept.values())))
+        keys = list(zip(nodes, every.draws.tolist(), every.batches.tolist(), strict=True))
+        row_of = dict.fromkeys(keys, 0) | {keys[row]: row for row in every.blanks_first().tolist()}
+        return every.rows(np.array(list(row_of.values())))
+
+    def blanks_first(self) -> Array:
+        """The numbers of the rows that are blank, then of the skips, then of those with a class.
+
+        Of several rows for one vertex, the last in this order says the most.
+        """
+        return np.lexsort((self.is_answered, ~self.is_blank))
 
     def _check_agreement(self) -> None:
         answered = self.rows(self.is_answered)
@@ -214,13 +216,16 @@ class Sheet:
 
     @property
     def _is_reached(self) -> Array:
+        """A mask of the rows that reviewers got to. A blank among these was skipped."""
         is_reached, is_blank = np.ones(len(self), bool), self.is_blank
         for _, rows in self._ranked_batches():
             is_reached[rows] = _are_reached(self.draws[rows], is_blank[rows])
         # Chosen rows have no order, so only their number tells.
         is_waiting = is_blank & (self.draws < 0)
         least = max(_SHORTEST_UNREACHED, np.count_nonzero(self.draws < 0) / 2)
-        return is_reached & ~(is_waiting & (np.count_nonzero(is_waiting) >= least))
+        if np.count_nonzero(is_waiting) >= least:
+            is_reached[is_waiting] = False
+        return is_reached
 
     def _ranked_batches(self) -> Iterator[tuple[int, Array]]:
         for batch in np.unique(self.batches[self.draws > 0]).tolist():
@@ -322,4 +327,5 @@ def _are_reached(ranks: Array, is_blank: Array) -> Array:
     is_early = ranks <= ranks[~is_blank].max(initial=0)
     run = len(np.unique(ranks[~is_early]))
     skip_rate = is_blank[is_early].mean() if is_early.any() else 0
-    return is_early | (run < _SHORTEST_UNREACHED or skip_rate**run > _CHANCE_OF_SKIPS)
+    has_stopped = run >= _SHORTEST_UNREACHED and skip_rate**run <= _CHANCE_OF_SKIPS
+    return is_early if has_stopped else np.ones(len(ranks), bool)

@@ -96,7 +96,7 @@ def _positions(table: Table, cells: dict[str, Array], graph: Graph, base: int | 
 
 
 def _positions_by_column(table: Table, texts: list[str], graph: Graph) -> Array | None:
-    """Nodes that are headed like one of the graph's columns are cells of that column."""
+    """The positions, if the nodes are headed like a column of the graph and are its cells."""
     heading = plain(table.names[table.roles["node"]])
     names = [name for name in graph.columns if heading and plain(str(name)) == heading]
     is_counted = not graph.n_edges and np.array_equal(graph.ids, np.arange(graph.n))
@@ -204,7 +204,9 @@ def _report_strangers(
 ) -> None:
     """Raise or warn if the table has rows for ids that the graph lacks."""
     nodes, is_labelled = cells["node"], ~is_missing(cells["label"])
-    is_stranger = (positions < 0) & ~is_missing(nodes) & (is_labelled | ("draw" in cells))
+    is_stranger = (positions < 0) & ~is_missing(nodes)
+    if "draw" not in cells:
+        is_stranger &= is_labelled
     if not is_stranger.any():
         return
     row = int(is_stranger.argmax())

@@ -31,7 +31,7 @@ def test_over_every_sample(wrong, hard, is_broken):
     check(failures, 0.2, is_broken)
 
 
-def test_over_every_sample_with_known_rows_that_it_did_not_leave_out(is_broken):
+def test_over_every_sample_with_known_rows_that_it_did_not_leave_out():
     """They are wrong and doubtful, so their misses lie behind the stop, and would pad the check."""
     truth = np.isin(range(12), [0, 1, 2, 7, 8, 9, 10, 11]) * 1
     predictions = cb.PredictionTable(
@@ -41,7 +41,7 @@ def test_over_every_sample_with_known_rows_that_it_did_not_leave_out(is_broken):
     for sample in itertools.combinations(range(12), 4):
         result = cb.audit(predictions, {v: truth[v] for v in sample}, known=known, delta=0.2)
         failures.append(misses_goal(result, truth, 0.2))
-    check(failures, 0.2, is_broken)
+    assert 0 < np.mean(failures) <= 0.2
 
 
 @pytest.mark.parametrize("is_misleading", [False, True], ids=["honest", "confidently wrong"])

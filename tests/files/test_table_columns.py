@@ -12,7 +12,7 @@ from oracles import edges_of
 import cutbound as cb
 from cutbound.files.nodes import as_node_table, read_node_table
 from cutbound.files.tables import Reading, open_table
-from cutbound.labels.predictions import prediction_table
+from cutbound.labels.prediction_tables import prediction_table
 from cutbound.labels.tables import LABELS
 
 

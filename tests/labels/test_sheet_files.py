@@ -9,8 +9,8 @@ from oracles import DATA
 
 import cutbound as cb
 from cutbound.labels.batches import read_answers, write_batch
-from cutbound.labels.classes import class_finder
-from cutbound.labels.sheet import CANT_TELL, CHOSEN, Sheet
+from cutbound.labels.classes import CANT_TELL, class_finder
+from cutbound.labels.sheet import CHOSEN, Sheet
 
 IDS = ["007", "7", "=1+1", "# 4", "Zoë", "1234567890123456789", *(f"v{i}" for i in range(20))]
 GRAPH = cb.Graph.from_edges(range(25), range(1, 26), ids=IDS).with_columns(

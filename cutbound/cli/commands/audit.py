@@ -17,10 +17,10 @@ def add_to(commands: Any) -> None:
     command = new_command(
         commands, "audit", summary, "predictions.csv checked.csv --max-error 3% -o out.csv"
     )
-    command.add_argument("predictions", help="a table of node and label, made without LABELS")
+    command.add_argument("predictions", help="a table of node and label, made without the sample")
     command.add_argument("labels", nargs="+", help="true labels, for a uniform random sample")
     add_results(command)
-    add_max_error(command)
+    add_max_error(command, "add the column review, with the rows to correct so that")
     add_classes(command)
     add_predates_draw(command, "the predictions")
     command.add_argument(

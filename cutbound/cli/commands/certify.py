@@ -32,12 +32,12 @@ def add_to(commands: Any) -> None:
         "labels", nargs="+", help="sheets or tables of node and label, for a uniform random sample"
     )
     add_results(command)
-    add_max_error(command)
+    add_max_error(command, "add the column review, with the rows to correct so that")
     add_method(command)
     add_learning(command)
     add_predates_draw(command, "the features and the machine labels")
     command.add_argument(
-        "--predictions", action="append", metavar="FILE", help="certify this labeling instead"
+        "--predictions", action="append", metavar="FILE", help="certify these labels, not our own"
     )
     command.add_argument("--refit", action="store_true", help="train again on all labels")
     command.add_argument(

@@ -22,9 +22,9 @@ from ..terminal import report
 def add_to(commands: Any) -> None:
     summary = "reach a goal on a generated graph, and show the true error beside each bound"
     command = new_command(commands, "demo", summary, "--vertices 100000 --max-error 2%")
-    command.add_argument("--vertices", type=int, default=20_000, help="default: %(default)s")
-    command.add_argument("--classes", type=int, default=4, help="default: %(default)s")
-    add_max_error(command)
+    command.add_argument("--vertices", type=int, default=20_000, help="how many (default: 20000)")
+    command.add_argument("--classes", type=int, default=4, help="how many (default: 4)")
+    add_max_error(command, "the goal:")
     command.set_defaults(max_error=0.03)
     command.add_argument(
         "--labeled",

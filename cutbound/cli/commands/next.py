@@ -2,17 +2,15 @@
 
 from argparse import Namespace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import cutbound as cb
 
 from ..common_options import (
-    LEARNERS,
-    add_jobs,
+    add_learner,
     add_learning,
     add_max_error,
     add_results,
-    add_seed,
     new_command,
     rate,
 )
@@ -22,42 +20,37 @@ from ..results import check_rates, deliver
 from ..table_options import add_edges
 from ..terminal import report, tell
 
-if TYPE_CHECKING:
-    from ... import Campaign, Graph
-
 _SETTINGS = ("budget", "max_error", "focus", "min_recall", "batches", "classes")
 _IDS_SHOWN = 10
 
 
 def add_to(commands: Any) -> None:
-    summary = "write the next batch of a campaign for reviewers, and after the last one certify it"
+    summary = "label a table or a graph until a goal is proved, one batch at a time"
     examples = (
-        "items.csv work --table --features text --max-error 3% -o labels.csv",
+        "items.csv work --table --features text --classes ok,bad --max-error 3% -o out.csv",
         "edges.csv work --focus bad --min-recall 80% --report report.html",
         "edges.csv work --budget 1000",
     )
     command = new_command(commands, "next", summary, *examples)
     add_edges(command)
     command.add_argument("folder", help="the campaign's folder; the first run makes it")
-    add_max_error(command)
-    command.add_argument("--focus", metavar="CLASS", help="the class that matters most")
+    add_max_error(command, "the goal: after the review,")
+    command.add_argument("--focus", metavar="CLASS", help="the class that --min-recall finds")
     command.add_argument(
         "--min-recall", type=rate, metavar="RATE", help="the goal: find this share of that class"
     )
     command.add_argument("--budget", type=int, metavar="B", help="the most rows to label in all")
     command.add_argument(
-        "--batches", type=int, metavar="N", help="default: 6, or for a goal at most 15"
+        "--batches", type=int, metavar="N", help="how many: 6, or for a goal at most 15"
     )
-    command.add_argument("--format", choices=["xlsx", "csv"], help="of the batches (default: xlsx)")
+    command.add_argument("--format", choices=["xlsx", "csv"], help="of batch files (default: xlsx)")
     command.add_argument(
-        "--skip-blanks", action="store_true", help="take the batch's blank rows for can't tell"
+        "--skip-blanks", action="store_true", help="count the batch's blank rows as can't tell"
     )
     add_results(command)
     command.set_defaults(delta=None)  # a campaign keeps its own
     add_learning(command)
-    command.add_argument("--learner", choices=LEARNERS, help="default: diffusion")
-    add_seed(command, None)
-    add_jobs(command)
+    add_learner(command, seed=None)
 
 
 def run(options: Namespace) -> int:
@@ -97,7 +90,7 @@ def run(options: Namespace) -> int:
     return 0
 
 
-def _campaign(options: Namespace, graph: "Graph", is_begun: bool) -> tuple["Campaign", Path]:
+def _campaign(options: Namespace, graph: "cb.Graph", is_begun: bool) -> tuple["cb.Campaign", Path]:
     # A campaign that has begun remembers the names of its features.
     arguments = learning_of(options, graph, has_features=bool(options.features) or not is_begun)
     arguments |= {name: getattr(options, name) for name in _SETTINGS}

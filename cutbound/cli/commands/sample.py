@@ -31,7 +31,7 @@ def add_to(commands: Any) -> None:
     )
     command = new_command(commands, "sample", summary, *examples)
     add_edges(command)
-    command.add_argument("count", type=int, help="how many")
+    command.add_argument("count", type=int, help="the number of vertices to draw")
     add_output(command, "a new sheet")
     add_classes(command)
     command.add_argument(
