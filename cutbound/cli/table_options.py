@@ -16,12 +16,14 @@ the command's first file:
                        or some of them by role, as in confidence=llm_confidence
   --worksheet NAME     in a workbook of several
   --weight NAME        the column or attribute with the edges' weights, or none
-  --missing-id WORD    an id that stands for no vertex; repeat for more, or give '' for no more
+  --missing-id WORD    an id that stands for no vertex; it may be repeated, and '' keeps every
+                       other word as it is
   --symmetrize HOW     how the two directions of an edge combine: auto, sum or max
 
 every file:
   --encoding NAME      such as cp1252 (default: UTF-8)
-  --missing WORD       a word that stands for a blank label; repeat for more, or give '' for no more
+  --missing WORD       a word that stands for a blank label; it may be repeated, and '' keeps
+                       every other word as it is
 
 any other table, by its name, as in --labels-sep, --known-header or --nodes-columns:
   --NAME-sep, --NAME-header, --NAME-columns, --NAME-worksheet, --NAME-encoding

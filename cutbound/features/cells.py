@@ -25,7 +25,8 @@ from ..graph.values import as_cells, is_missing
 log = logging.getLogger("cutbound.features")
 
 _BLANKS = {"", "na", "n/a", "nan", "null", "none", "<na>", "#n/a"}
-_SIGNS = re.compile(r"^([-+]?) ?[$€£¥₹₩₽] ?| ?[$€£¥₹₩₽%]$")
+_CURRENCY_SIGNS = "$€£¥₹₩₽"
+_SIGNS = re.compile(rf"^([-+]?) ?[{_CURRENCY_SIGNS}] ?| ?[{_CURRENCY_SIGNS}%]$")
 _CURRENCY = r"(?:usd|eur|gbp|chf|jpy|cny|inr|cad|aud|sek|nok|dkk|pln|brl|rs|kr|fr)\.?|[a-z]{1,2}\$"
 _WITH_UNIT = re.compile(
     rf"(?:({_CURRENCY}) ?)?([-+$€£¥₹₩₽]{{0,2}}\d[\d.,' \u2019]{{0,30}}?) ?([a-z°][a-z/.]{{0,11}})?"
@@ -36,9 +37,10 @@ _NUMPY_CALL = re.compile(r"(?:np\.\w+|array|tensor)\(|, *dtype=[\w.]+|\)")
 _MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()  # noqa: SIM905
 _DAY, _YEAR = r"(?P<day>\d\d?)", r"(?P<year>\d{4}|\d\d)"
 _MONTH = rf"(?P<month>\d\d?|(?:{'|'.join(_MONTHS)})[a-z]*)"
+_WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
 _CLOCK = r"(?:[ t,]+(?P<h>\d\d?):(?P<m>\d\d)(?::(?P<s>[\d.]+))? ?(?P<half>[ap]m)?[ \d:+zutc-]*)?"
 # What may be a number or a date. Most prose is not, and need not be tried in every way.
-_MAY_BE_READ = re.compile(rf"(?:[^a-z]|inf|{'|'.join(_MONTHS)}).{{0,60}}")
+_MAY_BE_READ = re.compile(rf"{_WEEKDAY}(?:[^a-z]|inf|{'|'.join(_MONTHS)}).{{0,60}}")
 
 
 class Column(NamedTuple):
@@ -84,6 +86,8 @@ def read_column(values: Any, name: str) -> Column:
     is_word = np.isnan(numbers) & np.array([text not in _BLANKS for text in texts], bool)
     if np.count_nonzero(~np.isnan(numbers)) <= np.count_nonzero(is_word):
         return Column(None, texts, codes, "text")
+    if len(signs := set(_CURRENCY_SIGNS) & set("".join(compress(texts, ~is_word)))) > 1:
+        raise _mixed_units(name, signs)
     if not is_word.any():
         return Column(numbers[codes], [], None, reading)
     words = [text if keep else "" for text, keep in zip(texts, is_word, strict=True)]
@@ -140,11 +144,15 @@ def _without_units(texts: list[str], name: str) -> tuple[list[str], list[str]]:
     # With few values, or with endings like those of 12a and 3rd, they serve as categories.
     spaced = {found[1] or found[3] for found in matches if found and " " in found[0]} - {None}
     if len(texts) > _MOST_CATEGORIES and 1 < len(spaced) <= 5:
-        raise InputError(
-            f"The feature {name} has numbers in several units: {', '.join(sorted(spaced))}. "
-            "Convert them to one, or put the unit in a column of its own."
-        )
+        raise _mixed_units(name, spaced)
     return texts, [""] * len(texts)
+
+
+def _mixed_units(name: str, units: set[str]) -> InputError:
+    return InputError(
+        f"The feature {name} has numbers in several units: {', '.join(sorted(units))}. Convert "
+        "them to one, or put the unit in a column of its own."
+    )
 
 
 def _printed_vectors(texts: list[str], name: str) -> Array | None:
@@ -219,7 +227,7 @@ def _seconds(pattern: re.Pattern[str], text: str) -> float:
 
 
 def _date_reader(pattern: str) -> Callable[[str], float]:
-    return partial(_seconds, re.compile(pattern + _CLOCK, re.ASCII))
+    return partial(_seconds, re.compile(_WEEKDAY + pattern + _CLOCK, re.ASCII))
 
 
 _WAYS: dict[str, Callable[[str], float]] = {

@@ -16,18 +16,15 @@ Missing = Iterable[Any] | str | None
 STAND_INS = {
     *("na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "(null)", "none", "nil", "\\n"),
     *("?", "??", "???", "-", "--", "\N{EN DASH}", "\N{EM DASH}", "(blank)"),
-    *("unknown", "missing", "undefined", "#ref!", "#value!", "#name?", "#div/0!"),
+    *("unknown", "missing", "undefined"),
+    *("#ref!", "#value!", "#name?", "#div/0!", "#num!", "#null!", "#spill!", "#calc!"),
 }
-TOTALS = {
-    f"{kind}{word}{end}"
-    for kind in ("", "grand ", "sub")
-    for word in "all total totals sum summe gesamt totale totaal 合计 合計 итого".split()  # noqa: SIM905
-    for end in ("", ":")
-}
+_TOTALS = "all total totals sum average summe gesamt totale totaal 合计 合計 итого"
+TOTALS = {"".join(parts) for parts in product(("", "grand ", "sub"), _TOTALS.split(), ("", ":"))}
 # Their first two letters in any letter case, by which bisection finds them among sorted ids.
 _STARTS = {
     "".join(own)
-    for word in STAND_INS | TOTALS
+    for word in {*STAND_INS, *TOTALS, ":-"}
     for own in product(*({c, c.upper()} for c in word[:2]))
 }
 _COUNTRY = re.compile("[A-Z][A-Z]")
@@ -76,7 +73,8 @@ def absent_ids(
         bounds = [[start, f"{start}\U0010ffff"] for start in _STARTS]
         ranges = np.searchsorted(ids, np.array(bounds, object))
         suspects = list(dict.fromkeys(text for low, high in ranges for text in ids[low:high]))
-    stand_ins = [text for text in suspects if text.lower() in STAND_INS]
+    # Dashes and colons alone make up the rule under a header in Markdown.
+    stand_ins = [text for text in suspects if text.lower() in STAND_INS or not text.strip("-:")]
     stand_ins += [text for text in suspects if text.lower() in TOTALS and is_total(text)]
     if "NA" in stand_ins and _has_true_na(ids.tolist()):
         stand_ins.remove("NA")

@@ -125,19 +125,30 @@ def _vertices_in(table: Table, missing: Missing) -> NodeTable:
             while name in columns:
                 name = f"{name} ({at + 1})"
             columns[name] = column
-    # A spreadsheet's totals stand in its first or last row.
-    titles = cells[0] if node is None else ids
-    ends = {row: str(titles[row]) for row in (0, len(ids) - 1)}
-    totals = {title for title in ends.values() if title.lower() in TOTALS}
-    texts = map(str, ids) if node is not None else ends.values()
-    if absent := missing_among(texts, totals, missing, "vertex"):
-        is_kept = np.array([str(title) not in absent for title in titles])
-        is_kept[1:-1] |= node is None
-        ids, columns = ids[is_kept], {name: column[is_kept] for name, column in columns.items()}
+    if (is_total := _total_rows(cells[0] if node is None else ids, missing, node is None)).any():
+        ids, columns = ids[~is_total], {name: own[~is_total] for name, own in columns.items()}
     if ids.dtype.kind == "O":
         check_ids([vertex for vertex in ids.tolist() if isinstance(vertex, str)], table.file)
     table.say_roles()
     return _distinct(ids, columns)
+
+
+def _total_rows(titles: Array, missing: Missing, are_cells: bool) -> Array:
+    """A mask of the rows that `missing` names, which must include any row of totals.
+
+    Its title occurs once, in the first row or the last three. If the titles `are_cells` and no
+    ids, no other row is ever left out.
+    """
+    rows = range(len(titles))
+    outer = {row: str(titles[row]) for row in [*rows[:1], *rows[-3:]]}
+    totals = {title for title in outer.values() if title.lower() in TOTALS}
+    totals = {title for title in totals if np.count_nonzero(titles == title) == 1}
+    is_named = np.zeros(len(titles), bool)
+    if totals or missing is not None:
+        title_of = outer if are_cells else dict(enumerate(map(str, titles)))
+        absent = missing_among(title_of.values(), totals, missing, "vertex")
+        is_named[[row for row, title in title_of.items() if title in absent]] = True
+    return is_named
 
 
 def _whole(ids: Array) -> Array:

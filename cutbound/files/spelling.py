@@ -12,7 +12,7 @@ from .numbers import NUMBER
 
 PADDING = " \t\u00a0\ufeff"
 # A whole number, as it comes back from a column of floats.
-_AS_FLOAT = re.compile(r"-?[0-9]++(\.0++|(\.[0-9]++)?[eE]\+[0-9][0-9]?)")
+_AS_FLOAT = re.compile(r"-?[0-9]++(\.0++|(\.[0-9]++)?[eE]\+[0-9][0-9]?|\.[0-9]++E[0-9][0-9]?)")
 _IDS_PER_STRAY_WORD = 20  # for a warning alone
 
 
@@ -66,6 +66,10 @@ def check_ids(ids: list[str], file: Path | None, *, may_ask: bool = False) -> No
 
 
 def _is_rounded(text: str) -> bool:
-    """Whether a number may have lost digits: Excel shows 6 from 1E+11, and stores 15."""
-    digits, _, power = text.lower().partition("e+")
-    return bool(power) and "." in digits and int(power) >= max(11, min(len(digits), 15))
+    """Whether a number with an exponent may have lost digits.
+
+    Excel shows 6 digits from 1E+11, and stores 15. Spark writes no plus, and all that a float has.
+    """
+    digits, _, power = text.lower().partition("e")
+    least = max(11, min(len(digits), 15)) if "+" in power else 15
+    return bool(power) and "." in digits and int(power) >= least

@@ -1,14 +1,14 @@
 """Tables to files that appear whole or not at all."""
 
-import gzip
+import io
 import os
 import re
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
-from functools import partial
+from contextlib import contextmanager, suppress
+from gzip import GzipFile
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 
@@ -59,30 +59,28 @@ def write_columns(
         elif kind == "xlsx":
             write_workbook(draft, {name: _typed(cells) for name, cells in arrays.items()}, choices)
         else:
-            with _opener(path)(draft, "wt", encoding="utf-8", newline="") as text:
+            with _opened(draft, "w", path, "utf-8") as text:
                 text.writelines(_text_of(arrays, kind))
 
 
 def append_rows(path: Path, columns: Sequence[Array], sep: str, encoding: str | None) -> None:
     """Add lines at the end of a text table, and leave every byte before them as it is."""
-    with _opener(path)(path, "rt", encoding=encoding or "utf-8", newline="") as old:
+    encoding = encoding or "utf-8"
+    with _opened(path, "r", path, encoding) as old:
         before = old.read()
     end = "\r\n" if "\r\n" in before else "\n"
     rows = zip(*(_written(as_text(column), sep) for column in columns), strict=True)
     text = "" if before.endswith(("\r", "\n")) else end
     text += "".join(sep.join(row) + end for row in rows)
     try:
-        text.encode(encoding or "utf-8")
+        text.encode(encoding)
     except UnicodeError:
         raise InputError(
             f"The new rows cannot be written in {encoding}. Name a new file."
         ) from None
     size = path.stat().st_size
     try:
-        with (
-            writing_to(path),
-            _opener(path)(path, "at", encoding=encoding or "utf-8", newline="") as file,
-        ):
+        with writing_to(path), _opened(path, "a", path, encoding) as file:
             file.write(text)
     except BaseException:
         with suppress(OSError):
@@ -123,9 +121,14 @@ def is_text_table(path: PathLike) -> bool:
     return table_format(path) not in ("parquet", "xlsx")
 
 
-def _opener(path: PathLike) -> Any:
-    is_compressed = Path(path).suffix.lower() == ".gz"
-    return partial(gzip.open, compresslevel=6) if is_compressed else open
+@contextmanager
+def _opened(file: Path, mode: str, name: PathLike, encoding: str) -> Iterator[IO[str]]:
+    """Open text, compressed if `name` says so. Gzip gets no name or time, so that it repeats."""
+    is_compressed = Path(name).suffix.lower() == ".gz"
+    with file.open(f"{mode}b") as raw:
+        stream: Any = GzipFile("", mode, 6, raw, mtime=0) if is_compressed else raw
+        with io.TextIOWrapper(stream, encoding, newline="") as text:
+            yield text
 
 
 def as_text(column: Array) -> list[str]:
@@ -183,7 +186,7 @@ def _written(cells: list[str], sep: str) -> list[str]:
 
 
 def _may_be_delicate(text: str, sep: str) -> bool:
-    """A quick look at all cells at once, each between two marks."""
+    """Whether any cell may need care, by a quick look at all of them, each between two marks."""
     return (
         sep == " "
         or any(mark in text for mark in f'"\r\n{sep}')

@@ -100,6 +100,72 @@ def test_an_index_without_a_header(read, saved, is_shuffled):
     assert named(advised(read, saved(frame.to_csv(header=False)))) == named(expected)
 
 
+def random_edges():
+    """Weighted edges in which the sources repeat, and the same as `named` gives them."""
+    rng = np.random.default_rng(0)
+    pairs = np.argwhere(np.triu(rng.random((30, 30)) < 0.3, 1))
+    frame = pd.DataFrame({"u": pairs[:, 0], "v": pairs[:, 1], "w": 100 + pairs.sum(axis=1) % 7})
+    return frame, {(*sorted([str(u), str(v)]), w) for u, v, w in frame.to_numpy().tolist()}
+
+
+@pytest.mark.parametrize(("method", "name"), [("to_csv", "e.csv"), ("to_parquet", "e.parquet")])
+def test_an_index_that_repeats(read, saved, method, name):
+    def file_of(frame):
+        return saved(getattr(frame.rename(columns=str), method)(), name)
+
+    frame, expected = random_edges()
+    stacked = frame.set_index(["u", "v"])["w"].rename_axis([None, None]).rename(None)
+    assert named(read(file_of(stacked.reset_index()))) == expected
+    assert named(advised(read, file_of(frame.set_index("u").rename_axis(None)))) == expected
+    joined = pd.concat([frame[:50], frame[50:].reset_index(drop=True)])
+    assert read(file_of(joined[["u", "v"]])).n_edges == len(frame)
+
+
+def test_times_before_the_ends(read, saved):
+    frame, expected = random_edges()
+    graph = advised(read, saved(frame[["w", "u", "v"]].to_csv(header=False, index=False)))
+    assert named(graph) == {(u, v, 1) for u, v, _ in expected}
+
+
+def test_the_row_numbers_of_r_are_not_suggested_as_weights(read, saved):
+    rows = "".join(f"{row},{row + 10},{row + 20}\n" for row in range(1, 7))
+    assert advised(read, saved(f'"X","from","to"\n{rows}')).total_weight == 6
+
+
+SQUARE = pd.DataFrame([[1, 1, 0], [1, 1, 2], [0, 2, 1]], columns=["V1", "V2", "V3"])
+NEIGHBOURS = pd.DataFrame({"source": [1, 2], "target": [[2, 3], [3]]})
+ROUNDED = pd.DataFrame({"source": [2**24, 1], "target": [2**24 + 1, 2]}, dtype=np.float32)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (SQUARE.to_csv(), "adjacency matrix"),
+        (SQUARE.to_csv(header=False, index=False), "adjacency matrix"),
+        (SQUARE.to_parquet(), "adjacency matrix"),
+        (NEIGHBOURS.to_csv(), "target are lists"),
+        (NEIGHBOURS.to_parquet(), "target are lists"),
+        (ROUNDED.to_parquet(), "may have been rounded"),
+        ("src,dst\n1.2345678901234568E17,5.0\n", "may have rounded"),
+        ("| from | to |\n|:---|---:|\n| a | b |\n", "'---:' and ':---' may stand for no"),
+    ],
+    ids=lambda value: value[:12] if isinstance(value, str) else "parquet",
+)
+def test_what_only_looks_like_edges(read, saved, content, message):
+    with pytest.raises(cb.InputError, match=message):
+        read(saved(content, "e.csv" if isinstance(content, str) else "e.parquet"))
+
+
+def test_the_doubles_of_spark(read, saved):
+    graph = read(saved("src,dst\n12345678,1.2345679E7\n12345679,5.0\n"))
+    assert graph.ids.tolist() == ["5", "12345678", "12345679"]
+
+
+def test_columns_with_two_levels(saved):
+    with pytest.raises(cb.InputError, match="two levels"):
+        cb.Graph.from_table(saved(PAID.groupby("payer").agg({"weight": ["min", "max"]}).to_csv()))
+
+
 def test_margins(read, saved):
     table = NAMED.pivot_table("weight", "source", "target", aggfunc="sum", margins=True)
     graph = advised(read, saved(table.stack().dropna().rename("weight").to_csv()))
@@ -142,6 +208,14 @@ def test_grouped_weights(read, saved, sep, cells):
         read(saved(text + sep.join(["c", "d", cells[2]])))
 
 
+def test_weights_and_features_read_numbers_alike(saved):
+    cells = ["1'250.5", "1 250.5", "12,50,000.25", "1\u2019000.5", "2e3", ".5"]
+    file = saved("".join(f"0\t{row}\t{cell}\n" for row, cell in enumerate(cells, 2)))
+    expected = [1250.5, 1250.5, 1250000.25, 1000.5, 2000, 0.5]
+    assert cb.read_graph(file).weights.tolist() == expected
+    assert read_column(cells, "x").numbers.tolist() == expected
+
+
 def test_konect_with_times(read, saved):
     file = saved("% sym positive\n% 2 3 3\n1 2 2 1082040961\n2 3 5 1082040962\n", "out.k")
     assert named(read(file)) == {("1", "2", 2), ("2", "3", 5)}
@@ -175,6 +249,8 @@ def test_features_with_units(cells):
 
 def test_features_that_cannot_be_read_as_numbers():
     assert read_column(["1st", "2nd", "3rd"], "x").reading == "text"
+    with pytest.raises(cb.InputError, match=r"several units: \$, €"):
+        read_column(["$5", "6 €"], "x")
     with pytest.raises(cb.InputError, match="cut short"):
         read_column([str(np.arange(2000.0)), str(np.ones(2000))], "x")
     with pytest.raises(cb.InputError, match="several units: g, kg"):

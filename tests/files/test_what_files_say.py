@@ -194,6 +194,16 @@ def test_a_worksheet_that_goes_on(read, tmp_path):
     assert named(read(workbook(file, first=ROWS, notes=[["Ask Ann about b"]]))) == PATH
 
 
+def test_a_header_that_repeats_in_a_worksheet(read, tmp_path):
+    assert named(read(workbook(tmp_path / "t.xlsx", edges=[*ROWS[:2], [], *ROWS[::2]]))) == PATH
+
+
+def test_totals_above_an_average(saved):
+    file = saved("node,posts\na,3\nb,4\nTotal,7\nAverage,3.5\n")
+    assert [table.n for table in followed(cb.Graph.from_table, file)] == [2, 4]
+    assert cb.Graph.from_table(saved("grade,posts\nAverage,3\nGood,4\nAverage,7\n")).n == 3
+
+
 def test_merged_cells_and_notes(read, tmp_path):
     rows = [["Links"], ["from", "to"], ["b", "a", None, "unsure"], [None, "c"], [None] * 3 + ["!"]]
     assert named(read(workbook(tmp_path / "t.xlsx", ["A1:B1", "A3:A4"], links=rows))) == PATH

@@ -17,10 +17,20 @@ def add_to(commands: Any) -> None:
     command = new_command(commands, "convert", summary, "edges/*.parquet -o graph.cbg")
     command.add_argument("edges", nargs="+", help="CSV or Parquet files, or folders of them")
     command.add_argument(
-        "-o", "--output", dest="saved", type=Output, required=True, metavar="OUT", help="a .cbg"
+        "-o",
+        "--output",
+        dest="saved",
+        type=Output,
+        required=True,
+        metavar="OUT",
+        help="the saved graph to write, ending in .cbg",
     )
     command.add_argument(
-        "--memory", type=float, default=1, metavar="GB", help="for the edges in hand (default: 1)"
+        "--memory",
+        type=float,
+        default=1,
+        metavar="GB",
+        help="about how much memory to spend on sorting edges (default: 1)",
     )
     add_edge_options(command)
     command.set_defaults(nodes=None)

@@ -32,8 +32,9 @@ _INTEGER_TYPES = {
 _NEO4J_END = re.compile(r":(?:START|END)_ID\((.+)\)")
 _TEXT = "weight::VARCHAR"
 _NUMBER = number_sql(_TEXT)
-# A number from a column of floats, as pandas and NumPy write it with no digit lost.
-_FLOAT = r"-?\d{1,15}\.0+|-?\d\.\d{15,}e\+(0\d|1[0-4])"
+# A number from a column of floats, as pandas, NumPy and Spark write it with no digit lost.
+_FLOAT = r"-?\d{1,15}\.0+|-?\d\.\d{15,}e\+(0\d|1[0-4])|-?\d\.\d+E([7-9]|1[0-4])"
+_FLOAT_BITS = {"FLOAT": 24, "DOUBLE": 53}  # of the integers that each type holds exactly
 
 
 class Cells:
@@ -58,10 +59,16 @@ class Cells:
 
         Whole floats count, as a data frame holds so any column of integers that has had a blank.
         """
-        if self._type_of[end] not in ("FLOAT", "DOUBLE"):
+        if (bits := _FLOAT_BITS.get(self._type_of[end])) is None:
             return _INTEGER_TYPES.get(self._type_of[end])
-        is_whole = not self.find(f"{end} != floor({end}) OR abs({end}) >= 2 ** 53")
-        return np.dtype(np.int64) if is_whole else None
+        if not self.find(f"{end} != floor({end}) OR abs({end}) >= 2 ** {bits}"):
+            return np.dtype(np.int64)
+        if not self.find(f"{end} != floor({end})"):
+            raise InputError(
+                f"The {end}s are floats that reach 2^{bits}, so different ids may have been "
+                "rounded to one. Export the ids again, as integers or text."
+            )
+        return None
 
     def batches(self, ids: Names | np.dtype[Any]) -> Iterator[list[Array]]:
         """The sources, the targets and any weights. An end is an integer, or its key in `ids`."""
@@ -119,7 +126,7 @@ class Cells:
         if (kind := self._type_of.get("weight")) is None:
             return {}
         forms = {"float": "try_cast(weight AS DOUBLE)"}
-        if kind not in ("FLOAT", "DOUBLE", *_INTEGER_TYPES):
+        if kind not in (*_FLOAT_BITS, *_INTEGER_TYPES):
             if "," in self.table.marks:
                 forms["float"] = _NUMBER
             if self._other_mark in self.table.marks:

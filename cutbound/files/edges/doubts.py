@@ -8,11 +8,12 @@ from ..database import literal
 from ..numbers import NUMBER
 from ..spelling import usual_form
 from ..tables import Role, Schema, Table, log, plain
-from ..tables.roles import is_row_number
+from ..tables.roles import are_distinct, counts_rows, is_row_number
 from ..tables.table import HEAD_ROWS
 from .cells import ENDS, Cells
 
 _AN_EDGE = "an edge"
+_MOST_RATINGS = 10  # so many small weights may equal ids by chance
 # A year or a date like 19991231; or seconds since 1970, or their thousandths, from 1990 or so.
 _TIME = re.compile(
     r"(19\d\d|20[0-3]\d)([01]\d[0-3]\d)?(\.0)?|([6-9]|1\d|2[01])\d{8}(\d{3}){0,3}([.,]\d+)?"
@@ -25,21 +26,44 @@ _AMOUNT = Role(
 )
 
 
-def check_not_matrix(table: Table) -> None:
-    """Refuse a table whose rows are headed as its columns are, or a square of zero diagonal."""
-    names, rows = table.names, table.head
-    is_headed = len(names) > 2 and [row[0] for row in rows] == names[1 : HEAD_ROWS + 1]
-    is_square = not any(names) and len(names) > 2 and len(rows) == min(len(names), HEAD_ROWS)
-    if is_headed or (is_square and not any(row[at].strip("0.") for at, row in enumerate(rows))):
-        # Only a table with no names, or a data frame's numbers for names, could be edges too.
-        ends = table.choice(range(1 if is_headed else 0, len(names)))
-        may_be_edges = ends in ([1, 2, 3], ["0", "1"], ["0", "1", "2"])
+def check_not_matrix(table: Table, schema: Schema) -> None:
+    """Refuse a table whose rows are headed as its columns are, or a square like a matrix's."""
+    names = table.names
+    is_headed = len(names) > 2 and [row[0] for row in table.head] == names[1 : HEAD_ROWS + 1]
+    columns = [at for at in range(1 if is_headed else 0, len(names)) if at != table.index]
+    if is_headed or (not any(map(schema.knows, names)) and _is_square(table, columns)):
+        ends = table.choice(columns)
+        may_be_edges = ends == ["0", "1"] or (len(ends) == 3 and (not is_headed or "0" in ends))
         raise InputError(
             "This looks like an adjacency matrix. List its edges as source, target and weight; or "
             "read it in Python, and pass it to cutbound.Graph.",
             option="columns" if may_be_edges else None,
             candidates=[(ends, "if each row is an edge")],
         )
+
+
+def _is_square(table: Table, columns: list[int]) -> bool:
+    """Whether there is a row for each column, with a diagonal of zeros or with symmetry."""
+    if len(columns) < 3 or len(table.head) != min(len(columns), HEAD_ROWS):
+        return False
+    rows = [tuple(row[at] for at in columns[:HEAD_ROWS]) for row in table.head]
+    is_symmetric = rows == list(zip(*rows, strict=True))
+    return is_symmetric or not any(row[at].strip("0.") for at, row in enumerate(rows))
+
+
+def check_not_lists(table: Table) -> None:
+    """Refuse a table with a vertex at one end of each row, and a list of them at the other."""
+    lists = [table.roles[end] for end in ENDS if _are_lists(table.first_cells(table.roles[end]))]
+    if len(lists) == 1:
+        raise InputError(
+            f"The cells of {table.listed(lists)} are lists. Give each edge a row of its own, as "
+            "a data frame's explode does."
+        )
+
+
+def _are_lists(cells: list[str]) -> bool:
+    are_bracketed = all(cell.startswith("[") and cell.endswith("]") for cell in cells)
+    return are_bracketed and any(" " in cell or "," in cell for cell in cells)
 
 
 def check_no_weights(table: Table) -> None:
@@ -54,14 +78,33 @@ def check_no_weights(table: Table) -> None:
     ]
     if numeric:
         ends = list(table.roles.values())
-        likely = [at for at in numeric if not _are_times(table.first_cells(at))][:3]
+        cells = {at: table.first_cells(at) for at in numeric}
+        likely = [at for at in numeric if not (_are_times(cells[at]) or counts_rows(cells[at]))]
         choices = [
-            (table.choice([*ends, at]), f"to weigh by {table.listed([at])}") for at in likely
+            (table.choice([*ends, at]), f"to weigh by {table.listed([at])}") for at in likely[:3]
         ]
         raise InputError(
             f"{table.listed(numeric, 'or')} may hold weights.",
             option="columns",
             candidates=[*choices, (table.choice(ends), "for no weights")],
+        )
+
+
+def check_index_is_no_end(table: Table, schema: Schema) -> None:
+    """Ask about an index that was passed over, though it repeats and looks like the sources."""
+    index, ends = table.index, list(table.roles.values())
+    if index is None or index in ends or len(ends) != 2 or schema.knows(table.names[ends[0]]):
+        return
+    own, first, second = map(table.first_cells, [index, *ends])
+    is_likelier = _n_shared(own, first) > 2 * _n_shared(first, second)
+    if own != first and not are_distinct(table, index) and is_likelier:
+        raise InputError(
+            "The index repeats, so it may hold the sources of the edges.",
+            option="columns",
+            candidates=[
+                (table.choice([index, *ends]), "if it does"),
+                (table.choice(ends), "if it only numbers the rows"),
+            ],
         )
 
 
@@ -80,7 +123,9 @@ def check_third_column(table: Table, schema: Schema, *, is_read: bool) -> None:
     cells = f"{table.listed(positions[2:])}, such as {''.join(third[:1])[:40]},"
     if is_read and third and not any(NUMBER.fullmatch(c) or "inf" in c.lower() for c in third):
         fault = f"The cells of {cells} are no weights."
-        choices[1:] = [others] if may_be_end or not {*first} & {*second} else []
+        choices[1:] = [others] if may_be_end or not _n_shared(first, second) else []
+        if _n_shared(second, third) > _n_shared(first, second):
+            choices.reverse()
     elif is_read and _are_times(third[1:] or third):
         fault = f"The numbers in {cells} may be times."
     elif may_be_end:
@@ -110,13 +155,19 @@ def _may_be_ends(names: list[str], first: list[str], second: list[str], third: l
         return False
     if _have_fractions(first) or _have_fractions(second):
         return True
-    # The two ends of the edges tend to name the same vertices.
-    before, after = len({*first} & {*second}), len({*second} & {*third})
+    before, after = _n_shared(first, second), _n_shared(second, third)
     is_key = len(set(first)) == len(first)
     if names[0][:-1] != names[1][:-1]:  # unlike u and v, user1 and user2, or no names
         return is_key or after >= before
     is_likelier = after > before and 4 * after >= len(set(second))
-    return is_key and len(set(third)) > 1 and (is_likelier or _is_index(first, second))
+    if is_key:
+        return len(set(third)) > 1 and (is_likelier or _is_index(first, second))
+    return is_likelier and after > 2 * before + _MOST_RATINGS
+
+
+def _n_shared(cells: list[str], others: list[str]) -> int:
+    """How many values two columns share. The two ends of the edges tend to share many."""
+    return len(set(cells) & set(others))
 
 
 def _is_index(first: list[str], second: list[str]) -> bool:
@@ -144,7 +195,7 @@ def check_first_edge(cells: Cells) -> None:
     table = cells.table
     first, *others = ([row[at] for at in table.roles.values()] for row in table.head)
     source, target = map(literal, first[:2])
-    if first == ["0", "1", "2"][: len(first)]:
+    if table.head[0] == list(map(str, range(len(table.names)))):
         # So a data frame without names heads its columns. It writes no comments, and seldom spaces.
         is_like_frame = table.sep != " " and not table.title
         if is_like_frame or cells.find(f"turn > 0 AND source = {source} AND target = {target}"):

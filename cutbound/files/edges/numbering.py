@@ -153,10 +153,13 @@ def _edge_table(source: Any, reading: Reading, weight: Weight) -> Iterator[Table
     with open_table(source, schema, reading) as table:
         for part in table.parts:
             with blaming(part.file):
-                if "weight" in part.roles and not reading.columns:
-                    doubts.check_third_column(part, schema, is_read=weight is None)
-                elif weight is None and not reading.columns:
-                    doubts.check_no_weights(part)
+                doubts.check_not_lists(part)
+                if not reading.columns:
+                    doubts.check_index_is_no_end(part, schema)
+                    if "weight" in part.roles:
+                        doubts.check_third_column(part, schema, is_read=weight is None)
+                    elif weight is None:
+                        doubts.check_no_weights(part)
                 if weight is False:
                     part.roles.pop("weight", None)
                 if len(part.roles) != len(table.roles):
@@ -168,9 +171,9 @@ def _edge_table(source: Any, reading: Reading, weight: Weight) -> Iterator[Table
         yield table
 
 
-def _look_over(table: Table) -> None:
+def _look_over(table: Table, schema: Schema) -> None:
     """Before the roles are looked for, refuse a matrix, and name KONECT's four columns."""
-    doubts.check_not_matrix(table)
+    doubts.check_not_matrix(table, schema)
     if table.names == [""] * 4 and table.title.startswith("%") and _DIRECTION.match(table.title):
         table.names = [*_ROLES, "time"]
 

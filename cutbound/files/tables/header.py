@@ -63,9 +63,10 @@ def find_start(readings: Mapping[str, list[Row]], schema: Schema, reading: Readi
 
 
 def uneven(line: int, width: int, other_line: int, other_width: int) -> str:
+    hint = " R's write.table needs row.names=FALSE." if other_width == width + 1 else ""
     return (
         f"Line {line} has {width} field{'s' * (width != 1)} but line {other_line} has "
-        f"{other_width}. Make every row equally wide, and put any title above a header."
+        f"{other_width}. Make every row equally wide, and put any title above a header.{hint}"
     )
 
 

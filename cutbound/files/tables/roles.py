@@ -8,7 +8,7 @@ from ...errors import InputError
 from .schema import NODE, Reading, Schema, plain
 from .table import INDEX, Table
 
-_ROW_NUMBER_NAME = re.compile(r"|index|level0|unnamed0\d?|row|rownumber")
+_ROW_NUMBER_NAME = re.compile(r"|index|level0|unnamed0\d?|row|rownr|rownumber")
 _FRACTION_OR_TRUTH = re.compile(r"-?\d+\.\d+|true|false", re.I)
 _SHORTEST_COUNT = 5
 
@@ -16,11 +16,11 @@ _SHORTEST_COUNT = 5
 def assign_roles(table: Table, schema: Schema, reading: Reading) -> dict[str, int]:
     """Each role's column: as the caller says; by its name; the index; or else in order."""
     if table.index is None and any(table.names) and plain(table.names[0]) in ("", "unnamed0"):
-        table.index = 0 if len(table.first_cells(0)) == len(table.head) else None
+        table.index = _leading_index(table)
     chosen = reading.chosen(schema, None if table.index is None else table.names[table.index])
     table.is_chosen = bool(chosen)
     if schema.check and not chosen:
-        schema.check(table)
+        schema.check(table, schema)
     roles = _positions(table, chosen)
     # Whoever lists just the two ends of an edge wants no weights.
     is_listed = chosen and not isinstance(reading.columns, Mapping)
@@ -33,6 +33,17 @@ def assign_roles(table: Table, schema: Schema, reading: Reading) -> dict[str, in
     if not roles.keys() >= set(schema.required):
         roles = _in_order(table, schema, roles)
     return {role: roles[role] for role in schema.roles if role in roles}
+
+
+def _leading_index(table: Table) -> int | None:
+    """A first column without a name is a data frame's index, unless it has blanks."""
+    first, *others = (row[0] for row in table.head)
+    if not first and others and all(others):
+        raise InputError(
+            "The header seems to go on in the next row, as pandas writes columns that have two "
+            "levels. Give each column one name, in one row."
+        )
+    return 0 if first and all(others) else None
 
 
 def number_in(column: str | int) -> int | None:
@@ -53,6 +64,8 @@ def position_of(names: list[str], column: str | int) -> int | None:
 
 def is_row_number(table: Table, position: int) -> bool:
     """Whether a column's name says that it only numbers the rows, as do any before it."""
+    if table.names[position : position + 2] == ["level_0", "level_1"]:
+        return False  # pandas names so the two levels of a stacked matrix
     leading = map(plain, table.names[: position + 1])
     is_leading = any(table.names) and all(map(_ROW_NUMBER_NAME.fullmatch, leading))
     # The second name outlives pandas' metadata when another program rewrites the file.
@@ -169,7 +182,7 @@ def _by_index(table: Table, schema: Schema, roles: dict[str, int]) -> dict[str, 
 
 
 def _may_hold_ids(table: Table, position: int) -> bool:
-    is_measure = all(map(_FRACTION_OR_TRUTH.fullmatch, table.first_cells(position)))
+    is_measure = any(map(_FRACTION_OR_TRUTH.fullmatch, table.first_cells(position)))
     return are_distinct(table, position) and not is_measure
 
 

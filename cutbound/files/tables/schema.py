@@ -91,7 +91,7 @@ class Schema(NamedTuple):
     n_unnamed: int = 2  # the most columns that take their roles in order
     # A table with all the names of one of these is one that cutbound wrote.
     own_headers: tuple[tuple[str, ...], ...] = ()
-    check: Callable[[Any], None] | None = None  # of a `Table`, before its roles are looked for
+    check: Callable[[Any, Any], None] | None = None  # of a `Table`, before its roles are found
 
     @property
     def required(self) -> list[str]:

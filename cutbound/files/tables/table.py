@@ -3,6 +3,7 @@
 import logging
 import re
 from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
@@ -37,6 +38,7 @@ class Table(ABC):
     worksheet: str | None = None
     sep: str | None = None
     title = ""  # the text above the table
+    header: Sequence[str] = ()  # its cells as typed, if it is a row of the file
     header_line = 0  # if the header is a line of the file
     is_sure = True  # that the first row is no header
     is_chosen = False  # whether the caller has named columns
@@ -80,6 +82,11 @@ class Table(ABC):
         """The number of the last line, which may be blank."""
         return int(self.lines()[-1])
 
+    def repeated_cells(self) -> dict[int, str]:
+        """The cells by which a repeat of the header is known. One word alone may be a value."""
+        cells = {at: self.header[at] for at in self.keys[:3] if self.header and self.header[at]}
+        return cells if len(cells) > 1 or len(self.header) == 1 else {}
+
     def by_role(self) -> dict[str, Array]:
         return dict(zip(self.roles, self.fetch(list(self.roles.values())), strict=True))
 
@@ -99,7 +106,9 @@ class Table(ABC):
         ]
 
     def listed(self, positions: Iterable[int], last: str = "and") -> str:
-        shown = [self.names[at][:60] or f"column {at + 1}" for at in positions]
+        """The names of these columns, as a message lists them."""
+        counts, named = Counter(self.names), ((at, self.names[at]) for at in positions)
+        shown = [own[:60] if own and counts[own] == 1 else f"column {at + 1}" for at, own in named]
         if len(shown) > _MOST_LISTED:
             shown[_MOST_LISTED:] = [f"{len(shown) - _MOST_LISTED:,} more"]
         return f" {last} ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
@@ -134,9 +143,12 @@ class HeldTable(Table):
         """All cells of one column, those of blank rows too."""
 
     def _filled(self) -> Array:
+        """A mask of the rows that are not blank, and do not repeat the header."""
         is_filled = np.full(len(self.column(0)), not self.keys)
         for at in self.keys:
             is_filled |= ~is_missing(self.column(at))
+        if repeated := self.repeated_cells().items():
+            is_filled &= np.any([self.column(at) != name for at, name in repeated], axis=0)
         return is_filled
 
     def fetch(self, positions: Sequence[int]) -> list[Array]:

@@ -43,7 +43,7 @@ class TextTable(Table):
         with open_text(path, reading.encoding, newline="") as text:
             opening, is_whole = _opening(text, int(reading.header or 0))
         start = _start_of(opening, is_whole, schema, reading)
-        self.sep, self._header = start.sep, start.header
+        self.sep, self.header = start.sep, start.header.cells if start.header else []
         self.is_sure = bool(start.header) or reading.header is False
         self.header_line = start.header.line if start.header else 0
         # A spreadsheet drops the quotes that kept a cell such as "# 1" from being a comment.
@@ -112,16 +112,10 @@ class TextTable(Table):
     def _is_row(self) -> str:
         """SQL for a row that is not blank, nor the header of a file that was joined on."""
         condition = f"coalesce({', '.join(f'c{at}' for at in self.keys)}) IS NOT NULL"
-        if repeated := self._repeated_cells():
+        if repeated := self.repeated_cells():
             differs = (f"c{at} IS DISTINCT FROM {literal(name)}" for at, name in repeated.items())
             condition += f" AND ({' OR '.join(differs)})"
         return condition
-
-    def _repeated_cells(self) -> dict[int, str]:
-        """The cells by which a repeat of the header is known. One word alone may be a value."""
-        names = self._header.cells if self._header else []
-        cells = {at: names[at] for at in self.keys[:3] if names and names[at]}
-        return cells if len(cells) > 1 or len(names) == 1 else {}
 
     def fetch(self, positions: Sequence[int]) -> list[Array]:
         with self.relation() as rows:
@@ -132,7 +126,7 @@ class TextTable(Table):
         return self._n_above + sum(len(io.StringIO(block).readlines()) for block in self._blocks())
 
     def lines(self) -> Array:
-        width, keys, repeated = len(self.names), self.keys, self._repeated_cells().items()
+        width, keys, repeated = len(self.names), self.keys, self.repeated_cells().items()
         texts = (line for block in self._blocks() for line in io.StringIO(block, ""))
         reader = csv.reader(texts, delimiter=self.sep, strict=True)
         lines, line = [], self._n_above + 1
@@ -150,7 +144,7 @@ class TextTable(Table):
             raise InputError(
                 f"A quoted cell on line {line} does not end in a quote and a separator, or a cell "
                 f"has over {csv.field_size_limit():,} characters. Write a quote inside a cell as "
-                '"", with quotes around the whole cell.'
+                '"" (in Spark, set escape to a quote), with quotes around the whole cell.'
             ) from None
         return np.array(lines, np.int64)
 

@@ -43,6 +43,7 @@ class Worksheet(HeldTable):
         start = find_start({",": _first_rows(grid, int(reading.header or 0))}, schema, reading)
         self.worksheet, self.header_line = sheet.name, start.header.line if start.header else 0
         self.is_sure = bool(start.header) or reading.header is False
+        self.header = start.header.cells if start.header else []
         self.first_line = self.header_line + 1
         for (top, left), (bottom, right) in sheet.merged_cell_ranges:
             if top >= self.header_line:
