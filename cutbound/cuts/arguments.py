@@ -149,7 +149,4 @@ def within_limit(total: int | float) -> None:
 
 def signed_total(values: Array) -> Exact:
     """The exact sum of finite values whose magnitude is within the limit."""
-    if values.dtype.kind != "f":
-        return int(values.sum())
-    total = exact(values)
-    return total if survey(values)[0] >= 0 else total - 2 * exact(values[values < 0])
+    return exact(values) if values.dtype.kind == "f" else int(values.sum())

@@ -46,7 +46,7 @@ def test_the_verifier_rejects_what_is_not_proved():
     best, before = np.int8([0, 0, 1, 1, 1]), conserved(network)
     with pytest.raises(AssertionError, match="not full"):
         verify_cut(network, best, before)
-    solve(network, Plan(0, 0, 0))
+    solve(network, Plan(0))
     verify_cut(network, best, before)
     for sides, kept, fault in [
         ([0, 1, 1, 1, 1], before, "wrong side"),

@@ -25,10 +25,10 @@ from cutbound.graph.foreign import edge_list
 
 PLANS = {
     "own choice": solver.plan_for,
-    "push-relabel": lambda shape: solver.Plan(0, 0, 0),
-    "search trees": lambda shape: solver.Plan(0, 2**60, 0),
+    "push-relabel": lambda shape: solver.Plan(0),
+    "search trees": lambda shape: solver.Plan(2**60),
     # A small network must hand over sooner, or it never would.
-    "each in turn": lambda shape: solver.Plan(2, 9 if shape.size < 100 else 3000, 64),
+    "each in turn": lambda shape: solver.Plan(9 if shape.size < 100 else 3000, True),
 }
 
 

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 import cutbound as cb
 from cutbound._kernels.cuts.shape import Shape
 from cutbound._kernels.cuts.units import Units
+from cutbound._kernels.cuts.wave import chain_step
 from cutbound.cuts.flow import solver, strips
 from cutbound.cuts.flow.pipeline import minimum_cut, solved
 from cutbound.cuts.flow.reduction import reduced
@@ -23,7 +24,7 @@ NUMBERS = {
     "wide": lambda rng, shape: 10 ** rng.uniform(-40, 40, shape),
     "subnormal": lambda rng, shape: rng.integers(0, 9, shape) * 5e-324,
 }
-PLANS = [solver.Plan(0, 0, 0), solver.Plan(0, 2**60, 0), solver.Plan(3, 50, 64)]
+PLANS = [solver.Plan(0), solver.Plan(2**60), solver.Plan(50, uses_pseudoflow=True)]
 
 
 @st.composite
@@ -116,10 +117,33 @@ def test_an_open_pit_gets_pseudoflow_and_the_cut_that_push_relabel_finds(ore_sha
     gains = np.where(is_ore, round(10 / ore_share) - 10, -10) + rng.integers(-3, 4, 3000)
     shape = Shape(reduced(edges, gains, None))
     assert shape.is_lopsided == is_lopsided
-    assert solver.plan_for(shape).last_labels
+    assert solver.plan_for(shape).uses_pseudoflow
     sides = solved(edges, costs=gains).sides
     assert 0 < sides.sum() < 3000
     assert sides.tolist() == solved(edges, costs=gains, tree_budget=0).sides.tolist()
+
+
+@pytest.mark.parametrize("axis", range(3))
+@pytest.mark.parametrize("direction", [1, -1])
+def test_a_surface_is_swept_along_its_columns_however_it_is_numbered(axis, direction):
+    rng, shape = np.random.default_rng(axis), (6, 6, 6)
+    voxels = np.arange(6**3, dtype=np.int32).reshape(shape)
+    voxels = np.moveaxis(voxels, axis, 0)[::direction]
+    above, below, rest, most = voxels[1:], voxels[:-1], slice(1, None), slice(-1)
+    pairs = [(above[:, rest], below[:, most]), (above[:, most], below[:, rest]), (above, below)]
+    pairs += [(above[..., rest], below[..., most]), (above[..., most], below[..., rest])]
+    tails, heads = (np.concatenate(ends, axis=None) for ends in zip(*pairs, strict=True))
+    edges = tails, heads, np.full(len(tails), 10**7), np.zeros(len(tails), np.int64)
+    gains = np.empty(6**3, np.int64)
+    gains[voxels] = np.diff(rng.integers(100, size=shape), axis=0, prepend=-(10**4))
+    network = reduced(edges, gains, None)
+    assert chain_step(network) == below.flat[0] - above.flat[0]
+    plan = solver.load(network)
+    # No excess is left above a deficit of its column.
+    excess = network.excess[voxels]
+    assert not (np.logical_or.accumulate(excess < 0) & (excess > 0)).any()
+    sides = solver.solve(network, plan)
+    assert sides.tolist() == exact_sides(edges, np.column_stack([0 * gains, gains]))
 
 
 @given(st.floats(0, 1e307), st.floats(0, 1))

@@ -59,7 +59,6 @@ cdef class ResidualNetwork:
     cdef uint64_t* is_kept      # a bit for each edge between two free vertices
     cdef vertex_t* roots[2]     # the free vertices with an excess, and those with a deficit
     cdef Py_ssize_t n_roots[2]
-    cdef double total[2]        # of the excesses, and of the deficits
     cdef uint32_t most_arcs     # at one vertex
     cdef Py_ssize_t n_free
     cdef const vertex_t* listed  # these hold every free vertex; see `listed_vertex`

@@ -20,7 +20,7 @@ from libc.stdint cimport int8_t, int32_t, int64_t, uint32_t, uint64_t
 from libc.string cimport memcpy, memset
 
 from ..bits cimport low_bit
-from ..branchless cimport only_if_negative, positive_part
+from ..branchless cimport only_if, positive_part
 from ..interrupt cimport tick
 from ..memory cimport allocate, touch
 from ..typedefs cimport ARC_BITS, LOOKAHEAD, prefetch, vertex_t
@@ -114,20 +114,15 @@ cdef class ResidualNetwork:
         cdef const int8_t* terminal = self.layout.terminal
         cdef vertex_t* sources = self.roots[SOURCE]
         cdef vertex_t* sinks = self.roots[SINK]
-        cdef Py_ssize_t i, n_listed = self.n_listed, count = 0, n_sources = 0, n_sinks = 0
-        cdef double supply = 0, demand = 0
-        cdef vertex_t v
         cdef const vertex_t* listed = self.listed
+        cdef Py_ssize_t i, n_listed = self.n_listed, n_sources = 0, n_sinks = 0
+        cdef int64_t own
+        cdef vertex_t v
         for i in range(n_listed):
-            sources[count] = v = listed_vertex(listed, i)
-            count += (excess[v] != 0) & (terminal[v] == FREE)
-        for i in range(count):
-            sources[n_sources] = sinks[n_sinks] = v = sources[i]
-            n_sources, n_sinks = n_sources + (excess[v] > 0), n_sinks + (excess[v] < 0)
-            supply += positive_part(excess[v])
-            demand -= only_if_negative(excess[v], excess[v])
+            sources[n_sources] = sinks[n_sinks] = v = listed_vertex(listed, i)
+            own = only_if(terminal[v] == FREE, excess[v])
+            n_sources, n_sinks = n_sources + (own > 0), n_sinks + (own < 0)
         self.n_roots[SOURCE], self.n_roots[SINK] = n_sources, n_sinks
-        self.total[SOURCE], self.total[SINK] = supply, demand
 
     cdef int8_t* start_sides(self) except NULL:
         """Make `sides` a new copy of `terminals`, for a solver to fill in."""

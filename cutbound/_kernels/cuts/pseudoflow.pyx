@@ -1,4 +1,4 @@
-"""Hochbaum's pseudoflow algorithm, up to a given label.
+"""Hochbaum's pseudoflow algorithm, up to a label past which push-relabel is faster.
 
 Vertices hang in trees, and only a root holds excess. A tree with excess joins a tree one label
 lower, and sends its excess to that tree's root, splitting off wherever an arc is too narrow. Where
@@ -24,6 +24,7 @@ from .terms cimport FREE, SINK, SOURCE
 
 cdef enum:
     NONE = -1
+    HIGHEST = 64  # a tree whose label passes this is left as it is
     BARRED = 255  # the label of a terminal, and of a vertex that can reach no target
 
 cdef struct Node:
@@ -39,7 +40,7 @@ cdef struct Forest:
     uint8_t* label
     vertex_t* stack  # for each label, of the roots with excess
     int32_t* count   # for each label, of the vertices
-    int top, highest
+    int top
 
 
 cdef inline void attach(Node* node, vertex_t v, vertex_t parent, uint32_t up) noexcept nogil:
@@ -56,7 +57,7 @@ cdef inline void detach(Node* node, vertex_t v) noexcept nogil:
 
 cdef inline void stack_root(Forest* forest, vertex_t v) noexcept nogil:
     cdef int label = forest.label[v]
-    if label <= forest.highest:
+    if label <= HIGHEST:
         forest.node[v].waiting, forest.stack[label] = forest.stack[label], v
         forest.top = max(forest.top, label)
 
@@ -176,8 +177,8 @@ cdef inline int move_roots(
     return 0
 
 
-def advance(ResidualNetwork network, int highest):
-    """Move the fewer of the excesses and the deficits, until they pass the label `highest`."""
+def advance(ResidualNetwork network):
+    """Move the fewer of the excesses and the deficits, until they pass the HIGHEST label."""
     cdef Layout net = network.layout
     cdef list memory = []
     # The node before the first takes the writes to NONE, which saves a branch.
@@ -185,7 +186,7 @@ def advance(ResidualNetwork network, int highest):
     cdef uint8_t* label = <uint8_t*>allocate(memory, net.n)
     cdef vertex_t* stack = <vertex_t*>allocate(memory, BARRED * sizeof(vertex_t))
     cdef int32_t* count = <int32_t*>allocate(memory, (BARRED + 1) * sizeof(int32_t))
-    cdef Forest forest = Forest(net, node, label, stack, count, 0, min(highest, BARRED - 2))
+    cdef Forest forest = Forest(net, node, label, stack, count, 0)
     cdef int side = SOURCE if network.n_roots[SOURCE] <= network.n_roots[SINK] else SINK
     cdef Py_ssize_t v, n_roots = network.n_roots[side]
     with nogil:

@@ -15,6 +15,7 @@ cimport cython
 from libc.stdint cimport int8_t, int32_t, int64_t, uint8_t, uint32_t
 from libc.string cimport memcpy
 
+from ..branchless cimport only_if
 from ..interrupt cimport tick
 from ..memory cimport allocate
 from .network cimport (
@@ -28,6 +29,7 @@ cdef enum:
     UNSEEN = 1 << 30   # the height of a vertex with no known way to a target
     RELABEL_COST = 6   # in arcs scanned, besides the vertex's own
     FEW_ARCS = 16      # up to here, scanning all arcs without a branch beats keeping a place
+    GROUP = 16         # vertices that push side by side
 
 
 @cython.final
@@ -43,6 +45,7 @@ cdef class Solver:
     cdef vertex_t* queue
     cdef vertex_t* spare
     cdef Py_ssize_t n_live
+    cdef int64_t budget     # the arcs that may still be scanned before the next search
     cdef int64_t work
     cdef list memory
 
@@ -184,83 +187,113 @@ cdef class Solver:
         """After a search, push and relabel from the roots of `side`, until another is due.
 
         Each root waits until the excess from above has come down to it, and the two go on as one.
+        Without that, a long path would take quadratic time. Once half of the budget is spent, none
+        waits any longer, or excess that is held up above would keep the roots below from moving.
         """
-        cdef Layout net = self.net
-        cdef int32_t* height = self.height
-        cdef uint32_t* current = self.current
         cdef vertex_t* waiting = self.network.roots[side]
         cdef vertex_t* active = self.spare
         cdef vertex_t* upcoming = self.queue
-        cdef uint32_t a, b, first, last, flag = IN if side else OUT
-        cdef Py_ssize_t i, n_upcoming, n_active = 0, n_waiting = 0, n_live = self.n_live
-        cdef Py_ssize_t n_free = self.network.n_free
-        cdef vertex_t v, w
-        cdef int64_t amount, before, lowest, sign = sign_of(side), work = self.work
-        cdef int64_t budget = n_live * (net.first[net.n] + n_free) // (2 * n_free) + net.n // 16
-        for i in range(n_live):
+        cdef Py_ssize_t i, n_active = 0, n_waiting = 0, n_free = self.network.n_free
+        cdef vertex_t v
+        self.budget = self.n_live * (self.net.first[self.net.n] + n_free) // (2 * n_free)
+        self.budget += self.net.n // 16
+        cdef int64_t half = self.budget // 2
+        for i in range(self.n_live):
             waiting[n_waiting] = v = self.queue[i]
-            n_waiting += sign * net.excess[v] > 0
-        cdef int32_t h, tide = height[waiting[n_waiting - 1]]
-        while (n_active or n_waiting) and budget >= 0:
-            while n_waiting and height[waiting[n_waiting - 1]] >= tide:
+            n_waiting += sign_of(side) * self.net.excess[v] > 0
+        cdef int32_t tide = self.height[waiting[n_waiting - 1]]
+        while (n_active or n_waiting) and self.budget >= 0:
+            while n_waiting and self.height[waiting[n_waiting - 1]] >= tide:
                 n_waiting -= 1
                 active[n_active], n_active = waiting[n_waiting], n_active + 1
-            tide, budget = tide - 1, budget - n_active
-            n_upcoming = 0
-            for i in range(n_active):
-                if i + 2 * LOOKAHEAD < n_active:
-                    self.fetch_ahead(active + i)
-                v = active[i]
-                h, a, first, last = height[v], current[v], net.first[v], net.first[v + 1]
-                while net.excess[v]:
-                    if last - first <= FEW_ARCS:
-                        a = last
-                    a = first_admissible(net.link, height, a, last, flag, h)
-                    if a == last:
-                        lowest = lowest_neighbor(net.link, height, first, last, flag)
-                        if lowest >> 32 >= h:
-                            budget -= last - first + RELABEL_COST
-                            work += last - first
-                        if (lowest >> 32) + 1 >= n_live:
-                            h = UNSEEN
-                            break
-                        h, a = <int32_t>(lowest >> 32) + 1, <uint32_t>lowest
-                    w, b = head_of(net.link[a]), net.arc[a].mate
-                    before = sign * net.excess[w]
-                    if side == SOURCE:
-                        amount = min(net.excess[v], net.arc[a].residual)
-                        carry(&net, v, w, a, b, amount)
-                    else:
-                        amount = min(-net.excess[v], net.arc[b].residual)
-                        carry(&net, w, v, b, a, amount)
-                    net.excess[v] -= sign * amount
-                    net.excess[w] += sign * amount
-                    upcoming[n_upcoming] = w
-                    n_upcoming += (before <= 0) & (before + amount > 0)
-                height[v], current[v] = h, a
-                tick(&work, 16)
-            active, upcoming, n_active = upcoming, active, n_upcoming
+            self.budget -= n_active
+            n_active = self.discharge_each(side, active, n_active, upcoming)
+            active, upcoming = upcoming, active
+            tide = tide - 1 if self.budget > half else 0
         memcpy(waiting + n_waiting, active, n_active * sizeof(vertex_t))
-        self.network.n_roots[side], self.work = n_waiting + n_active, work
+        self.network.n_roots[side] = n_waiting + n_active
         return 0
 
-    cdef inline void fetch_ahead(self, const vertex_t* active) noexcept nogil:
-        """Each stage asks for what the one before has made known."""
-        cdef vertex_t v = active[2 * LOOKAHEAD]
-        cdef uint32_t count, a = self.current[active[LOOKAHEAD]]
-        prefetch(self.current + v)
-        prefetch(self.net.link + a)
-        prefetch(self.net.arc + a)
-        if self.net.n > MANY_VERTICES:
-            prefetch(self.net.first + v)
-            prefetch(self.net.excess + v)
-            prefetch(self.height + v)
-            prefetch(self.net.link + a + 15)
-            prefetch(self.net.arc + a + 5)
-            v = active[LOOKAHEAD // 2]
-            a = self.net.first[v]
-            count = min(self.net.first[v + 1] - a, <uint32_t>FEW_ARCS)
-            fetch_heights(&self.net, self.height, a, count)
+    cdef inline Py_ssize_t discharge_each(
+        self, int side, const vertex_t* active, Py_ssize_t n_active, vertex_t* upcoming
+    ) except -1 nogil:
+        """Empty these vertices, and list in `upcoming` those that fill. Returns how many do.
+
+        A group of vertices choose an arc each, and then push once each. So no step waits for the
+        memory of another, and no branch has to guess whether a vertex will need a second arc.
+        """
+        cdef Layout net = self.net
+        cdef const int32_t* height = self.height
+        cdef vertex_t[GROUP] group
+        cdef uint32_t[GROUP] arcs
+        cdef Py_ssize_t j, n_pushes, i = 0, size = 0, n_upcoming = 0
+        cdef int64_t amount, before, left, sign = sign_of(side)
+        cdef uint32_t a, b
+        cdef vertex_t v, w
+        while size or i < n_active:
+            while size < GROUP and i < n_active:
+                if i + 2 * GROUP < n_active:
+                    v = active[i + GROUP]
+                    prefetch(net.first + active[i + 2 * GROUP])
+                    prefetch(net.link + net.first[v])
+                    prefetch(net.link + net.first[v + 1])
+                    prefetch(net.excess + v)
+                    prefetch(height + v)
+                group[size], size, i = active[i], size + 1, i + 1
+            n_pushes, size = self.choose_arcs(side, group, size, arcs), 0
+            for j in range(n_pushes):
+                prefetch(net.arc + net.arc[arcs[j]].mate)
+                prefetch(net.link + net.arc[arcs[j]].mate)
+            for j in range(n_pushes):
+                v, a = group[j], arcs[j]
+                w, b, left = head_of(net.link[a]), net.arc[a].mate, sign * net.excess[v]
+                # The head may have risen since the choice, if it is in the group too.
+                if height[w] < height[v]:
+                    amount = min(left, net.arc[b if side else a].residual)
+                    before, left = sign * net.excess[w], left - amount
+                    if side:
+                        carry(&net, w, v, b, a, amount)
+                    else:
+                        carry(&net, v, w, a, b, amount)
+                    net.excess[v], net.excess[w] = sign * left, sign * (before + amount)
+                    upcoming[n_upcoming] = w
+                    n_upcoming += (before <= 0) & (before + amount > 0)
+                group[size], size = v, size + (left > 0)
+        return n_upcoming
+
+    cdef inline Py_ssize_t choose_arcs(
+        self, int side, vertex_t* group, Py_ssize_t size, uint32_t* arcs
+    ) except -1 nogil:
+        """Give each vertex an arc that leads down, by relabelling it if need be.
+
+        One that can reach no target leaves the group. Returns how many stay.
+        """
+        cdef Layout net = self.net
+        cdef int32_t* height = self.height
+        cdef uint32_t a, first, last, flag = IN if side else OUT
+        cdef Py_ssize_t j, count = 0
+        cdef int64_t lowest, spent = 0
+        cdef vertex_t v
+        for j in range(size):
+            v = group[j]
+            first, last, a = net.first[v], net.first[v + 1], net.first[v + 1]
+            if last - first > FEW_ARCS:
+                a = first_admissible(net.link, height, self.current[v], last, flag, height[v])
+            if a == last:
+                lowest = lowest_neighbor(net.link, height, first, last, flag)
+                spent += only_if(lowest >> 32 >= height[v], last - first + RELABEL_COST)
+                if (lowest >> 32) + 1 >= self.n_live:
+                    height[v] = UNSEEN
+                    continue
+                height[v], a = <int32_t>(lowest >> 32) + 1, <uint32_t>lowest
+            if last - first > FEW_ARCS:
+                self.current[v] = a
+            group[count], arcs[count], count = v, a, count + 1
+            prefetch(net.arc + a)
+            prefetch(net.excess + head_of(net.link[a]))
+        self.budget -= spent
+        tick(&self.work, spent + 16 * size)
+        return count
 
     cdef int push_and_relabel(self, int side) except -1 nogil:
         """Move the roots of `side` until none can reach a root of the other, among live vertices.
@@ -324,13 +357,21 @@ cdef inline int64_t lowest_neighbor(
     return lowest
 
 
+cdef double total_at_roots(ResidualNetwork network, int side) noexcept nogil:
+    cdef Py_ssize_t i
+    cdef double total = 0
+    for i in range(network.n_roots[side]):
+        total += network.layout.excess[network.roots[side][i]]
+    return total
+
+
 def solve(ResidualNetwork network):
     """Find the minimum cut with the smallest source side."""
     cdef Solver solver = Solver(network)
     cdef int8_t* side = network.start_sides()
     with nogil:
         solver.restrict_to(side, FREE)
-        if network.total[SOURCE] <= network.total[SINK]:
+        if total_at_roots(network, SOURCE) + total_at_roots(network, SINK) <= 0:
             solver.push_and_relabel(SOURCE)
             network.list_roots()
             solver.restrict_to(side, FREE)

@@ -12,7 +12,7 @@ has left the network is full from the higher rank to the lower.
 cimport numpy as cnp
 from libc.math cimport fabs
 from libc.stdint cimport int8_t, int64_t, uint64_t
-from libc.string cimport memcpy
+from libc.string cimport memcpy, memset
 
 from ..bits cimport low_bit
 from ..branchless cimport only_if
@@ -26,64 +26,92 @@ cnp.import_array()
 
 cdef enum:
     TERMINAL_RANK = 127
-    # A round pays if it fixes one in this many of the free vertices. So there are under 100.
-    LEAST_SHARE = 5
-    # The edges, and the vertices, from which the first round's success is foretold.
+    # The edges, and the vertices, from which a round's success is foretold.
     SAMPLE = 128
 
+# A round costs less than the flow that it saves if it fixes this share of the free vertices.
+cdef double LEAST_SHARE = 0.3
 
-def fold_terminals(ResidualNetwork network, terminals):
-    """Fix each vertex whose entry in the int8 array `terminals` is SOURCE or SINK."""
+
+def fold_terminals(ResidualNetwork network, terminals, strengths=None):
+    """Fix each vertex whose entry in the int8 array `terminals` is SOURCE or SINK.
+
+    Any `strengths`, as for `fix_dominated`, lose the edges that leave the network.
+    """
     cdef const int8_t* given = <const int8_t*>data_of(terminals, cnp.NPY_INT8)
+    cdef int64_t* strength = NULL
     cdef int8_t* rank = network.rank
     cdef Py_ssize_t v, n = network.layout.n, n_free = 0
+    if strengths is not None:
+        strength = <int64_t*>data_of(strengths, cnp.NPY_INT64)
     with nogil:
         memcpy(<int8_t*>network.layout.terminal, given, n)
         for v in range(n):
             rank[v] = TERMINAL_RANK * ((given[v] == SOURCE) - (given[v] == SINK))
             n_free += given[v] == FREE
         network.n_free = n_free
-        drop_edges(network, NULL)
+        drop_edges(network, strength)
 
 
-def fix_dominated(ResidualNetwork network, int64_t margin, spared=None):
+def fix_dominated(ResidualNetwork network, int64_t margin, spared=None, strengths=None):
     """Fix the vertices whose excess passes their edges by more than `margin`, while that pays.
 
-    Those at the positions `spared` stay free.
+    Those at the positions `spared` stay free. A caller who has `strengths` saves a pass over the
+    edges: they are at least the sum of the larger capacities at each vertex, and are used up.
     """
     if not may_pay(network):
         return
-    cdef Py_ssize_t i, before, count = 0, n = network.layout.n
+    cdef Py_ssize_t i, count = 0, n = network.layout.n
     cdef list memory = []
-    cdef int64_t* strength = <int64_t*>allocate(memory, n * sizeof(int64_t))
-    cdef vertex_t* free = <vertex_t*>allocate(network.memory, (n + 1) * sizeof(vertex_t))
-    cdef int8_t* terminal = <int8_t*>network.layout.terminal
-    cdef int8_t* rank = network.rank
-    cdef int level = TERMINAL_RANK
-    with nogil:
-        add_strengths(network, strength, margin)
+    cdef int64_t* strength
+    if strengths is None:
+        strength = <int64_t*>allocate(memory, n * sizeof(int64_t))
+        with nogil:
+            add_strengths(network, strength)
+    else:
+        strength = <int64_t*>data_of(strengths, cnp.NPY_INT64)
     for i in spared if spared is not None else ():
         strength[i] = <int64_t>1 << 62
+    cdef vertex_t* free = <vertex_t*>allocate(network.memory, (n + 1) * sizeof(vertex_t))
+    cdef int8_t* terminal = <int8_t*>network.layout.terminal
+    cdef const int64_t* excess = network.layout.excess
+    cdef int8_t* rank = network.rank
+    cdef int level
     with nogil:
         for i in range(n):
             free[count] = <vertex_t>i
             count += rank[i] == 0
-        while True:
-            level, before = level - 1, count
-            count = fix_round(free, count, network.layout.excess, strength, rank, level)
-            if count < before:
-                drop_edges(network, strength)
-            if LEAST_SHARE * (before - count) <= before:
+        for level in range(TERMINAL_RANK - 1, 0, -1):
+            if dominated_share(free, count, excess, strength, margin) < LEAST_SHARE:
                 break
+            count = fix_round(free, count, excess, strength, margin, rank, level)
+            drop_edges(network, strength)
         network.n_dominated, network.n_free = network.n_free - count, count
         network.listed, network.n_listed = free, count
         for i in range(n):
             terminal[i] = (rank[i] < 0) - (rank[i] == 0)
 
 
+cdef inline int pull_of(int64_t excess, int64_t strength) noexcept nogil:
+    """1 if the excess outweighs the strength, -1 if the deficit does, and else 0."""
+    return (excess > strength) - (excess < -strength)
+
+
+cdef double dominated_share(
+    const vertex_t* free, Py_ssize_t n_free, const int64_t* excess, const int64_t* strength,
+    int64_t margin,
+) noexcept nogil:
+    cdef Py_ssize_t i, count = 0, size = min(n_free, <Py_ssize_t>SAMPLE)
+    cdef vertex_t v
+    for i in range(size):
+        v = free[sampled(i, n_free)]
+        count += pull_of(excess[v], strength[v] + margin) != 0
+    return <double>count / max(size, 1)
+
+
 cdef Py_ssize_t fix_round(
     vertex_t* free, Py_ssize_t n_free, const int64_t* excess, const int64_t* strength,
-    int8_t* rank, int level,
+    int64_t margin, int8_t* rank, int level,
 ) noexcept nogil:
     """Give the dominated vertices their rank, and keep the others in `free`. Returns how many."""
     cdef Py_ssize_t i, count = 0
@@ -91,13 +119,13 @@ cdef Py_ssize_t fix_round(
     cdef int pull
     for i in range(n_free):
         free[count] = v = free[i]
-        pull = (excess[v] > strength[v]) - (excess[v] < -strength[v])
+        pull = pull_of(excess[v], strength[v] + margin)
         rank[v], count = pull * level, count + (pull == 0)
     return count
 
 
 cdef bint may_pay(ResidualNetwork network) noexcept:
-    """Whether many vertices have an excess of at least half the mean strength."""
+    """Whether many vertices have an excess of more than the mean strength."""
     cdef const Terms* terms = &network.terms
     cdef Py_ssize_t i, e, v, n_strong = 0
     cdef Py_ssize_t n_edges = min(terms.m, <Py_ssize_t>SAMPLE), n = min(terms.n, <Py_ssize_t>SAMPLE)
@@ -105,34 +133,41 @@ cdef bint may_pay(ResidualNetwork network) noexcept:
     for i in range(n_edges):
         e = sampled(i, terms.m)
         total += only_if(has_bit(network.is_kept, e), larger_capacity(terms, e))
-    cdef double half_strength = total / max(n_edges, 1) * terms.m / max(network.n_free, 1)
+    cdef double mean_strength = 2 * total / max(n_edges, 1) * terms.m / max(network.n_free, 1)
     for i in range(n):
         v = sampled(i, terms.n)
         # As a double, since the sum at a terminal may have wrapped to the least integer.
         excess = fabs(<double>network.layout.excess[v])
-        n_strong += (network.rank[v] == 0) & (excess > half_strength)
-    return LEAST_SHARE * n_strong > n
+        n_strong += (network.rank[v] == 0) & (excess > mean_strength)
+    return n_strong > LEAST_SHARE * n
 
 
-cdef int add_strengths(ResidualNetwork network, int64_t* strength, int64_t margin) except -1 nogil:
-    """`margin`, plus the larger capacity of each of a vertex's edges that are kept."""
+cdef int add_strengths(ResidualNetwork network, int64_t* strength) except -1 nogil:
+    """The larger capacity of each of a vertex's edges that are kept."""
     cdef Terms terms = network.terms
-    cdef Py_ssize_t e, v, word
+    cdef Py_ssize_t e, word
     cdef uint64_t bits
-    cdef int64_t capacity, work = 0
-    cdef vertex_t u, w
-    for v in range(terms.n):
-        strength[v] = margin
+    cdef int64_t work = 0
+    memset(strength, 0, terms.n * sizeof(int64_t))
     for word in range(n_words(&terms)):
         bits = network.is_kept[word]
-        while bits:
-            e, bits = 64 * word + low_bit(bits), bits & (bits - 1)
-            u, w, capacity = terms.tail[e], terms.head[e], larger_capacity(&terms, e)
-            if u != w:
-                strength[u] += capacity
-                strength[w] += capacity
+        if bits == ~<uint64_t>0:
+            for e in range(64 * word, 64 * word + 64):
+                add_strength(&terms, e, strength)
+        else:
+            while bits:
+                e, bits = 64 * word + low_bit(bits), bits & (bits - 1)
+                add_strength(&terms, e, strength)
         tick(&work, 64)
     return 0
+
+
+cdef inline void add_strength(const Terms* terms, Py_ssize_t e, int64_t* strength) noexcept nogil:
+    cdef vertex_t u = terms.tail[e], w = terms.head[e]
+    cdef int64_t capacity = larger_capacity(terms, e)
+    if u != w:
+        strength[u] += capacity
+        strength[w] += capacity
 
 
 cdef int drop_edges(ResidualNetwork network, int64_t* strength) except -1 nogil:

@@ -3,13 +3,12 @@
 cimport numpy as cnp
 from libc.math cimport INFINITY, fabs
 from libc.stdint cimport int8_t, int64_t
-from libc.string cimport memset
+from libc.string cimport memcpy, memset
 
 from ..interrupt cimport tick
-from ..memory cimport allocate
 from .network cimport ResidualNetwork
-from .terms cimport FREE, SINK, SOURCE, Terms, data_of, float_at, terms_of
-from .units cimport Units, is_whole
+from .terms cimport FREE, SINK, SOURCE, Terms, data_of, float_at, new_array, terms_of
+from .units cimport Scale, Units, is_whole, whole
 
 cnp.import_array()
 
@@ -19,28 +18,44 @@ cdef enum:
 
 
 def suitable_units(Py_ssize_t n, edges, costs, terminals):
-    """Units in which each free vertex's edges add up to under 2^59; and a ceiling on capacities.
+    """Units in which each free vertex's edges add up to under 2^59; a ceiling; and those sums.
 
-    So an excess that is cut off at 2^60 still decides its vertex. The ceiling is inf, unless an
-    infinite edge needs one: then it is more than any finite cut pays above the least costs.
+    So an excess that is cut off at 2^60 still decides its vertex. The ceiling on capacities is inf,
+    unless an infinite edge needs one: then it is more than any finite cut pays above the least
+    costs. The sums are in whole units, and may be a little too high.
     """
     cdef Terms terms = terms_of(n, edges, costs)
-    cdef list memory = []
-    cdef double* strength = <double*>allocate(memory, n * sizeof(double))
+    sums = new_array(n, cnp.NPY_INT64)
+    cdef void* memory = data_of(sums, cnp.NPY_INT64)
+    cdef double* strength = <double*>memory
     cdef const int8_t* terminal = NULL
-    cdef double strongest, ceiling = INFINITY
+    cdef Units units
+    cdef double strongest, ceiling = INFINITY, measure = 1
     if terminals is not None:
         terminal = <const int8_t*>data_of(terminals, cnp.NPY_INT8)
     with nogil:
         strongest = strongest_free(terms, terminal, strength, INFINITY, 1)
         if strongest == INFINITY:
             # The second term keeps the inverse finite.
-            ceiling = 2 * finite_total(terms) + 1e-300
+            measure = ceiling = 2 * finite_total(terms) + 1e-300
             strongest = strongest_free(terms, terminal, strength, ceiling, 1 / ceiling)
     # The factors leave room for the rounding of the sums.
-    if ceiling == INFINITY:
-        return Units(strongest, 8), ceiling
-    return Units(ceiling, 16 * strongest), ceiling
+    units = Units(strongest, 8) if ceiling == INFINITY else Units(ceiling, 16 * strongest)
+    round_up(units.scale, measure, memory, n)
+    return units, ceiling, sums
+
+
+cdef void round_up(Scale scale, double measure, void* sums, Py_ssize_t n) noexcept nogil:
+    """Turn floats that count in `measure` into whole units, in place.
+
+    Adding up fewer than 2^30 capacities has lost under 2^-22 of a sum.
+    """
+    cdef Py_ssize_t v
+    cdef int64_t count
+    for v in range(n):
+        count = whole(scale, (<double*>sums)[v] * measure)
+        count += (count >> 20) + 2
+        memcpy(<int64_t*>sums + v, &count, sizeof(count))
 
 
 cdef double strongest_free(

@@ -12,6 +12,8 @@ from .terms cimport FREE, Terms, capacity_at
 cdef enum:
     # The mean length of a run of vertices without excess, up to which the roots count as close.
     LONGEST_GAP = 64
+    # The vertices that are looked at for roots.
+    ROOT_SAMPLE = 2048
     # The edges whose directions are looked at.
     DIRECTION_SAMPLE = 64
     # The edges between roots that a forecast looks for.
@@ -48,21 +50,25 @@ cdef class Shape:
         self.network, self.size = network, n_arcs + network.n_free
         self.degree = <double>n_arcs / max(network.n_free, 1)
         self.has_hubs = network.most_arcs > 10 * self.degree
-        self.count_roots()
+        self.sample_roots()
         if not network.terms.is_undirected:
             self.sample_directions()
 
-    cdef void count_roots(self) noexcept:
+    cdef void sample_roots(self) noexcept:
         cdef Layout net = self.network.layout
         cdef const vertex_t* listed = self.network.listed
-        cdef Py_ssize_t i, v, count = 0, n_deficits = 0, n_runs = 0
-        cdef bint is_root, was_root = False
-        for i in range(self.network.n_listed):
-            v = listed_vertex(listed, i)
-            is_root = (net.excess[v] != 0) & (net.terminal[v] == FREE)
-            count, n_runs, was_root = count + is_root, n_runs + (is_root > was_root), is_root
-            n_deficits += is_root & (net.excess[v] < 0)
-        self.has_close_roots = self.network.n_free - count <= max(LONGEST_GAP * n_runs, count)
+        cdef Py_ssize_t i, place, n_listed = self.network.n_listed
+        cdef Py_ssize_t n_free = 0, count = 0, n_deficits = 0, n_runs = 0
+        cdef int64_t own, before
+        cdef vertex_t v
+        for i in range(min(n_listed, <Py_ssize_t>ROOT_SAMPLE)):
+            place = i if n_listed <= ROOT_SAMPLE else sampled(i, n_listed)
+            v = listed_vertex(listed, place)
+            own = free_excess(&net, v)
+            before = free_excess(&net, listed_vertex(listed, place - 1)) if place else 0
+            n_free, n_runs = n_free + (net.terminal[v] == FREE), n_runs + (own != 0) * (before == 0)
+            count, n_deficits = count + (own != 0), n_deficits + (own < 0)
+        self.has_close_roots = n_free - count <= max(LONGEST_GAP * n_runs, count)
         self.is_lopsided = 3 * min(n_deficits, count - n_deficits) < count
 
     cdef void sample_directions(self) noexcept:
@@ -101,7 +107,7 @@ cdef class Shape:
         cdef double supply = 0, demand = 0, across = 0
         for i in range(self.network.n_listed):
             v = listed_vertex(self.network.listed, i)
-            excess = only_if(net.terminal[v] == FREE, net.excess[v])
+            excess = free_excess(&net, v)
             supply, demand = supply + positive_part(excess), demand + positive_part(-excess)
             arcs_at_roots += only_if(excess != 0, start[v + 1] - start[v])
         if not (arcs_at_roots and supply and demand):
@@ -117,3 +123,7 @@ cdef class Shape:
                         &terms, terms.forward if of_tail > 0 else terms.backward, e
                     )
         return across * terms.m / count / (share * share) / min(supply, demand)
+
+
+cdef inline int64_t free_excess(const Layout* net, Py_ssize_t v) noexcept nogil:
+    return only_if(net.terminal[v] == FREE, net.excess[v])

@@ -16,6 +16,7 @@ from libc.string cimport memcpy
 
 from ..bits cimport low_bit
 from ..interrupt cimport tick
+from ..memory cimport allocate
 from ..typedefs cimport vertex_t
 
 cnp.import_array()
@@ -118,8 +119,8 @@ def cut_terms(edges, sides, costs=None):
     cdef Terms terms = terms_of(len(sides), edges, costs)
     cdef const int8_t* side = <const int8_t*>data_of(sides, cnp.NPY_INT8)
     cdef Py_ssize_t i, count, n_costs = terms.n * terms.has_costs
-    listed = new_array(terms.m, cnp.NPY_INTP)
-    cdef Py_ssize_t* edge = <Py_ssize_t*>data_of(listed, cnp.NPY_INTP)
+    cdef list memory = []
+    cdef Py_ssize_t* edge = <Py_ssize_t*>allocate(memory, terms.m * sizeof(Py_ssize_t))
     cdef int64_t total = 0
     with nogil:
         count = list_cut_edges(terms, side, edge)

@@ -79,7 +79,7 @@ class _Gusfield:
         self.team, self.adjacency = team, adjacency_of(*graph)
         self.edges, units = (tails, heads, weights, weights), None
         if weights.dtype.kind == "f":
-            units, _ = suitable_units(n, self.edges, None, None)
+            units, _, _ = suitable_units(n, self.edges, None, None)
         network = ResidualNetwork(n, self.edges, None, units)
         network.load()
         self.unit = 1 if units is None else Fraction(2) ** units.exponent

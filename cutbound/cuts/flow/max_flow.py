@@ -147,7 +147,7 @@ def _flow(
             raise InputError("The flow is unbounded: infinite arcs lead from source to sink.")
         # Under a ceiling near the value, the units are fine enough for every arc that matters.
         capped = Pairs(*edges[:2], *(np.minimum(given, 2 * value) for given in edges[2:]))
-        units, _ = suitable_units(n, capped, None, terminals)
+        units, _, _ = suitable_units(n, capped, None, terminals)
         # They must also hold an arc from source to sink, which no free vertex sees.
         units = max(units, Units(value, 8), key=lambda units: units.exponent)
         whole = Pairs(*edges[:2], units.whole(capped.forward), units.whole(capped.backward))

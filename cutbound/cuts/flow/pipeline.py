@@ -64,7 +64,7 @@ def solved(
         plan = load(network, flows)
     else:
         network.load(Start.SWEEPING)
-        plan = Plan(0, tree_budget, 0)
+        plan = Plan(tree_budget)
     solve(network, plan)
     return network
 

@@ -15,14 +15,14 @@ def reduced(
     edges: EdgeArrays, costs: Array | None, terminals: Array | None, spared: Array | None = None
 ) -> ResidualNetwork:
     """A network that is ready to load. No vertex of `spared` is fixed, unless it is a terminal."""
-    n, units, ceiling, margin = n_vertices(costs, terminals), None, math.inf, 0
+    n, units, ceiling, margin, strengths = n_vertices(costs, terminals), None, math.inf, 0, None
     if edges[2].dtype.kind == "f":
-        units, ceiling = suitable_units(n, edges, costs, terminals)
+        units, ceiling, strengths = suitable_units(n, edges, costs, terminals)
         margin = most_error(n, len(edges[0]))
     network = ResidualNetwork(n, edges, costs, units, ceiling)
     if terminals is not None:
-        fold_terminals(network, terminals)
-    fix_dominated(network, margin, spared)
+        fold_terminals(network, terminals, strengths)
+    fix_dominated(network, margin, spared, strengths)
     return network
 
 

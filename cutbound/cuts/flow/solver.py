@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ..._kernels.cuts import pseudoflow, push_relabel, search_trees
 from ..._kernels.cuts.network import IS_CHECKED, ResidualNetwork, Start
 from ..._kernels.cuts.shape import Shape
-from ..._kernels.cuts.wave import push_downstream
+from ..._kernels.cuts.wave import chain_step, push_downstream, sweep_chains
 from ..._typing import Array
 from .verify import conserved, verify_cut
 
@@ -20,11 +20,10 @@ _PLANAR_DEGREE = 4.25
 
 
 class Plan(NamedTuple):
-    """How far each engine goes before push-relabel finishes, in their order. 0 skips one."""
+    """The engines that go before push-relabel, in their order."""
 
-    first_labels: int  # of pseudoflow
-    tree_budget: int  # the arcs that search trees may look at
-    last_labels: int  # of pseudoflow again
+    tree_budget: int  # the arcs that search trees may look at, or 0 to skip them
+    uses_pseudoflow: bool = False
 
 
 def load(network: ResidualNetwork, flows: Array | None = None, *, sweeps: bool = True) -> Plan:
@@ -33,47 +32,43 @@ def load(network: ResidualNetwork, flows: Array | None = None, *, sweeps: bool =
     plan = plan_for(shape)
     if flows is not None:
         network.load(Start.GIVEN, flows)
-        # Pseudoflow would grow trees everywhere, however little of the flow is still to find.
-        return plan._replace(first_labels=0)
-    if shape.is_one_way and shape.has_close_roots:
-        # A sweep along one-way arcs would carry excess to where it is stuck.
-        network.load(Start.CANCELLING)
-    elif shape.is_one_way:
+    elif not shape.is_one_way:
+        # Along sorted edges a sweep is one wave, in which most excesses and deficits cancel.
+        network.load(Start.SWEEPING if sweeps and shape.has_close_roots else Start.NOTHING)
+    elif not shape.has_close_roots:
         network.load()
         push_downstream(network)
-    elif sweeps and shape.has_close_roots:
-        # Along sorted edges this is one wave, in which most excesses and deficits cancel.
-        network.load(Start.SWEEPING)
-    else:
+    elif not shape.is_lopsided and (step := chain_step(network)):
         network.load()
+        sweep_chains(network, step)
+    else:
+        # A sweep along all one-way arcs would carry excess to where it is stuck.
+        network.load(Start.CANCELLING)
     return plan
 
 
 def plan_for(shape: Shape) -> Plan:
     # Roots that are far apart, such as a few strokes, make deep trees, which are dear to repair.
     if not shape.has_close_roots:
-        return Plan(0, 0, 0)
+        return Plan(0)
     if shape.is_one_way and not shape.is_matching:
         # A few excesses among many deficits, as in an open pit, all have far to go. Where they
-        # are as many, most cancel nearby, and higher labels would only lift those that are stuck.
-        return Plan(0, 0, 64) if shape.is_lopsided else Plan(3, 8 * shape.size, 64)
+        # are as many, as in a surface, they may all cancel nearby.
+        return Plan(0 if shape.is_lopsided else 5 * shape.size, uses_pseudoflow=True)
     if shape.is_matching or (shape.degree <= _PLANAR_DEGREE and not shape.has_hubs):
-        return Plan(0, 30 * shape.size, 0)
+        return Plan(30 * shape.size)
     # If the cut between the clusters is much the heavier, most flow has to move, and push-relabel
     # carries it in bulk. Hubs and density favour it too.
     allowance = 1 + (5 if shape.has_hubs else 20) / shape.degree
-    return Plan(0, 16 * shape.size if shape.forecast() <= allowance else 0, 0)
+    return Plan(16 * shape.size if shape.forecast() <= allowance else 0)
 
 
 def solve(network: ResidualNetwork, plan: Plan) -> Array:
     """The minimum cut with the smallest source side. Leaves a flow that proves it."""
     before = conserved(network) if IS_CHECKED else None
-    first_labels, tree_budget, last_labels = plan
-    if first_labels:
-        pseudoflow.advance(network, first_labels)
-    if not (tree_budget and search_trees.solve(network, tree_budget)):
-        if last_labels:
-            pseudoflow.advance(network, last_labels)
+    if not (plan.tree_budget and search_trees.solve(network, plan.tree_budget)):
+        if plan.uses_pseudoflow:
+            pseudoflow.advance(network)
         push_relabel.solve(network)
     if before is not None:
         verify_cut(network, network.sides, before)

@@ -77,7 +77,7 @@ def _settled_for_any_border(network: ResidualNetwork, border: Array) -> Array:
     before, excess = network.excess, network.excess
     excess[border] = pulls
     network.resume(terminals * is_sink, excess)
-    is_still_sink = solve(network, Plan(0, _LOCAL_BUDGET * len(excess), 0)).view(bool)
+    is_still_sink = solve(network, Plan(_LOCAL_BUDGET * len(excess))).view(bool)
     sides = np.where(is_sink, np.int8(FREE), np.int8(SOURCE))
     sides[is_still_sink] = SINK
     if not (slack := slack_of(network)):
