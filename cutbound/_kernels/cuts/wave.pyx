@@ -26,7 +26,8 @@ def chain_step(ResidualNetwork network):
     with nogil:
         memset(count, 0, (terms.n + 1) * sizeof(int32_t))
         for e in range(terms.m):
-            count[abs(terms.head[e] - terms.tail[e])] += 1
+            span = terms.head[e] - terms.tail[e]
+            count[max(span, -span)] += 1
         count[0] = <int32_t>(terms.n // 2)
         for span in range(terms.n):
             if count[span] > count[best]:
