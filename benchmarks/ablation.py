@@ -29,6 +29,7 @@ from cutbound.learners import steps
 from cutbound.learners.stacking import diffusion, from_features, learner, machine, stack, votes
 from cutbound.learners.stacking.base import EVERYWHERE, cross_validated
 from cutbound.learners.training import Trainer
+from cutbound.learners.walk import Walk
 
 SHARES = 0.01, 0.1, 0.3
 CHOSEN_ON = {
@@ -82,12 +83,6 @@ def zero_model(n: int, *arguments: Any) -> Any:
     return cross_validated(folds, lambda _: zeros)
 
 
-def without_covariates(columns: slice, terms: list, folds: Any, covariates: Any = None) -> Any:
-    if covariates is not None:
-        covariates[:, columns] = 0
-    return stack.fit_stack(terms, folds, covariates)
-
-
 def without_table(name: str, original: Any = from_features.feature_models) -> Any:
     """`feature_models` with one table of the embedding left out of the ridge regressions."""
 
@@ -102,46 +97,60 @@ def without_table(name: str, original: Any = from_features.feature_models) -> An
     return models
 
 
-# For each part: the kinds of data that it is judged on, and what to set to switch it off.
-PARTS: dict[str, tuple[str, list[tuple[Any, str, Any]]]] = {
-    "Neighbours' votes": (
+class Part(NamedTuple):
+    kinds: str  # of the data that it is judged on
+    settings: list[tuple[Any, str, Any]]  # that switch it off
+    failure: str = ""  # that it prevents, as a test in test_stacking.py shows
+
+
+PARTS = {
+    "Votes of the neighbours": Part(
         "graph",
-        [(votes, "_VOTES_PRIOR", (0, FIXED)), (votes, "_SLOPE_PRIOR", (0, FIXED))],
+        [(votes, "_VOTES_PRIOR", stack.Prior(0, FIXED))],
+        "Sparse communities stay blurred",
     ),
-    "Weights that grow with the degree": (
+    "Absorption at the labels": Part(
+        "graph", [(Walk, "absorbing", lambda walk, *_: walk), (diffusion, "EXAMPLE_SURVIVAL", 1)]
+    ),
+    "Smaller seeds on hubs": Part("graph", [(diffusion, "SEED_POWER", 0.0)]),
+    "Momentum and the band of steps 17 to 32": Part(
         "graph",
-        [(diffusion, "SLOPE_PRECISION", FIXED), (votes, "_SLOPE_PRIOR", (0, FIXED))],
+        [(steps, "_MOMENTUM", 0.0), (diffusion, "BAND_ENDS", diffusion.BAND_ENDS[:-1])],
+        "A grid with few labels is filled poorly",
     ),
-    "Labels absorb mass": ("graph", [(diffusion, "SURVIVAL", 1), (votes, "SURVIVAL", 1)]),
-    "Smaller seeds on hubs": ("graph", [(diffusion, "SEED_POWER", 0.0)]),
-    "Momentum": ("graph", [(steps, "_MOMENTUM", 0.0)]),
-    "A long last band": ("graph", [(diffusion, "LONG_END", diffusion.BAND_ENDS[-1])]),
-    "The nearest label, beyond the walk": ("graph", [(learner, "_LOG_RATIO_OF_NEAREST", 0)]),
-    "Degrees as covariates": (
+    "The nearest label, beyond the walk": Part(
+        "graph", [(learner, "_LOG_RATIO_OF_NEAREST", 0)], "A long path gets one class"
+    ),
+    "Counts by degree": Part(
+        "graph", [(learner, "by_degree", zero_model)], "Hubs are not recognised as a class"
+    ),
+    "Counts by a neighbour's class": Part(
+        "graph", [(learner, "by_neighbor", zero_model)], "Classes that pair up are missed"
+    ),
+    "Firmer priors for few labels": Part("graph", [(stack, "FEW_EXAMPLES", 0)]),
+    "Falling back on the frequencies": Part(
         "graph",
-        [(learner, "fit_stack", partial(without_covariates, slice(3)))],
+        [(stack, "_is_better", lambda *_: True)],
+        "Sixty labels do worse than one class for everyone",
     ),
-    "Neighbours' classes as covariates": (
-        "graph",
-        [(learner, "fit_stack", partial(without_covariates, slice(3, None)))],
+    "Ridge regression on smoothed features": Part(
+        "featured", [(learner, "feature_models", without_table("smooth"))]
     ),
-    "Firmer priors for few labels": ("graph", [(stack, "FEW_EXAMPLES", 0)]),
-    "Averaging with the baseline": ("graph", [(stack, "_posterior", lambda *_: 1.0)]),
-    "Ridge on smoothed features": (
-        "featured",
-        [(learner, "feature_models", without_table("smooth"))],
+    "Ridge regression on the neighbours' features": Part(
+        "featured", [(learner, "feature_models", without_table("hops"))]
     ),
-    "Ridge on neighbours' features": (
-        "featured",
-        [(learner, "feature_models", without_table("hops"))],
+    "The neural network": Part("featured", [(from_features, "network", zero_model)]),
+    "Self-training": Part("featured text", [(from_features, "self_training", zero_model)]),
+    "Logistic regression on words": Part(
+        "featured text", [(from_features, "logistic", zero_model)]
     ),
-    "Neural network": ("featured", [(from_features, "network", zero_model)]),
-    "Self-training": ("featured text", [(from_features, "self_training", zero_model)]),
-    "Smoothing its scores": ("featured", [(from_features, "smoothed", zero_model)]),
-    "Logistic regression on words": ("featured text", [(from_features, "logistic", zero_model)]),
-    "N-grams": ("text", [(embedding, "is_prose", lambda _: False)]),
-    "A neighbour graph for tables": ("text", [(learner, "_MOST_ROWS_TO_JOIN", 0)]),
-    "The machine's confusion matrix": ("machine", [(machine, "_confusions", zero_model)]),
+    "N-grams": Part("text", [(embedding, "is_prose", lambda _: False)]),
+    "A neighbour graph for tables": Part("text", [(learner, "_MOST_ROWS_TO_JOIN", 0)]),
+    "The machine's confusion matrix": Part(
+        "machine",
+        [(machine, "by_category", zero_model)],
+        "Two classes that a machine swaps stay swapped",
+    ),
 }
 
 
@@ -219,7 +228,7 @@ def main(options: argparse.Namespace) -> None:
         if case.kind == "text":
             pairs = ((error(whole[s]), logistic_error(case, s, n_draws)) for s in SHARES)
             texts.append(row(case.name, *(f"{own:.1%} ({peer:.1%})" for own, peer in pairs)))
-        for part, (kinds, settings) in PARTS.items():
+        for part, (kinds, settings, _) in PARTS.items():
             if case.kind in kinds.split() and options.only in part:
                 with ExitStack() as patches:
                     for module, name, value in settings:
@@ -229,14 +238,12 @@ def main(options: argparse.Namespace) -> None:
                 is_chosen = case.name in CHOSEN_ON[case.kind].split()
                 found.setdefault((part, is_chosen), []).extend(ratios(case, whole, without))
 
-    lines = [header("Without", "Error", "Labels for a goal", "Worst error", "Both, in design")]
+    lines = [header("Without", "Error", "Labels for a goal", "Both, on the design half", "Failure")]
     for part in (part for part in PARTS if options.only in part):
         errors, costs = np.reshape(found.get((part, False), []), (-1, 2)).T.tolist()
         design = np.reshape(found.get((part, True), []), (-1, 2)).T.tolist()
-        worst = percent(sorted(errors + design[0])[-1:])
-        lines.append(
-            row(part, percent(errors), percent(costs), worst, ", ".join(map(percent, design)))
-        )
+        both = ", ".join(map(percent, design))
+        lines.append(row(part, percent(errors), percent(costs), both, PARTS[part].failure))
     worst = max(gaps, key=gaps.get)
     calibration = (
         f"With 10% labelled, confidence and accuracy differ by {np.mean(list(gaps.values())):.3f} "

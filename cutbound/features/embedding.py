@@ -38,7 +38,6 @@ class Embedding:
     smooth: Array  # the sum of (_DECAY S)^h Z, if the features of neighbours are related
     has_numbers: bool  # rather than only words
     is_compressed: bool  # whether `own` holds the main axes of `wide`
-    step: Any = None  # S, if there are `hops`
 
     @classmethod
     def of(cls, graph: Graph, features: Features, rng: np.random.Generator) -> Self | None:
@@ -77,7 +76,7 @@ class Embedding:
         stacked = np.hstack([table / row_length(table[sample.rows]) for table in hops])
         smooth = smooth if follows_edges else nothing
         nearby = _means(step, narrow)
-        return cls(narrow, nearby, wide, own, stacked, smooth, has_numbers, bool(wides), step)
+        return cls(narrow, nearby, wide, own, stacked, smooth, has_numbers, bool(wides))
 
     @cached_property
     def student_terms(self) -> tuple[Array, Array, Array, Array]:

@@ -38,6 +38,7 @@ class ClusterSteps:
 
     def __init__(self, graph: Graph, client: Any) -> None:
         self._graph, self._client = graph, client
+        self.degrees = graph.blocks.degrees
         self._members: list[_Member] = []
 
     def __enter__(self) -> Self:

@@ -23,9 +23,11 @@ _PLAIN_STEPS, _MOMENTUM = 4, 0.5
 class Steps(Protocol):
     """A step replaces each row by its factor times the sum of its neighbours' rows.
 
-    Those count by the weight of their edge, over that of the row's heaviest one. Later steps add
-    `momentum_of` them.
+    Those count by the weight of their edge, over the mean weight in the row. Later steps overshoot
+    that by `momentum_of`.
     """
+
+    degrees: Array
 
     def sums(
         self, table: Array, factors: Array, ends: Sequence[int], rows: Array | None = None
@@ -87,6 +89,7 @@ class LocalSteps:
     def __init__(self, graph: Graph, team: Team) -> None:
         blocks = graph.blocks if graph.is_stored else graph.blocks[0].split(team.size)
         self._stretch, self._team = Stretch(blocks), team
+        self.degrees = graph.blocks.degrees
 
     def sums(
         self, table: Array, factors: Array, ends: Sequence[int], rows: Array | None = None

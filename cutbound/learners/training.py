@@ -31,7 +31,7 @@ from .prediction import Labeling, reached_by
 from .randomized_mincut import randomized_mincut_scores
 from .spectral import spectral_scores
 from .stacking.learner import DefaultLearner
-from .stacking.stack import Term, fit_stack
+from .stacking.stack import Prior, Term, fit_stack
 
 # A name in LEARNERS, a function, a scikit-learn classifier, or a list of these.
 Learner: TypeAlias = Any
@@ -49,7 +49,8 @@ MAX_SCORES = 2_000_000_000
 _NO_LABELS = Labels.none()
 _N_FOLDS, _ENOUGH_EXAMPLES = 5, 2000
 _FEWEST_TO_JUDGE, _FEWEST_TO_RECALIBRATE = 5, 20  # random labels
-_LEAST_SHARPNESS = 0.05  # so that a learner's scores still rank the vertices
+# It stays above 0, so that a learner's scores still rank the vertices.
+_SHARPNESS_PRIOR = Prior(mean=1, precision=1, least=0.05)
 
 
 @dataclass(frozen=True, eq=False)
@@ -197,7 +198,7 @@ class Trainer:
                 return full
             held_out.append(log_shares(labeling, folds.classes, fold.vertices))
         with one_blas_thread():
-            stack = fit_stack([Term(np.vstack(held_out), 1, 1, least=_LEAST_SHARPNESS)], folds)
+            stack = fit_stack([Term(np.vstack(held_out), _SHARPNESS_PRIOR)], folds)
         logits = stack.weights[0] * log_shares(full, folds.classes, slice(None)) + stack.intercepts
         chances = np.exp(logits - logits.max(axis=1, keepdims=True))
         return Labeling.of_scores(chances, folds.classes, full.reached)._replace(seen=full.seen)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from copy import copy
 from itertools import pairwise
 from typing import Any, Self
 
@@ -27,27 +28,26 @@ def steps_on(graph: Graph, team: Team, client: Any = None) -> Iterator[Steps]:
         yield steps
 
 
-def neighbor_totals(steps: Steps, *columns: Array) -> Array:
-    """For each column, its sum over every vertex's neighbours, as a step counts them."""
-    table = new_table(len(columns[0]), len(columns))
-    for place, column in enumerate(columns):
-        table[:, place] = column
-    (totals,) = steps.sums(table, np.ones(len(table), np.float32), [1])
-    return totals.T[: len(columns)]
-
-
 class Walk:
-    """A step gives each vertex the sum of its neighbours' values, times its own factor."""
+    """A step gives each vertex the weighted mean of its neighbours' values."""
 
-    def __init__(self, steps: Steps, factors: Array, team: Team) -> None:
-        self.n, self._steps, self._factors, self._team = len(factors), steps, factors, team
+    def __init__(self, steps: Steps, team: Team) -> None:
+        self.n, self._steps, self._team = len(steps.degrees), steps, team
+        self.degrees = steps.degrees.astype(np.float32)
+        self._factors = 1 / np.maximum(self.degrees, 1)
         self._parts = list(pairwise(self.n * part // team.size for part in range(team.size + 1)))
 
     @classmethod
     def of_means(cls, steps: Steps, n: int, team: Team) -> Self:
-        """The walk whose step gives each of `n` vertices the weighted mean of its neighbours."""
-        (totals,) = neighbor_totals(steps, np.ones(n, np.float32))
-        return cls(steps, 1 / np.maximum(totals, 1), team)
+        """The former spelling of ``Walk(steps, team)``."""
+        return cls(steps, team)
+
+    def absorbing(self, vertices: Array, survival: Array | float) -> Self:
+        """The walk in which these vertices keep only a share of that mean."""
+        walk = copy(self)
+        walk._factors = self._factors.copy()
+        walk._factors[vertices] *= survival
+        return walk
 
     def over_rows(self, function: Callable[..., None], *arguments: Any) -> None:
         """Call a kernel whose last two arguments are a range of rows."""

@@ -55,7 +55,7 @@ def test_a_step_is_a_product_with_the_walks_matrix(n, spread, k, seed):
     matrix = graph.to_scipy().toarray().astype(float)
     matrix /= np.maximum(matrix.sum(axis=1), 1e-200)[:, None]
     with Team(3, 1e9) as team:
-        Walk.of_means(LocalSteps(graph, team), n, team).average(values, found := 0 * values)
+        Walk(LocalSteps(graph, team), team).average(values, found := 0 * values)
     np.testing.assert_allclose(found, matrix @ values, rtol=1e-4, atol=1e-9)
 
 

@@ -3,11 +3,12 @@
 import numpy as np
 import pytest
 import scipy.optimize
+import scipy.special
 
 import cutbound as cb
 from cutbound import datasets
 from cutbound.features import embedding
-from cutbound.learners.stacking.stack import log_loss
+from cutbound.learners.stacking.stack import most_probable
 
 
 def gap(result, truth):
@@ -26,18 +27,21 @@ def table(n):
     return cb.Graph.from_edges([], [], n=n)
 
 
-def test_the_loss_and_its_gradient():
-    rng, k, count = np.random.default_rng(0), 3, 50
-    scores, inputs = rng.random((5, k, count), "f4"), rng.random((2, count), "f4")
-    truth, weights = rng.integers(k, size=count), rng.standard_normal(5 + 2 * k)
+@pytest.mark.parametrize("start", [0, 8])
+def test_newton_finds_the_weights_that_scipy_finds(start):
+    rng, k, count = np.random.default_rng(0), 3, 200
+    truth, scores = rng.integers(k, size=count), rng.standard_normal((4, k, count), "f4")
+    scores[:, truth, np.arange(count)] += np.array([[1], [-1], [-0.5], [0.3]])
+    mean, precision, least = np.full(4, start), np.array([1, 2, 3, 0.1]), [0, -np.inf, 0, 0]
 
-    def exact(weights):
-        logits = np.tensordot(weights[:5], scores, 1).T + inputs.T @ weights[5:].reshape(2, k)
-        return (np.log(np.exp(logits).sum(axis=1)) - logits[np.arange(count), truth]).sum()
+    def loss(weights):
+        chances = scipy.special.log_softmax(np.tensordot(weights, scores, 1), axis=0)
+        return precision @ (weights - mean) ** 2 / 2 - chances[truth, np.arange(count)].sum()
 
-    loss, gradient, _ = log_loss(weights, scores, inputs, truth)
-    assert loss == pytest.approx(exact(weights), rel=1e-5)
-    np.testing.assert_allclose(gradient, scipy.optimize.approx_fprime(weights, exact), atol=1e-4)
+    expected = scipy.optimize.minimize(loss, mean, bounds=scipy.optimize.Bounds(least))
+    weights, _ = most_probable(scores, truth, mean, precision, np.array(least))
+    assert loss(weights) == pytest.approx(expected.fun, abs=0.05)
+    assert weights[2] == 0
 
 
 @pytest.mark.parametrize("class_weight", [None, {0: 6}])

@@ -13,7 +13,7 @@ def test_late_steps_overshoot_but_stay_above_zero(width):
     rng = np.random.default_rng(0)
     graph = cb.Graph.from_edges(*rng.integers(150, size=(2, 1000)), rng.integers(1, 3, 1000))
     matrix = graph.to_scipy().toarray().astype(float)
-    shares = matrix / matrix.max(axis=1, keepdims=True)
+    shares = matrix / (matrix.sum(axis=1) / graph.degrees)[:, None]
     factors = 1 / shares.sum(axis=1)
     table = new_table(graph.n, width)
     table[np.arange(width) * 7, np.arange(width)] = 1

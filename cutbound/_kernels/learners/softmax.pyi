@@ -1,34 +1,21 @@
 from ..._typing import Array
 
-def add_band(
-    logits: Array,
-    arrived: Array,
-    mass: Array,
-    totals: Array | None,
-    degree: Array,
-    expected: Array,
-    smoothing: float,
-    floor: float,
-    weight: float,
-    slope: float,
-    matrix: Array | None,
-    first: int,
-    last: int,
+def add_logs(
+    logits: Array, mass: Array, scale: float, weight: float, first: int, last: int
 ) -> None: ...
 def normalize(logits: Array) -> None: ...
-def probabilities(
-    logits: Array,
+def add_votes(
     votes: Array,
-    degree: Array,
     expected: Array,
+    logits: Array,
+    strength: Array,
     offset: Array,
     scale: float,
     weight: float,
-    slope: float,
-    result: Array,
     first: int,
     last: int,
 ) -> None: ...
+def column_means(table: Array) -> Array: ...
 def keep_best(
     logits: Array, first_code: int, code: Array, kept: Array, first: int, last: int
 ) -> None: ...

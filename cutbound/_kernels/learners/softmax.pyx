@@ -6,7 +6,7 @@ Sums run in a fixed order and use no BLAS, so the result does not depend on any 
 import numpy as np
 
 from libc.stdint cimport int32_t, int64_t
-from libc.string cimport memset
+from libc.string cimport memcpy
 
 from ..elementary cimport quick_exp, quick_log
 from ..interrupt cimport tick
@@ -22,12 +22,6 @@ ctypedef fused score_t:
     float
     double
 
-cdef struct Band:
-    Py_ssize_t k, width  # its classes, and the length of a row of its mass
-    const float* expected
-    const float* matrix  # or NULL
-    float smoothing, floor, weight, slope
-
 
 cdef inline void exponentiate(float* logit, Py_ssize_t count) noexcept nogil:
     """In place, for logits of at most 0."""
@@ -38,87 +32,42 @@ cdef inline void exponentiate(float* logit, Py_ssize_t count) noexcept nogil:
         logit[i] = quick_exp(logit[i])
 
 
-cdef cloned add_rows(
-    Band band,
-    float* logit,
-    float* arrived,
-    const float* mass,
-    const float* totals,
-    const float* degree,
-    Py_ssize_t count,
+cdef cloned add_some_logs(
+    float* logit, const float* term, Py_ssize_t count, float scale, float weight
 ) noexcept nogil:
-    cdef Py_ssize_t i, c, d
-    cdef float[ROWS] total, weight
-    cdef float[TILE][ROWS] column, added
-    cdef float expected, ratio, factor
-    memset(total, 0, sizeof(total))
-    for c in range(band.k):
-        for i in range(count):
-            column[c][i], added[c][i] = mass[i * band.width + c], 0
-            total[i] += column[c][i]
+    cdef Py_ssize_t i
     for i in range(count):
-        arrived[i] += total[i]
-        weight[i] = band.weight + band.slope * degree[i]
-        total[i] = <float>1 / (band.smoothing + (total[i] if totals == NULL else totals[i]))
-    for c in range(band.k):
-        expected = band.expected[c]
-        factor = <float>1 / expected
-        for i in range(count):
-            ratio = (column[c][i] * factor + band.smoothing) * total[i]
-            added[c][i] += weight[i] * quick_log(ratio + band.floor)
-            column[c][i] = (ratio - <float>1) * expected
-        for d in range(0 if band.matrix == NULL else band.k):
-            factor = band.matrix[c * band.k + d]
-            for i in range(count):
-                added[d][i] += factor * column[c][i]
-    for c in range(band.k):
-        for i in range(count):
-            logit[i * band.k + c] += added[c][i]
+        logit[i] += weight * quick_log(<float>1 + scale * term[i])
     return 0
 
 
-def add_band(
+def add_logs(
     float[:, ::1] logits,
-    float[::1] arrived,
     const float[:, ::1] mass,
-    const float[::1] totals,
-    const float[::1] degree,
-    const float[::1] expected,
-    float smoothing,
-    float floor,
+    float scale,
     float weight,
-    float slope,
-    const float[:, ::1] matrix,
     Py_ssize_t first,
     Py_ssize_t last,
 ):
-    """Add one band's part to the logits of up to TILE classes, and their mass to `arrived`.
-
-    A class's share of the mass is smoothed toward the `expected` one. Its logit gains
-    (weight + slope * degree) * log(share / expected + floor), and all gain
-    (share - expected) @ `matrix`, if any.
-    `totals` is the mass of all classes, or None if these are all.
-    """
-    cdef Band band = Band(
-        expected.shape[0], mass.shape[1], &expected[0], NULL, smoothing, floor, weight, slope
-    )
-    cdef const float* total = NULL
-    cdef bint has_totals = totals is not None
-    cdef Py_ssize_t count
+    """Add weight * log(1 + scale * mass) to the logits. `mass` may have spare columns."""
+    cdef Py_ssize_t i, count, k = logits.shape[1]
+    cdef float[(ROWS + 1) * TILE] packed
     cdef int64_t work = 0
-    if matrix is not None:
-        band.matrix = &matrix[0, 0]
     with nogil:
         while first < last:
             count = min(last - first, <Py_ssize_t>ROWS)
-            if has_totals:
-                total = &totals[first]
-            add_rows(
-                band, &logits[first, 0], &arrived[first], &mass[first, 0], total, &degree[first],
-                count,
-            )
+            for i in range(count):
+                pack_row(&packed[i * k], &mass[first + i, 0], mass.shape[1])
+            add_some_logs(&logits[first, 0], packed, count * k, scale, weight)
             first += count
-            tick(&work, count * band.k)
+            tick(&work, count * k)
+
+
+cdef inline void pack_row(float* target, const float* row, Py_ssize_t width) noexcept nogil:
+    """Copy a row of 4, 8 or 16 columns. The next row overwrites its spare ones."""
+    cdef Py_ssize_t c
+    for c in range(0, width, 4):
+        memcpy(target + c, row + c, 4 * sizeof(float))
 
 
 cdef inline void softmax_rows(float* score, Py_ssize_t count, Py_ssize_t k) noexcept nogil:
@@ -162,26 +111,23 @@ def normalize(float[:, ::1] logits):
             tick(&work, ROWS * k)
 
 
-def probabilities(
-    const float[:, ::1] logits,
-    const float[:, ::1] votes,
-    const float[::1] degree,
+def add_votes(
+    float[:, ::1] votes,
     const float[::1] expected,
+    const float[:, ::1] logits,
+    const float[::1] strength,
     const float[::1] offset,
     float scale,
     float weight,
-    float slope,
-    float[:, ::1] result,
     Py_ssize_t first,
     Py_ssize_t last,
 ):
-    """The softmax of scale * logits + offset + (weight + slope * degree) * (votes - expected)."""
+    """Replace `votes` by softmax(scale logits + offset + weight strength (votes - expected))."""
     cdef Py_ssize_t i, c, count, k = offset.shape[0]
     # With an entry for each of ROWS * k places, the main loop is one long run.
     cdef const float[::1] offsets = np.tile(offset, ROWS), means = np.tile(expected, ROWS)
     cdef float[::1] weights = np.empty(ROWS * k, np.float32)
     cdef const float* logit
-    cdef const float* vote
     cdef float* score
     cdef int64_t work = 0
     with nogil:
@@ -189,13 +135,27 @@ def probabilities(
             count = min(last - first, <Py_ssize_t>ROWS)
             for c in range(k):
                 for i in range(count):
-                    weights[i * k + c] = weight + slope * degree[first + i]
-            logit, vote, score = &logits[first, 0], &votes[first, 0], &result[first, 0]
+                    weights[i * k + c] = weight * strength[first + i]
+            logit, score = &logits[first, 0], &votes[first, 0]
             for i in range(count * k):
-                score[i] = scale * logit[i] + offsets[i] + weights[i] * (vote[i] - means[i])
+                score[i] = scale * logit[i] + offsets[i] + weights[i] * (score[i] - means[i])
             softmax_some(score, count, k)
             first += count
             tick(&work, ROWS * k)
+
+
+def column_means(const float[:, ::1] table):
+    """Several times as fast as NumPy on few columns."""
+    cdef Py_ssize_t i, k = table.shape[1], size = table.shape[0] * k, first = 0
+    sums = np.zeros((ROWS, k))
+    cdef double[::1] total = sums.ravel()
+    cdef const float* value = &table[0, 0]
+    with nogil:
+        while first < size:
+            for i in range(min(ROWS * k, size - first)):
+                total[i] += value[first + i]
+            first += ROWS * k
+    return (sums.sum(axis=0) / table.shape[0]).astype(np.float32)
 
 
 def keep_best(

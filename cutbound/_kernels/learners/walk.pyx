@@ -2,7 +2,7 @@
 
 A row of 4, 8 or 16 columns fits a cache line, so each arc costs one memory access. Arcs are taken
 in fours, which saves most branches: a row's last four run on into the next row, with shares of 0.
-An arc's share is its weight over the largest in its row. Rows without weights store no shares, and
+An arc's share is its weight over the mean in its row. Rows without weights store no shares, and
 give the same bits as if they stored ones. So any split into blocks gives the same numbers.
 
 Invariant: every result is at least BACKGROUND and every share 0 or at least LEAST_SHARE, so no
@@ -58,16 +58,16 @@ def shares_of(const int32_t[::1] degree, const uint8_t[::1] is_weighted, const w
     shares = np.zeros(size + 1, np.float32)
     cdef float[::1] all_shares = shares
     cdef float* share = &all_shares[0]
-    cdef double largest, ratio
+    cdef double total, ratio
     with nogil:
         for v in range(degree.shape[0] if size else 0):
             if not is_weighted[v]:
                 continue
-            largest = 0
+            total = 0
             for a in range(degree[v]):
-                largest = max(<double>weight[start + a], largest)
+                total += weight[start + a]
             for a in range(degree[v]):
-                ratio = weight[start + a] / largest
+                ratio = weight[start + a] / total * degree[v]
                 share[a] = ratio if ratio > LEAST_SHARE else 0
             start, share = start + degree[v], share + in_whole_fours(degree[v])
             tick(&work, 1 + degree[v])

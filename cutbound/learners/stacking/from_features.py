@@ -7,13 +7,14 @@ from ...features.embedding import Embedding
 from ...features.scaling import row_length
 from ..folds import Folds
 from .base import BaseModel, Scorer
-from .linear import logistic, pseudo_labels, ridge, self_training, smoothed
+from .linear import logistic, pseudo_labels, ridge, self_training
 from .network import network
-from .stack import Term, fit_stack
+from .stack import Prior, Term, fit_stack
 
-_TOTAL_WEIGHT, _PRECISION = 1.5, 3.0  # the prior of the models' weights
+# The models share its mean. Holding a label out pushes its score a little the wrong way, and a
+# negative weight would turn that into a gain on the examples, and into noise everywhere else.
+_PRIOR = Prior(mean=1.5, precision=3.0, least=0)
 _MOST_SCORES = 2**26  # for self-training, which keeps one for each vertex, class and run
-_SIGNIFICANT = 2.5  # deviations, for a model that expects no say
 _LEAST_TEACHER_WEIGHT = 0.1
 # The examples that the network needs: with numbers, and with words on a graph.
 _FEWEST_FOR_NUMBERS, _FEWEST_FOR_WORDS = 20, 900
@@ -21,8 +22,8 @@ _NETWORK_COLUMNS = 32  # of each compressed table
 
 
 def feature_models(
-    embedding: Embedding, degrees: Array, folds: Folds, share: float, rng: np.random.Generator
-) -> list[tuple[BaseModel, Term]]:
+    embedding: Embedding, folds: Folds, share: float, rng: np.random.Generator
+) -> list[tuple[BaseModel, Prior]]:
     """The models, which expect this `share` of the say until the labels show otherwise."""
     own, wide = embedding.own, embedding.wide
     has_words = wide is not None and not isinstance(wide, np.ndarray)
@@ -35,32 +36,21 @@ def feature_models(
         models.append(_unit(ridge(embedding.smooth, folds)))
     if embedding.is_compressed and len(own) * folds.k * (folds.count + 1) <= _MOST_SCORES:
         teachers = tuple(models)
-        weights = fit_stack([_term(model, 1 / len(models)) for model in teachers], folds).weights
-        chances = pseudo_labels(teachers, np.maximum(weights, _LEAST_TEACHER_WEIGHT), folds)
-        models.append(student := _unit(self_training(embedding, chances, folds)))
-        if embedding.smooth.size:
-            models.append(_unit(smoothed(student, embedding.step, folds)))
+        terms = [Term(model.held_out, _prior(1 / len(models))) for model in teachers]
+        weights = np.maximum(fit_stack(terms, folds).weights, _LEAST_TEACHER_WEIGHT)
+        models.append(
+            _unit(self_training(embedding, pseudo_labels(teachers, weights, folds), folds))
+        )
     if embedding.hops.size:
         models.append(_unit(ridge(embedding.hops, folds)))
     fewest = _FEWEST_FOR_NUMBERS if embedding.has_numbers else _FEWEST_FOR_WORDS
     if (embedding.has_numbers or embedding.hops.size) and len(folds.truth) >= fewest:
-        models.append(network(_network_inputs(embedding, degrees), folds, rng))
-    if not share:
-        models = [model for model in models if _beats_chance(model.held_out, folds.truth)]
-    return [(model, _term(model, share / len(models))) for model in models]
+        models.append(network(_network_inputs(embedding), folds, rng))
+    return [(model, _prior(share / len(models))) for model in models]
 
 
-def _beats_chance(scores: Array, truth: Array) -> bool:
-    """Whether the scores of the right classes stand out from the others by more than luck."""
-    centred = scores - scores.sum(axis=0) / max(len(scores), 1)
-    right = centred[np.arange(len(truth)), truth]
-    return bool(right.sum() > _SIGNIFICANT * np.sqrt((right**2).sum()))
-
-
-def _term(model: BaseModel, share: float) -> Term:
-    # Holding a label out pushes its score a little the wrong way. A negative weight would turn
-    # that into a gain on the examples, and into noise everywhere else.
-    return Term(model.held_out, share * _TOTAL_WEIGHT, _PRECISION, least=0)
+def _prior(share: float) -> Prior:
+    return _PRIOR._replace(mean=share * _PRIOR.mean)
 
 
 def _unit(model: BaseModel) -> BaseModel:
@@ -75,11 +65,9 @@ def _unit(model: BaseModel) -> BaseModel:
     return BaseModel(scale * model.held_out, scorer)
 
 
-def _network_inputs(embedding: Embedding, degrees: Array) -> list[Array]:
-    """Tables of a vertex's own features, its neighbours', and its degree."""
-    tables = [embedding.narrow]
-    if embedding.nearby.shape[1] or embedding.hops.size:
-        tables += [embedding.nearby, degrees[:2].T]
+def _network_inputs(embedding: Embedding) -> list[Array]:
+    """Tables of a vertex's own features, and of its neighbours'."""
+    tables = [embedding.narrow, embedding.nearby]
     if embedding.has_numbers and not embedding.narrow.size:
         tables.append(embedding.own * (6 / row_length(embedding.own)))
     if embedding.is_compressed:

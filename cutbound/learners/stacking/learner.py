@@ -2,14 +2,13 @@
 
 1. Split the labels into folds (`../folds.py`).
 2. Let each base model score the labels that it did not see: label propagation (`diffusion.py`),
-   models on the features (`from_features.py`), and a machine's labels (`machine.py`).
+   counts by degree and by neighbour (`counting.py`), models on the features (`from_features.py`),
+   and a machine's labels (`machine.py`).
 3. Fit the stack, which weighs those scores (`stack.py`).
 4. Run the base models on all labels, and add up their weighted scores (`logits.py`).
 5. Let neighbours vote (`votes.py`), and turn the logits into probabilities.
 """
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import cached_property
 from typing import Any
 
@@ -29,15 +28,14 @@ from ..folds import Folds
 from ..prediction import Labeling
 from ..steps import MOST_COLUMNS
 from ..walk import Walk, steps_on
-from . import diffusion as diffusing
 from .base import EVERYWHERE, BaseModel, to_chances
-from .degrees import Degrees
+from .counting import by_degree, by_neighbor
 from .diffusion import Diffusion
 from .from_features import feature_models
 from .logits import Shortlist, Table
 from .machine import machine_models
-from .stack import Stack, Term, fit_stack
-from .votes import voted_chances, weigh_votes
+from .stack import Prior, Stack, Term, fit_stack
+from .votes import Neighborhood, voted_chances, weigh_votes
 
 # The number of folds, and of the examples that are enough. Each fold costs a walk, so a graph with
 # many edges and no features makes do with fewer.
@@ -47,6 +45,7 @@ _MOST_SCORES = 2**26
 _MOST_ROWS_TO_JOIN = 2**17
 # With fewer examples than this, we take the user's word that the features help.
 _FEWEST_TO_TEST_FEATURES = 10
+_COUNTS_PRIOR = Prior(mean=0, precision=3.0, least=0)
 _LOG_RATIO_OF_NEAREST = 3.0  # about what a band gives to the only class that it holds
 
 
@@ -64,7 +63,6 @@ class DefaultLearner:
     ) -> None:
         self._given, self._features, self._machine = graph, features, machine
         self._streams, self._n_threads, self._client = streams, n_threads, client
-        self._degrees: Degrees | None = None
 
     def can_do_without_table(self, k: int) -> bool:
         """Whether a labeling with `k` classes is better off with no score for every class."""
@@ -73,8 +71,6 @@ class DefaultLearner:
 
     def labeling(self, random: Labels, chosen: Labels, has_table: bool) -> Labeling:
         """The labels, with any of the machine, must have two classes or more."""
-        import scipy.optimize  # noqa: F401 (It loads a BLAS, which the limit below must find.)
-
         rng = self._streams.of("learner")
         machine = self._machine and self._machine.matched(random.joined(chosen).classes)
         is_costly = self._features is None and self._given.n_edges > _MANY_EDGES
@@ -82,23 +78,21 @@ class DefaultLearner:
         other_classes = machine.labels.classes if machine else None
         folds = Folds.of(random, chosen, rng, n_folds, enough, other_classes)
 
-        with one_blas_thread(), self._walk(folds) as (walk, degrees):
-            models = machine_models(machine, walk.n, folds) if machine else []
+        with one_blas_thread():
+            models = machine_models(machine, self._given.n, folds) if machine else []
             share_of_features = self._share_of_features(folds)
             if self._embedding and len(folds.labels.classes) > 1:
-                models += feature_models(self._embedding, degrees, folds, share_of_features, rng)
-            table = Table(walk, folds) if has_table else Shortlist(walk, folds)
+                models += feature_models(self._embedding, folds, share_of_features, rng)
+            table = (Table if has_table else Shortlist)(self._given.n, folds)
             if self._graph.n_edges and len(folds.labels):
                 # This is the share of the say that label propagation expects.
                 share = 0 if machine else 1 - share_of_features / 2
-                stack, chances, reached = self._with_edges(
-                    table, walk, degrees, models, folds, share
-                )
+                stack, chances, reached = self._with_edges(table, models, folds, share)
             else:
-                stack = fit_stack([term for _, term in models], folds)
+                stack = fit_stack(_terms(models), folds, is_adjustment=bool(machine))
                 table.logits += stack.intercepts
                 _add_models(table.logits, models, stack.weights, folds.count, EVERYWHERE)
-                chances, reached = to_chances(table.logits), np.full(walk.n, bool(models))
+                chances, reached = to_chances(table.logits), np.full(self._given.n, bool(models))
 
         # The classes that were seen once show how many vertices have one that was never seen
         # (Good, 1953). No class is right for those, so they even out all chances.
@@ -113,58 +107,55 @@ class DefaultLearner:
     def _with_edges(
         self,
         table: Table | Shortlist,
-        walk: Walk,
-        degrees: Array,
-        models: list[tuple[BaseModel, Term]],
+        given_models: list[tuple[BaseModel, Prior]],
         folds: Folds,
         share: float,
     ) -> tuple[Stack, Array, Array]:
         """The last stack, the chances, and what is reached, with label propagation and votes."""
-        diffusion = Diffusion(self._graph, walk, folds, degrees[0])
-        bands, neighbor_classes = diffusion.held_out(share)
-        # With many classes, weights for each class would be too many to fit.
-        has_covariates = folds.k <= MOST_COLUMNS
-        covariates = np.hstack([degrees.T[folds.vertices], neighbor_classes])
-        terms = [*(term for _, term in models), *bands]
-        first = fit_stack(terms, folds, covariates if has_covariates else None)
-        model_weights, weights = np.split(first.weights, [len(models)])
-        by_degree = first.by_class[: len(degrees)]
-        by_neighbor = first.by_class[len(degrees) :] if has_covariates else None
+        graph, models, runs = self._graph, given_models.copy(), range(folds.count)
+        if folds.k <= MOST_COLUMNS:  # More classes would have too few labels in each category.
+            models += [(count(graph, folds), _COUNTS_PRIOR) for count in (by_degree, by_neighbor)]
+        around = [Neighborhood.of(graph, folds.held_out(run)) for run in runs]
+        with (
+            Team(self._n_threads, graph.n_edges + graph.n) as team,
+            steps_on(graph, team, self._client) as steps,
+        ):
+            walk = Walk(steps, team)
+            diffusion = Diffusion(walk, folds, [own.vertices for own in around])
+            terms = [*_terms(models), *diffusion.terms(share)]
+            first = fit_stack(terms, folds, is_adjustment=bool(self._machine))
+            model_weights, band_weights = np.split(first.weights, [len(models)])
 
-        def completed(logits: Array, run: int, vertices: Array | slice) -> Array:
-            """The bands' logits, with all else that the first stack adds, but for intercepts."""
-            if has_covariates:
-                logits += degrees.T[vertices] @ by_degree
-            _add_models(logits, models, model_weights, run, vertices)
-            return logits
+            def watched_logits(run: int) -> Array:
+                logits = diffusion.watched_logits(run, band_weights) + first.intercepts
+                _add_models(logits, models, model_weights, run, around[run].vertices)
+                return logits
 
-        def watched(run: int) -> tuple[Array, Array]:
-            logits = diffusion.watched_logits(run, weights, by_neighbor) + first.intercepts
-            return diffusion.watched[run], completed(logits, run, diffusion.watched[run])
-
-        second = weigh_votes(walk, folds, map(watched, range(folds.count)), degrees[0])
-        for tile, logits in diffusion.logits(weights, by_neighbor, first.intercepts):
-            table.put(tile, logits)
-        completed(table.logits, folds.count, EVERYWHERE)
-        reached = np.ones(walk.n, bool)
-        if not model_weights.any():
-            reached = self._beyond_the_walk(table, diffusion.dry_vertices(), weights[:-1], folds)
-        return second, voted_chances(table, walk, second, degrees[0]), reached
+            second = weigh_votes(walk, folds, around, map(watched_logits, runs), band_weights)
+            is_dry = np.ones(graph.n, bool)
+            for tile, logits in diffusion.logits(band_weights):
+                is_dry &= logits @ np.ones(logits.shape[1], np.float32) == 0
+                table.put(walk, tile, logits, first.intercepts[tile])
+            _add_models(table.logits, models, model_weights, folds.count, EVERYWHERE)
+            reached = np.ones(graph.n, bool)
+            if not model_weights[: len(given_models)].any():
+                reached = self._beyond_the_walk(table, is_dry, band_weights.sum(), folds)
+            return second, voted_chances(table, walk, second), reached
 
     def _beyond_the_walk(
-        self, table: Table | Shortlist, dry: Array, weights: Array, folds: Folds
+        self, table: Table | Shortlist, is_dry: Array, weight: float, folds: Folds
     ) -> Array:
         """Where no mass arrived, the nearest label speaks for the bands. Says what is reached."""
         graph, vertices = self._graph, folds.labels.vertices
-        reached = np.ones(graph.n, bool)
-        reached[dry] = False
+        reached = ~is_dry
+        reached[vertices] = True
+        dry = np.flatnonzero(~reached)
         if graph.blocks.degrees[dry].any():
             nearest = nearest_sources(graph, vertices)
             far = dry[nearest[dry] >= 0]
             codes = folds.codes[np.searchsorted(vertices, nearest[far])]
-            table.favor(far, codes, _LOG_RATIO_OF_NEAREST * max(weights.sum(), 0))
+            table.favor(far, codes, _LOG_RATIO_OF_NEAREST * max(weight, 0))
             reached[far] = True
-        reached[vertices] = True
         return reached
 
     def _share_of_features(self, folds: Folds) -> float:
@@ -174,19 +165,6 @@ class DefaultLearner:
         # Features that neighbours share, and so were smoothed, have shown some worth already.
         is_untested = len(folds.examples) < _FEWEST_TO_TEST_FEATURES
         return float(self._embedding.smooth.size > 0 or not self._given.n_edges or is_untested)
-
-    @contextmanager
-    def _walk(self, folds: Folds) -> Iterator[tuple[Walk, Array]]:
-        """A walk that loses mass at the labels, and the degree features."""
-        graph = self._graph
-        with (
-            Team(self._n_threads, graph.n_edges + graph.n) as team,
-            steps_on(graph, team, self._client) as steps,
-        ):
-            self._degrees = self._degrees or Degrees.of(graph, steps)
-            factors = 1 / self._degrees.totals
-            factors[folds.labels.vertices] *= diffusing.SURVIVAL
-            yield Walk(steps, factors, team), self._degrees.features
 
     @cached_property
     def _embedding(self) -> Embedding | None:
@@ -204,9 +182,13 @@ class DefaultLearner:
         return knn_graph(self._embedding.own, metric=metric, rng=rng, n_jobs=self._n_threads)
 
 
+def _terms(models: list[tuple[BaseModel, Prior]]) -> list[Term]:
+    return [Term(model.held_out, prior) for model, prior in models]
+
+
 def _add_models(
     logits: Array,
-    models: list[tuple[BaseModel, Term]],
+    models: list[tuple[BaseModel, Prior]],
     weights: Array,
     run: int,
     vertices: Array | slice,

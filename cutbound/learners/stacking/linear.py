@@ -108,16 +108,6 @@ def self_training(embedding: Embedding, chances: Callable[[int], Array], folds: 
     return cross_validated(folds, fit)
 
 
-def smoothed(model: BaseModel, step: Any, folds: Folds) -> BaseModel:
-    """A model's scores, summed over each vertex's neighbours by the matrix `step`."""
-
-    def fit(run: int) -> Scorer:
-        scores = times(step, model.scorer(run)(EVERYWHERE))
-        return lambda vertices: scores[vertices]
-
-    return cross_validated(folds, fit)
-
-
 def _centred(table: Array) -> Array:
     """In place. On few columns, a product is several times as fast as NumPy's mean."""
     table -= np.full(len(table), 1 / len(table), np.float32) @ table

@@ -15,31 +15,32 @@ _IMPOSSIBLE = -1e30
 class Table:
     """The logit of every class at every vertex."""
 
-    def __init__(self, walk: Walk, folds: Folds) -> None:
-        self._walk, self._folds = walk, folds
-        self.logits = np.zeros((walk.n, folds.k), np.float32)
+    def __init__(self, n: int, folds: Folds) -> None:
+        self._folds = folds
+        self.logits = np.zeros((n, folds.k), np.float32)
 
-    def put(self, tile: slice, logits: Array) -> None:
-        """Take the logits of some classes."""
-        if logits.shape == self.logits.shape:
-            self.logits = logits
-        else:
-            self.logits[:, tile] = logits
+    def put(self, walk: Walk, tile: slice, logits: Array, intercepts: Array) -> None:
+        """Take the sum of some classes' logits and intercepts."""
+        np.add(logits, intercepts, out=self.logits[:, tile])
 
     def favor(self, vertices: Array, codes: Array, amount: float) -> None:
         """Raise one class at each of these vertices."""
         self.logits[vertices, codes] += amount
 
-    def by_column(self, intercepts: Array) -> tuple[Array, Array]:
-        """For each column, its intercept and the votes that it can expect."""
-        return intercepts, self._folds.frequencies
+    def by_column(self, intercepts: Array) -> Array:
+        """The intercept of each column."""
+        return intercepts
 
-    def votes(self, chances: Array) -> Array:
-        """The mean of each vertex's neighbours' chances, in the place of `chances`."""
+    def vote(self, walk: Walk, chances: Array) -> Array:
+        """Replace each vertex's chances by its votes. Gives those that each column can expect.
+
+        That is its mean, as without this handicap a large class would swallow its neighbours.
+        """
         chances[self._folds.labels.vertices] = 0
         chances[self._folds.labels.vertices, self._folds.codes] = 1
-        self._walk.average(chances, chances)
-        return chances
+        expected = softmax.column_means(chances)
+        walk.average(chances, chances)
+        return expected
 
     def labeling(self, chances: Array, reached: Array) -> Labeling:
         return Labeling.of_scores(chances, self._folds.classes, reached)
@@ -51,13 +52,14 @@ class Shortlist:
     The last column stands for all other classes together, which neither give nor get votes.
     """
 
-    def __init__(self, walk: Walk, folds: Folds) -> None:
-        self._walk, self._folds = walk, folds
-        self._codes = np.zeros((walk.n, _SHORTLIST), np.int32)
-        self.logits = np.full((walk.n, _SHORTLIST + 1), _IMPOSSIBLE, np.float32)
+    def __init__(self, n: int, folds: Folds) -> None:
+        self._folds = folds
+        self._codes = np.zeros((n, _SHORTLIST), np.int32)
+        self.logits = np.full((n, _SHORTLIST + 1), _IMPOSSIBLE, np.float32)
 
-    def put(self, tile: slice, logits: Array) -> None:
-        self._walk.over_rows(softmax.keep_best, logits, tile.start, self._codes, self.logits)
+    def put(self, walk: Walk, tile: slice, logits: Array, intercepts: Array) -> None:
+        logits += intercepts
+        walk.over_rows(softmax.keep_best, logits, tile.start, self._codes, self.logits)
 
     def favor(self, vertices: Array, codes: Array, amount: float) -> None:
         """A class that is not on a vertex's list takes the last place."""
@@ -66,23 +68,24 @@ class Shortlist:
         self._codes[vertices, places] = codes
         self.logits[vertices, places] += amount
 
-    def by_column(self, intercepts: Array) -> tuple[Array, Array]:
+    def by_column(self, intercepts: Array) -> Array:
         """Zeros, as a column holds many classes. With so many, the intercepts are near 0 anyway."""
-        zeros = np.zeros(_SHORTLIST + 1, np.float32)
-        return zeros, zeros
+        return np.zeros(_SHORTLIST + 1, np.float32)
 
-    def votes(self, chances: Array) -> Array:
-        """With the votes that each class can expect taken off."""
-        folds, surplus = self._folds, np.zeros_like(chances)
+    def vote(self, walk: Walk, chances: Array) -> Array:
+        """The votes that each class can expect are already taken off, so this gives zeros."""
+        folds = self._folds
         for tile in tiles(folds.k):
             vertices, places = np.nonzero((tile.start <= self._codes) & (self._codes < tile.stop))
             columns = self._codes[vertices, places] - tile.start
             votes = np.zeros((len(chances), tile.stop - tile.start), np.float32)
             votes[vertices, columns] = chances[vertices, places]
             votes[folds.labels.vertices] = folds.codes[:, None] == np.arange(tile.start, tile.stop)
-            self._walk.average(votes, votes)
-            surplus[vertices, places] = votes[vertices, columns] - folds.frequencies[tile][columns]
-        return surplus
+            expected = softmax.column_means(votes)
+            walk.average(votes, votes)
+            chances[vertices, places] = votes[vertices, columns] - expected[columns]
+        chances[:, _SHORTLIST] = 0
+        return np.zeros(_SHORTLIST + 1, np.float32)
 
     def labeling(self, chances: Array, reached: Array) -> Labeling:
         best = np.arange(len(chances)), softmax.leaders(chances[:, :_SHORTLIST])[0]

@@ -6,16 +6,18 @@ from ..._typing import Array
 from ...labels.labels import merged_classes
 from ...labels.predictions import MachineLabels
 from ..folds import Folds
-from .base import BaseModel, Scorer, cross_validated
-from .stack import Term
+from ..steps import MOST_COLUMNS
+from .base import BaseModel, cross_validated
+from .counting import by_category
+from .stack import Prior
 
 _LEAST_CHANCE = 1e-4  # No machine is taken to be surer than this allows.
 _UNSTATED_CONFIDENCE = 0.8
-_PSEUDO_COUNT = 3.0
-_PRECISION = 0.3
+_STATED_PRIOR = Prior(mean=1, precision=3.0, least=0)
+_CORRECTION_PRIOR = Prior(mean=0, precision=0.3)
 
 
-def machine_models(machine: MachineLabels, n: int, folds: Folds) -> list[tuple[BaseModel, Term]]:
+def machine_models(machine: MachineLabels, n: int, folds: Folds) -> list[tuple[BaseModel, Prior]]:
     """Until labels show otherwise, the stack gives back the machine's own labels and chances."""
     k, columns = folds.k, merged_classes(folds.classes, machine.labels.classes)[2]
     # Where the machine is silent, its guess is the extra class k, which scores nothing.
@@ -27,27 +29,32 @@ def machine_models(machine: MachineLabels, n: int, folds: Folds) -> list[tuple[B
     ordered = np.sort(stated)
     ranks = (np.searchsorted(ordered, stated) + np.searchsorted(ordered, stated, "right")) / n - 1
 
-    def on_the_guess(values: Array) -> BaseModel:
-        def scores(vertices: Array | slice) -> Array:
-            own = guesses[vertices]
-            table = np.zeros((len(own), k + 1), np.float32)
-            table[np.arange(len(own)), own] = values[vertices]
-            return table[:, :k]
-
-        return cross_validated(folds, lambda _: scores)
-
     if machine.scores is None:
-        as_stated = on_the_guess(np.log((k - 1) * confidence / (1 - confidence)))
+        as_stated = _on_one_class(guesses, np.log((k - 1) * confidence / (1 - confidence)), folds)
     else:
         as_stated = _log_scores(machine.scores, columns, folds)
-    by_guess, by_rank = on_the_guess(np.ones(n)), on_the_guess(ranks)
-    confusions = _confusions(guesses, folds)
+    ones, positive = np.ones(n), _CORRECTION_PRIOR._replace(least=0)
+    # A machine may be too fond of some classes. With many, those biases would be too many to fit.
+    biased = range(k) if k <= MOST_COLUMNS else ()
     return [
-        (as_stated, Term(as_stated.held_out, 1, 10 * _PRECISION, least=0, baseline=1)),
-        (by_guess, Term(by_guess.held_out, 0, _PRECISION)),
-        (by_rank, Term(by_rank.held_out, 0, _PRECISION, least=0)),
-        (confusions, Term(confusions.held_out, 0, _PRECISION, least=0)),
+        (as_stated, _STATED_PRIOR),
+        (_on_one_class(guesses, ones, folds), _CORRECTION_PRIOR),
+        (_on_one_class(guesses, ranks, folds), positive),
+        (by_category(lambda _: guesses, k + 1, folds), positive),  # the confusion matrix
+        *((_on_one_class(np.broadcast_to(c, n), ones, folds), Prior(0, 2 * k)) for c in biased),
     ]
+
+
+def _on_one_class(codes: Array, values: Array, folds: Folds) -> BaseModel:
+    """At each vertex, the class of its code scores its value, and the others score 0."""
+
+    def scores(vertices: Array | slice) -> Array:
+        own = codes[vertices]
+        table = np.zeros((len(own), folds.k + 1), np.float32)
+        table[np.arange(len(own)), own] = values[vertices]
+        return table[:, :-1]
+
+    return cross_validated(folds, lambda _: scores)
 
 
 def _log_scores(scores: Array, columns: Array, folds: Folds) -> BaseModel:
@@ -58,26 +65,3 @@ def _log_scores(scores: Array, columns: Array, folds: Folds) -> BaseModel:
         return np.log(table + np.float32(_LEAST_CHANCE / folds.k))
 
     return cross_validated(folds, lambda _: logs)
-
-
-def _confusions(guesses: Array, folds: Folds) -> BaseModel:
-    """The confusion matrix, which calibrates the machine class by class.
-
-    A class scores the log of the labels that it has among the vertices with the same guess, over
-    those that it would have if the machine were equally good at all classes.
-    """
-    k = folds.k
-
-    def fit(run: int) -> Scorer:
-        vertices, codes = folds.training(run)
-        seen = np.zeros((k + 1, k), np.float32)
-        np.add.at(seen, (guesses[vertices], codes), 1)
-        accuracy = (seen.trace() + 1) / (seen[:k].sum() + 2)
-        shares = np.full_like(seen, (1 - accuracy) / (k - 1))
-        np.fill_diagonal(shares, accuracy)
-        shares[k] = 1 / k
-        expected = shares * seen.sum(axis=1, keepdims=True)
-        ratios = np.log((seen + _PSEUDO_COUNT) / (expected + _PSEUDO_COUNT))
-        return lambda own: ratios[guesses[own]]
-
-    return cross_validated(folds, fit)

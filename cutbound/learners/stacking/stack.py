@@ -1,7 +1,7 @@
 """The meta-learner: a multinomial logistic regression on the base models' held-out scores.
 
-A base model has one weight for all classes, so a few labels are enough to fit it. A covariate, such
-as a vertex's degree, has a weight for each class. All weights have normal priors.
+A base model has one weight for all classes, with a normal prior. So there are only about ten
+weights, which a few labels are enough to fit, and Newton's method finds them in a few steps.
 """
 
 from collections.abc import Sequence
@@ -12,128 +12,133 @@ import numpy as np
 from ..._typing import Array
 from ..folds import Folds
 
-# The precision of a prior is the inverse of its variance.
-_FREQUENCY_PRIOR = 0.5, 3.0  # the mean and the precision of the log frequencies' weight
-_CLASS_PRECISION = 2.0  # for each class: of the intercepts, and of the covariates' weights
-FEW_EXAMPLES = 60  # With fewer, the precisions grow quickly.
-# The log odds of the fitted weights against the baseline, before any evidence. They fall with each
-# example by which the commonest class outnumbers all others, as it is then hard to beat.
-_ODDS, _PER_LEAD, _LEAST_ODDS = 3.0, 0.5, -13.0
-_TOLERANCE = 1e-3
+FEW_EXAMPLES = 60  # With fewer, the priors quickly grow firmer.
+# The log odds that the base models beat one class for everyone, before any evidence. They start in
+# the models' favour, and fall with each example of the commonest class, which is then hard to beat.
+_ODDS, _PER_EXAMPLE, _LEAST_ODDS = 3.0, 0.3, -8.0
+_TOLERANCE = 0.05  # Newton's method ends when a step would gain less, in nats.
+
+
+class Prior(NamedTuple):
+    """What is expected of a base model's weight."""
+
+    mean: float
+    precision: float  # the inverse of the variance
+    least: float = -np.inf
 
 
 class Term(NamedTuple):
-    """A base model's scores, each from the run that did not see the example, and its prior."""
-
-    held_out: Array  # a row per example and a column per class
-    mean: float  # of its weight
-    precision: float
-    least: float = -np.inf  # weight
-    baseline: float = 0  # its weight until the labels show that a fitted stack is better
+    held_out: Array  # for each example, the classes' scores from the run that did not see it
+    prior: Prior
 
 
 class Stack(NamedTuple):
     weights: Array  # of each term
-    intercepts: Array  # for vertices drawn at random
-    by_class: Array  # a row of weights for each covariate
+    intercepts: Array  # of each class, for vertices drawn at random
     chances: Array  # of each class, for each example
 
 
-def fit_stack(terms: Sequence[Term], folds: Folds, covariates: Array | None = None) -> Stack:
-    """The most probable weights, averaged with a baseline by the evidence for each.
+_FREQUENCY_PRIOR = Prior(mean=0.5, precision=3.0, least=0)
+_LEAN_PRIOR = Prior(mean=0.5, precision=1.0, least=0)
 
-    That average keeps a handful of labels from following noise. Unless a term has a baseline of its
-    own, the baseline is the classes' frequencies. `covariates` has a row per example.
+
+def fit_stack(terms: Sequence[Term], folds: Folds, *, is_adjustment: bool = False) -> Stack:
+    """The most probable weights, or the classes' frequencies if the evidence favours those.
+
+    An adjustment starts from chances that are sensible already, those of a machine or of an earlier
+    stack, and so never falls back on the frequencies.
     """
-    k, truth, is_random = folds.k, folds.truth, folds.is_random[folds.examples]
-    terms = [*terms, _frequencies(folds, is_baseline=not any(term.baseline for term in terms))]
+    truth, n_models = folds.truth, len(terms)
+    by_class, intercept_terms = _intercepts(folds, is_adjustment)
+    terms = [*terms, *intercept_terms]
     scores = np.array([term.held_out.T for term in terms], np.float32)
-    # Chosen labels get a second intercept, as their classes are in no fair proportion.
-    others = [] if covariates is None else list(covariates.T)
-    inputs = np.array([np.ones(len(truth)), ~is_random, *others], np.float32)
-    priors = [*(term[1:] for term in terms), (0, k * _CLASS_PRECISION, -np.inf, 0)]
-    repeats = [1] * len(terms) + [k * len(inputs)]
-    mean, precision, least, baseline = np.repeat(priors, repeats, axis=0).T
+    mean, precision, least = np.array([term.prior for term in terms], float).T
     precision *= 1 + (FEW_EXAMPLES / max(len(truth), 1)) ** 2
+    weights, log_evidence = most_probable(scores, truth, mean, precision, least)
 
-    best, log_evidence = _most_probable(scores, inputs, truth, mean, precision, least)
-    log_factor = log_evidence + log_loss(baseline, scores, inputs, truth)[0]
-    trust = _posterior(log_factor, truth[is_random])
-    weights = (baseline + trust * (best - baseline)).astype(np.float32)
-    shared, by_class = weights[: len(terms)], weights[len(terms) :].reshape(-1, k)
-    intercepts = by_class[0] + shared[-1] * np.log(folds.frequencies)
-    chances = log_loss(weights, scores, inputs, truth)[2].T
-    return Stack(shared[:-1], intercepts, by_class[2:], chances)
+    baseline = np.array([0] * n_models + [1, 0, 1][: len(intercept_terms)])
+    if not is_adjustment and not _is_better(log_evidence, baseline, scores, folds):
+        # However poor the scores are, a trace of them still ranks the vertices.
+        weights = 0.99 * baseline + 0.01 * weights
+    chances, weights = _log_loss(weights, scores, truth)[1].T, weights.astype(np.float32)
+    return Stack(weights[:n_models], weights[n_models:] @ by_class, chances)
 
 
-def _frequencies(folds: Folds, is_baseline: bool) -> Term:
-    """The log frequencies of the classes, without each example's own label."""
+def _intercepts(folds: Folds, is_adjustment: bool) -> tuple[Array, list[Term]]:
+    """The scores that are the same at every vertex, and a term for each row of them.
+
+    The first is the log frequency. Chosen labels are in no fair proportion, so their lean is a term
+    too: once for all examples, as it may have swayed the base models, and once for themselves.
+    """
+    is_random, log_frequencies = folds.is_random[folds.examples], np.log(folds.frequencies)
     counts = np.tile(folds.counts, (len(folds.truth), 1))
-    counts[np.arange(len(counts)), folds.truth] -= folds.is_random[folds.examples]
-    mean, precision = _FREQUENCY_PRIOR
-    return Term(np.log(counts), mean * is_baseline, precision, least=0, baseline=is_baseline)
+    counts[np.arange(len(counts)), folds.truth] -= is_random  # An example must not count itself.
+    prior = _FREQUENCY_PRIOR._replace(mean=0) if is_adjustment else _FREQUENCY_PRIOR
+    terms = [Term(np.log(counts), prior)]
+    if folds.is_random.all():
+        return log_frequencies[None], terms
+    chosen = np.bincount(folds.codes[~folds.is_random], minlength=folds.k)
+    lean = np.log(chosen / folds.frequencies + folds.k, dtype=np.float32)
+    terms.append(Term(np.broadcast_to(lean, counts.shape), Prior(0, _LEAN_PRIOR.precision)))
+    terms.append(Term(np.outer(~is_random, lean), _LEAN_PRIOR))
+    return np.array([log_frequencies, lean, np.zeros_like(lean)]), terms
 
 
-def _posterior(log_factor: float, truth: Array) -> float:
-    """The chance that the fitted weights beat the baseline, given their log Bayes factor."""
-    lead = 2 * np.bincount(truth, minlength=1).max() - len(truth)
-    log_odds = log_factor + np.clip(_ODDS - _PER_LEAD * lead, _LEAST_ODDS, _ODDS)
-    # However poor the scores are, a trace of them still ranks the vertices.
-    return max(float(1 + np.tanh(log_odds / 2)) / 2, 0.01)
+def _is_better(log_evidence: float, baseline: Array, scores: Array, folds: Folds) -> bool:
+    """Whether a fitted stack is more probable than the weights of the `baseline`."""
+    commonest = np.bincount(folds.truth, folds.is_random[folds.examples], minlength=1).max()
+    log_odds = max(_ODDS - _PER_EXAMPLE * commonest, _LEAST_ODDS)
+    return bool(log_odds + log_evidence + _log_loss(baseline, scores, folds.truth)[0] > 0)
 
 
-def _most_probable(
-    scores: Array, inputs: Array, truth: Array, mean: Array, precision: Array, least: Array
+def most_probable(
+    scores: Array, truth: Array, mean: Array, precision: Array, least: Array
 ) -> tuple[Array, float]:
-    """The weights with the least `log_loss` and penalty, and the log of the model's evidence.
+    """The weights with the highest posterior, and Laplace's approximation of the log evidence.
 
-    That is Laplace's approximation, with only the diagonal of the terms' curvature.
+    `scores` is by term, class and example. The other arrays are the priors' fields.
     """
-    from scipy.optimize import Bounds, minimize
 
-    # Scaling each weight by its rough curvature cuts the iterations severalfold.
-    k = scores.shape[1]
-    spread = scores.var(axis=1).sum(axis=1), np.repeat((inputs**2).sum(axis=1) / k, k)
-    scale = 1 / np.sqrt(0.5 * np.concatenate(spread) + precision)
+    def penalised(weights: Array) -> tuple[float, Array]:
+        loss, chances = _log_loss(weights, scores, truth)
+        return loss + precision @ (weights - mean) ** 2 / 2, chances
 
-    def penalised(point: Array) -> tuple[float, Array]:
-        shift = scale * point
-        loss, gradient, _ = log_loss(mean + shift, scores, inputs, truth)
-        return loss + 0.5 * precision @ shift**2, scale * (gradient + precision * shift)
+    weights = np.maximum(mean, least)
+    loss, chances = penalised(weights)
+    while True:
+        slope, curvature = _derivatives(scores, truth, chances)
+        slope += precision * (weights - mean)
+        curvature += np.diag(precision)
+        is_free = (weights > least) | (slope < 0)
+        step = np.zeros(len(weights))
+        step[is_free] = -np.linalg.solve(curvature[is_free][:, is_free], slope[is_free])
+        while -slope @ step > _TOLERANCE:
+            trial = np.maximum(weights + step, least)
+            trial_loss, trial_chances = penalised(trial)
+            if trial_loss < loss:
+                weights, loss, chances = trial, trial_loss, trial_chances
+                break
+            step /= 2
+        else:
+            occam = np.linalg.slogdet((curvature / precision)[is_free][:, is_free])[1] / 2
+            return weights, -loss - occam
 
-    best = minimize(
-        penalised,
-        np.zeros(len(mean)),
-        jac=True,
-        method="L-BFGS-B",
-        bounds=Bounds((least - mean) / scale, np.inf),
-        options={"ftol": _TOLERANCE, "maxiter": 60},
-    )
-    # Rounding must not lift a weight off its bound, as a model of weight 0 is never run.
-    weights = mean + scale * best.x
-    occam = 0.5 * np.log(scale**2 * precision)[: len(scores)].sum()
-    return np.where(weights < least + 1e-9, least, weights), occam - best.fun
+
+def _derivatives(scores: Array, truth: Array, chances: Array) -> tuple[Array, Array]:
+    """The gradient and the Hessian of the loss. Centring the scores keeps rounding errors small."""
+    centred = scores - np.einsum("tce,ce->te", scores, chances)[:, None]
+    gradient = -centred[:, truth, np.arange(len(truth))].sum(axis=1, dtype=float)
+    centred *= np.sqrt(chances)
+    flat = centred.reshape(len(scores), -1)
+    return gradient, (flat @ flat.T).astype(float)
 
 
-def log_loss(
-    weights: Array, scores: Array, inputs: Array, truth: Array
-) -> tuple[float, Array, Array]:
-    """The loss, its gradient, and the chances by class and example.
-
-    `scores` is by term, class and example, and `inputs` by covariate and example. `weights` has
-    those of the terms, and then a row for each covariate.
-    """
-    n_terms, k, count = scores.shape
-    weights, scores = weights.astype(np.float32), scores.reshape(n_terms, k * count)
-    logits = (weights[:n_terms] @ scores).reshape(k, count)
-    logits += weights[n_terms:].reshape(-1, k).T @ inputs
+def _log_loss(weights: Array, scores: Array, truth: Array) -> tuple[float, Array]:
+    """The loss on the examples, and the chances by class and example."""
+    logits = np.einsum("t,tce->ce", weights.astype(np.float32), scores)
     logits -= logits.max(axis=0)
-    right = truth, np.arange(count)
     # The floor keeps the numbers from becoming subnormal, which is slow.
     chances = np.exp(np.maximum(logits, -40))
     totals = chances.sum(axis=0)
-    chances /= totals
-    loss = (np.log(totals) - logits[right]).sum(dtype=float)
-    residuals = chances.copy()
-    residuals[right] -= 1
-    return loss, np.append(scores @ residuals.ravel(), inputs @ residuals.T), chances
+    loss = (np.log(totals) - logits[truth, np.arange(len(truth))]).sum(dtype=float)
+    return loss, chances / totals

@@ -4,62 +4,93 @@ A vertex's *votes* are the mean of its neighbours' chances, or of their labels w
 A second, small stack weighs them beside the logits of the first, on the same examples.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple, Self
 
 import numpy as np
 
+from ..._kernels.features.products import product
 from ..._kernels.learners import softmax
 from ..._typing import Array
+from ...graph.blocks import rows_at, starts_of
+from ...graph.container import Graph
 from ..folds import Folds
-from ..steps import new_table
-from ..walk import Walk, tiles
-from .base import to_chances
-from .diffusion import SURVIVAL
+from ..walk import Walk
+from .base import one_hot, to_chances
 from .logits import Shortlist, Table
-from .stack import Stack, Term, fit_stack
+from .stack import Prior, Stack, Term, fit_stack
 
 _ROUNDS = 2
 _SHARPNESS = 2.0  # Voters' logits are multiplied by this, as soft votes only repeat the bands.
-# The means and the precisions of the priors.
-_LOGITS_PRIOR, _VOTES_PRIOR, _SLOPE_PRIOR = (0.9, 10.0), (1.0, 0.1), (0.0, 0.1)
+_LOGITS_PRIOR = Prior(mean=0.9, precision=10.0, least=0.05)
+# Its mean is a multiple of the bands' mean weight, so votes count little where the edges do.
+_VOTES_PRIOR = Prior(mean=15.0, precision=0.1)
+
+
+class Neighborhood(NamedTuple):
+    """Some vertices and their arcs, as a sparse matrix that takes means over their neighbours."""
+
+    vertices: Array  # they and their neighbours, rising
+    own: Array  # the places of the former
+    starts: Array  # of each one's arcs
+    heads: Array  # of each arc, as a place among `vertices`
+    shares: Array  # of each arc in the weight of its tail
+
+    @classmethod
+    def of(cls, graph: Graph, rising: Array) -> Self:
+        degrees, heads, weights = graph.blocks.degrees[rising], [], []
+        for block, members in graph.blocks.holding(rising):
+            rows = members - block.first
+            heads.append(block.neighbors_of(members))
+            weights.append(np.ones(len(heads[-1])))
+            if len(block.weights):
+                is_listed = np.repeat(block.is_weighted[rows], block.degrees[rows])
+                lengths = block.degrees * block.is_weighted
+                weights[-1][is_listed] = rows_at(block.weights, lengths, rows)
+        vertices, places = np.unique(np.concatenate([rising, *heads]), return_inverse=True)
+        tails, shares = np.repeat(np.arange(len(rising)), degrees), np.concatenate(weights)
+        shares /= np.bincount(tails, shares)[tails]
+        own, others = places[: len(rising)], places[len(rising) :].astype(np.int32)
+        return cls(vertices, own, starts_of(degrees), others, shares.astype(np.float32))
+
+    def means(self, table: Array) -> Array:
+        """From a row for each of `vertices`."""
+        if not len(self.heads):
+            return np.zeros_like(table)
+        return product(self.starts, self.heads, self.shares, table)
 
 
 def weigh_votes(
-    walk: Walk, folds: Folds, runs: Iterable[tuple[Array, Array]], log_degree: Array
+    walk: Walk,
+    folds: Folds,
+    neighborhoods: Sequence[Neighborhood],
+    logits_by_run: Iterable[Array],
+    band_weights: Array,
 ) -> Stack:
-    """The weights of the logits, of the votes, and of the votes times the `log_degree`.
-
-    Each run gives its examples followed by their neighbours, and its logits at those vertices.
-    """
+    """The second stack. Each run has the neighbourhood of its examples, and its logits there."""
     own, votes = np.empty((2, len(folds.examples), folds.k), np.float32)
-    for run, (vertices, logits) in enumerate(runs):
+    for run, (around, logits) in enumerate(zip(neighborhoods, logits_by_run, strict=True)):
+        chances, (labeled, codes) = to_chances(logits, _SHARPNESS), folds.training(run)
+        places = np.searchsorted(labeled, around.vertices).clip(max=len(labeled) - 1)
+        is_labeled = labeled[places] == around.vertices
+        chances[is_labeled] = one_hot(codes[places[is_labeled]], folds.k)
         is_member = folds.numbers[folds.examples] == run
-        examples, (labeled, codes) = folds.held_out(run), folds.training(run)
-        own[is_member] = logits[: len(examples)]
-        chances = to_chances(logits, sharpness=_SHARPNESS)
-        for tile in tiles(folds.k):
-            table, width = new_table(walk.n, tile.stop - tile.start), tile.stop - tile.start
-            table[vertices, :width] = chances[:, tile]
-            table[labeled, :width] = codes[:, None] == np.arange(tile.start, tile.stop)
-            votes[is_member, tile] = next(walk.bands(table, [1], examples))[:, :width] / SURVIVAL
-    votes -= folds.frequencies
-    terms = [
-        Term(own, *_LOGITS_PRIOR, least=0.05, baseline=1),
-        Term(votes, *_VOTES_PRIOR),
-        Term(votes * log_degree[folds.vertices, None], *_SLOPE_PRIOR),
-    ]
-    return fit_stack(terms, folds)
+        own[is_member], votes[is_member] = logits[around.own], around.means(chances)
+    surplus = (votes - folds.frequencies) * _strengths(walk)[folds.vertices, None]
+    prior = _VOTES_PRIOR._replace(mean=_VOTES_PRIOR.mean * band_weights.mean())
+    return fit_stack([Term(own, _LOGITS_PRIOR), Term(surplus, prior)], folds, is_adjustment=True)
 
 
-def voted_chances(table: Table | Shortlist, walk: Walk, stack: Stack, log_degree: Array) -> Array:
+def voted_chances(table: Table | Shortlist, walk: Walk, stack: Stack) -> Array:
     """The probabilities after a few rounds, in each of which the last round's chances vote."""
-    logits, chances = table.logits, np.empty_like(table.logits)
-    votes, (intercepts, expected) = logits, table.by_column(stack.intercepts)
-    offset, weights = 0 * intercepts, np.array([1, 0, 0])
-    for turn in range(_ROUNDS + 1):
-        sharpness = _SHARPNESS if turn < _ROUNDS else 1
-        settings = expected, sharpness * offset, *(sharpness * weights)
-        walk.over_rows(softmax.probabilities, logits, votes, log_degree, *settings, chances)
-        if turn < _ROUNDS:
-            votes, offset, weights = table.votes(chances), intercepts, stack.weights
+    chances, strengths = to_chances(table.logits, _SHARPNESS), _strengths(walk)
+    for sharpness in [*[_SHARPNESS] * (_ROUNDS - 1), 1]:
+        expected = table.vote(walk, chances)
+        weights = sharpness * table.by_column(stack.intercepts), *(sharpness * stack.weights)
+        walk.over_rows(softmax.add_votes, chances, expected, table.logits, strengths, *weights)
     return chances
+
+
+def _strengths(walk: Walk) -> Array:
+    """How much each vertex's votes count. A mean is the surer, the more neighbours it is over."""
+    return np.sqrt(walk.degrees / np.float32(walk.degrees.mean(dtype=float)))
