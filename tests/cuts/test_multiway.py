@@ -69,6 +69,25 @@ def test_no_expansion_move_is_left(seed):
         assert least >= value * (1 - Fraction(1, 10**14))
 
 
+@pytest.mark.parametrize("seed", range(12))
+def test_many_isolating_cuts_are_those_found_one_by_one(seed):
+    rng, k = np.random.default_rng(seed), 5 + seed
+    weights = rng.integers(1, 4, 200) * [1, 0.25][seed % 2]
+    graph = cb.Graph.from_edges(*rng.integers(120, size=(2, 200)), weights, n=120)
+    labels = np.full(graph.n, -1)
+    labels[: k + 20] = [*range(k), *np.minimum(rng.geometric(0.5 / (1 + seed % 3), 20), k) - 1]
+    cuts = [
+        cb.min_cut(
+            graph, np.flatnonzero(labels == c), np.flatnonzero((labels >= 0) & (labels != c))
+        )
+        for c in range(k)
+    ]
+    found = cb.multiway_cut(graph, labels, method="isolating")
+    half = sum(cut.value for cut in cuts) / 2
+    assert found.lower_bound == (half if seed % 2 else math.ceil(half))
+    assert all((found.labels[cut.labels == 0] == c).all() for c, cut in enumerate(cuts))
+
+
 def test_expansion_improves_on_isolating_cuts_for_any_thread_count():
     graph, truth = cb.datasets.point_clouds(5000, 6, rng=0)
     labels = cb.datasets.hide_labels(truth, 0.1, rng=0)

@@ -7,22 +7,23 @@ from typing import Any
 import numpy as np
 
 from ..._checks import one_of, seconds
-from ..._kernels.cuts.multiway import region_edges
 from ..._kernels.graph.edges import touching
 from ..._progress import reporting
 from ..._random import Streams
-from ..._threads import each_result, thread_count
+from ..._threads import thread_count
 from ..._typing import Array, GraphLike, LabelsLike, Seed
 from ...graph.container import Graph
+from ...graph.edges import Pairs
 from ...graph.weights import Exact, exact
 from ...labels.forms import some_labels
 from ...labels.labels import Labels
 from ..arguments import undirected_graph
 from ..cut import Cut, cut_of, finite_cut_edges
 from ..flow.pipeline import minimum_cut
-from ..flow.solver import FREE, SINK, SOURCE
+from ..flow.solver import FREE
 from ..minor import Minor, as_weight
 from .expansion import expand
+from .isolation import isolating_regions
 from .messages import pass_messages
 from .problem import MOST_BYTES, Energy
 from .programs import MOST_VARIABLES, best_of_program
@@ -90,10 +91,11 @@ def multiway_codes(
 ) -> tuple[Array, int | float | None]:
     """Each vertex's class code, and a lower bound on the optimum, or None if this is one."""
     k, streams = len(given.classes), Streams(rng)
-    if k <= 2:
-        return _sides_by_bit(graph, given, 0, n_threads).astype(np.int32) * np.int32(k - 1), None
-    by_bits = _codes_by_bits(graph, given, n_threads)
-    isolated = _isolating_regions(graph, given, by_bits, n_threads)
+    if k == 1:
+        return np.zeros(graph.n, np.int32), None
+    if k == 2:
+        return _two_classes(graph, given, n_threads), None
+    isolated, guesses = isolating_regions(graph, given, n_threads)
 
     # Each edge out of a region counts once for each region that it leaves.
     edges = finite_cut_edges(graph, isolated)
@@ -112,7 +114,7 @@ def multiway_codes(
     n_free, classes = reduced.n - k, np.arange(k, dtype=np.int32)
     energy = _as_energy(reduced, k)
     # In a dense graph, no single move leads away from one class for all the free vertices.
-    starts = [codes[is_free], np.where(by_bits < k, by_bits, codes)[is_free]]
+    starts = [codes[is_free], guesses[is_free]]
     # Where the regions are small, one class takes nearly all, and messages travel too slowly.
     is_guided = k >= _CLASSES_FOR_MESSAGES and 2 * n_free < graph.n
     if is_guided and (guess := pass_messages(energy)[0]) is not None:
@@ -159,43 +161,8 @@ def _as_energy(reduced: Minor, k: int) -> Energy:
     return Energy(reduced.with_only(np.flatnonzero(is_inner))._replace(n=n_free), costs)
 
 
-def _sides_by_bit(graph: Graph, given: Labels, bit: int, n_threads: int = 1) -> Array:
-    """A minimum cut between the classes whose code has `bit` clear and the others."""
+def _two_classes(graph: Graph, given: Labels, n_threads: int) -> Array:
     terminals = np.full(graph.n, FREE, np.int8)
-    terminals[given.vertices] = given.codes >> bit & 1
-    edges = graph.tails, graph.heads, graph.weights, graph.weights
-    return minimum_cut(edges, terminals=terminals, n_threads=n_threads)
-
-
-def _codes_by_bits(graph: Graph, given: Labels, n_threads: int) -> Array:
-    """Each bit is a vertex's side in the cut for that bit. A code may be no class's."""
-    bits, work = range((len(given.classes) - 1).bit_length()), 10 * graph.n_edges
-    codes = np.zeros(graph.n, np.int32)
-    all_sides = each_result(lambda bit: _sides_by_bit(graph, given, bit), bits, n_threads, work)
-    for bit, sides in enumerate(all_sides):
-        codes |= sides.astype(np.int32) << bit
-    return codes
-
-
-def _isolating_regions(graph: Graph, given: Labels, regions: Array, n_threads: int) -> Array:
-    """The class whose smallest isolating cut holds each vertex, or -1.
-
-    That cut lies on its class's side of every cut between two groups of classes, so the codes by
-    bits are disjoint `regions`, which one more flow serves (Li and Panigrahi, 2020).
-    """
-    work = 10 * graph.n_edges
-    # With a second share to take, a thread that ends early does not idle.
-    shares = range(min(2 * n_threads if n_threads > 1 and work > 10**6 else 1, len(given.classes)))
-
-    def isolated_in(share: int) -> Array:
-        """The regions do not interact, so they may be solved in any groups."""
-        is_own = regions % len(shares) == share
-        own_regions = np.where(is_own, regions, np.int32(-1))
-        tails, heads, weights = region_edges(graph.tails, graph.heads, graph.weights, own_regions)
-        terminals = np.full(graph.n + 1, FREE, np.int8)
-        terminals[given.vertices], terminals[-1] = SOURCE, SINK
-        sides = minimum_cut((tails, heads, weights, weights), terminals=terminals)
-        return is_own & (sides[:-1] == SOURCE)
-
-    is_isolated = np.any(list(each_result(isolated_in, shares, n_threads, work)), axis=0)
-    return np.where(is_isolated, regions, np.int32(-1))
+    terminals[given.vertices] = given.codes
+    edges = Pairs(graph.tails, graph.heads, graph.weights, graph.weights)
+    return minimum_cut(edges, terminals=terminals, n_threads=n_threads).astype(np.int32)
