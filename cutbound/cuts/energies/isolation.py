@@ -40,13 +40,13 @@ class _Part(NamedTuple):
         return _Part(vertices, Minor(len(vertices) + 1, *edges), n_leaving, ranks)
 
 
-def isolating_regions(graph: Graph, given: Labels, n_threads: int) -> tuple[Array, Array]:
-    """The class whose region holds each vertex, or -1; and the class of the last part that does."""
+def isolating_regions(graph: Graph, given: Labels, n_threads: int) -> Array:
+    """The class whose region holds each vertex, or -1."""
     counts = np.bincount(given.codes, minlength=len(given.classes))
     classes = np.argsort(-counts, kind="stable")
     rank_at = np.full(graph.n, -1, np.int32)
     rank_at[given.vertices] = np.argsort(classes)[given.codes]
-    regions, guesses = np.full(graph.n, -1, np.int32), np.empty(graph.n, np.int32)
+    regions = np.full(graph.n, -1, np.int32)
 
     def sides_of(part: _Part, n_sources: int, first_edge: int) -> Array:
         """A minimum cut between the part's first classes and its others."""
@@ -69,7 +69,7 @@ def isolating_regions(graph: Graph, given: Labels, n_threads: int) -> tuple[Arra
                 part.on_side(sides, SINK, ranks[half:]),
             ]
         sides = sides_of(part, 1, 0)
-        guesses[part.vertices] = regions[part.vertices[sides == SOURCE]] = classes[ranks.start]
+        regions[part.vertices[sides == SOURCE]] = classes[ranks.start]
         return [part.on_side(sides, SINK, ranks[1:])] if len(ranks) > 1 else []
 
     whole = Minor(graph.n + 1, graph.tails, graph.heads, graph.weights)
@@ -77,4 +77,4 @@ def isolating_regions(graph: Graph, given: Labels, n_threads: int) -> tuple[Arra
     while parts:
         work = 10 * sum(len(part.graph.tails) for part in parts)
         parts = [new for made in each_result(divide, parts, n_threads, work) for new in made]
-    return regions, guesses
+    return regions

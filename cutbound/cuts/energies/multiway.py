@@ -95,7 +95,7 @@ def multiway_codes(
         return np.zeros(graph.n, np.int32), None
     if k == 2:
         return _two_classes(graph, given, n_threads), None
-    isolated, guesses = isolating_regions(graph, given, n_threads)
+    isolated = isolating_regions(graph, given, n_threads)
 
     # Each edge out of a region counts once for each region that it leaves.
     edges = finite_cut_edges(graph, isolated)
@@ -114,7 +114,8 @@ def multiway_codes(
     n_free, classes = reduced.n - k, np.arange(k, dtype=np.int32)
     energy = _as_energy(reduced, k)
     # In a dense graph, no single move leads away from one class for all the free vertices.
-    starts = [codes[is_free], guesses[is_free]]
+    nearest = np.where(energy.least < 0, np.ravel(energy.costs.argmin(axis=1)), costliest)
+    starts = [codes[is_free], nearest.astype(np.int32)]
     # Where the regions are small, one class takes nearly all, and messages travel too slowly.
     is_guided = k >= _CLASSES_FOR_MESSAGES and 2 * n_free < graph.n
     if is_guided and (guess := pass_messages(energy)[0]) is not None:
