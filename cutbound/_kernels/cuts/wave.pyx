@@ -22,20 +22,24 @@ def chain_step(ResidualNetwork network):
     cdef Terms terms = network.terms
     cdef list memory = []
     cdef int32_t* count = <int32_t*>allocate(memory, (terms.n + 1) * sizeof(int32_t))
-    cdef Py_ssize_t e, span, best = 0
+    cdef Py_ssize_t e, step, span, best = 0
+    cdef int32_t run = 0
     with nogil:
         memset(count, 0, (terms.n + 1) * sizeof(int32_t))
         for e in range(terms.m):
-            span = terms.head[e] - terms.tail[e]
-            count[max(span, -span)] += 1
+            step, run = terms.head[e] - terms.tail[e], run + 1
+            # Counting a run at once spares each edge the wait for the one before.
+            if e + 1 == terms.m or terms.head[e + 1] - terms.tail[e + 1] != step:
+                count[max(step, -step)] += run
+                run = 0
         count[0] = <int32_t>(terms.n // 2)
         for span in range(terms.n):
             if count[span] > count[best]:
                 best = span
     for e in range(terms.m if best else 0):
-        span = terms.head[e] - terms.tail[e]
-        if abs(span) == best:
-            return span if capacity_at(&terms, terms.forward, e) else -span
+        step = terms.head[e] - terms.tail[e]
+        if step == best or step == -best:
+            return step if capacity_at(&terms, terms.forward, e) else -step
     return 0
 
 

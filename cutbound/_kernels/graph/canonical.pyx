@@ -10,8 +10,9 @@ from libc.string cimport memcpy, memset
 
 from ..interrupt cimport tick
 from ..memory cimport allocate, touch
-from ..sorting cimport Key, Pair, sort_pieces
+from ..sorting cimport Key, Pair, item_t, sort_pieces
 from ..typedefs cimport LOOKAHEAD, MANY_VERTICES, prefetch, vertex_t
+from ..vectors cimport cloned
 
 ctypedef fused position_t:
     int32_t
@@ -28,6 +29,12 @@ cdef enum:
     PIECE = 1 << 12
     MOST_PIECES = 1 << 11
     SAMPLE = 64  # edges
+
+cdef struct Split:
+    uint64_t n
+    int bits           # of a head
+    int shift          # from an edge's lower end to its piece
+    uint32_t n_pieces  # and one more, for the edges that are dropped
 
 
 cdef inline int bits_of_head(int64_t n) noexcept nogil:
@@ -156,49 +163,102 @@ def sorted_items(
     The edges go straight to pieces by their lower end, and then each piece is sorted.
     Returns None if an end is not in 0..n-1.
     """
-    cdef Py_ssize_t e, piece, place, m = sources.shape[0], width = 1 + (weight is not None)
-    cdef int bits = bits_of_head(n), shift = bits_within_piece(sources, targets, n)
-    cdef Py_ssize_t n_pieces = (n >> shift) + 1, longest = 0
+    cdef Py_ssize_t i, block, start, count, m = sources.shape[0], width = 1 + (weight is not None)
+    cdef Split split = Split(n, bits_of_head(n), bits_within_piece(sources, targets, n), 0)
+    split.n_pieces = <uint32_t>(n >> split.shift) + 1
     cdef list memory = []
-    cdef uint32_t* cursor = <uint32_t*>allocate(memory, (n_pieces + 1) * sizeof(uint32_t))
-    cdef uint64_t u, v, low
+    cdef size_t size = (split.n_pieces + 2) * sizeof(uint32_t)
+    cdef uint32_t* cursor = <uint32_t*>allocate(memory, size)
+    cdef uint32_t[BLOCK] piece
+    cdef uint64_t[BLOCK] key
+    cdef uint32_t longest = 0
     cdef int64_t work = 0
     with nogil:
-        memset(cursor, 0, (n_pieces + 1) * sizeof(uint32_t))
-        for e in range(m):
-            u, v = <int64_t>sources[e], <int64_t>targets[e]
-            if max(u, v) >= n:
+        memset(cursor, 0, size)
+        for block in range((m + BLOCK - 1) // BLOCK):
+            start = block * BLOCK
+            count = read_block(split, sources, targets, weight, drops_zeros, start, key, piece)
+            if count < 0:
                 with gil:
                     return None
-            # A float's zero may have a sign.
-            if u != v and not (drops_zeros and weight[e] << 1 == 0):
-                cursor[(min(u, v) >> shift) + 1] += 1
-            tick(&work, 1)
-        for piece in range(n_pieces):
-            longest = max(longest, <Py_ssize_t>cursor[piece + 1])
-            cursor[piece + 1] += cursor[piece]
-    items = np.empty((cursor[n_pieces] + 1, width), np.uint64)
+            for i in range(count):
+                cursor[piece[i] + 1] += 1
+            tick(&work, count)
+        for i in range(split.n_pieces):
+            longest = max(longest, cursor[i + 1])
+            cursor[i + 1] += cursor[i]
+    items = np.empty((m + 1, width), np.uint64)
     cdef uint64_t[:, ::1] rows = items
-    cdef uint64_t* data = &rows[0, 0]
+    cdef Key* keys = <Key*>&rows[0, 0]
+    cdef Pair* pairs = <Pair*>keys
     cdef void* spare = allocate(memory, longest * width * sizeof(uint64_t))
+    cdef int high = 1 + split.bits + split.shift
     with nogil:
-        touch(data, cursor[n_pieces] * width * sizeof(uint64_t))
-        for e in range(m):
-            u, v = <int64_t>sources[e], <int64_t>targets[e]
-            if u != v and not (drops_zeros and weight[e] << 1 == 0):
-                low = min(u, v)
-                place = cursor[low >> shift] * width
-                cursor[low >> shift] += 1
-                data[place] = 2 * (low << bits | u ^ v ^ low) + (u > v)
-                if width == 2:
-                    data[place + 1] = weight[e]
-                prefetch(data + place + 16)
-            tick(&work, 1)
+        touch(keys, m * width * sizeof(uint64_t))
+        for block in range((m + BLOCK - 1) // BLOCK):
+            start = block * BLOCK
+            count = read_block(split, sources, targets, weight, drops_zeros, start, key, piece)
+            if width == 1:
+                scatter(keys, cursor, key, piece, count, NULL, 0)
+            else:
+                scatter(pairs, cursor, key, piece, count, &weight[start], weight.strides[0] // 8)
+            tick(&work, count)
         if width == 1:
-            sort_pieces(<Key*>data, <Key*>spare, cursor, n_pieces, 1, 1 + bits + shift)
+            sort_pieces(keys, <Key*>spare, cursor, split.n_pieces, 1, high)
         else:
-            sort_pieces(<Pair*>data, <Pair*>spare, cursor, n_pieces, 1, 1 + bits + shift)
-    return items[:cursor[n_pieces]]
+            sort_pieces(pairs, <Pair*>spare, cursor, split.n_pieces, 1, high)
+    return items[:cursor[split.n_pieces - 1]]
+
+
+cdef inline Py_ssize_t read_block(
+    Split split, const position_t[:] sources, const position_t[:] targets, const uint64_t[:] weight,
+    bint drops_zeros, Py_ssize_t start, uint64_t* key, uint32_t* piece,
+) noexcept nogil:
+    """The keys and pieces of the next edges. Returns their count, or -1 if an end is no vertex."""
+    cdef Py_ssize_t i, count = min(sources.shape[0] - start, <Py_ssize_t>BLOCK)
+    cdef Py_ssize_t source_step = sources.strides[0] // <Py_ssize_t>sizeof(position_t)
+    cdef Py_ssize_t target_step = targets.strides[0] // <Py_ssize_t>sizeof(position_t)
+    if not make_keys(
+        split, &sources[start], source_step, &targets[start], target_step, count, key, piece
+    ):
+        return -1
+    for i in range(count if drops_zeros else 0):
+        # A float's zero may have a sign.
+        if weight[start + i] << 1 == 0:
+            piece[i] = split.n_pieces
+    return count
+
+
+cdef cloned make_keys(
+    Split split, const position_t* source, Py_ssize_t source_step, const position_t* target,
+    Py_ssize_t target_step, Py_ssize_t count, uint64_t* key, uint32_t* piece,
+) noexcept nogil:
+    """Returns whether all ends are in 0..n-1. The loop vectorises."""
+    cdef position_t all_bits = 0
+    cdef uint32_t u, v, low, high, highest = 0
+    cdef Py_ssize_t i
+    for i in range(count):
+        all_bits |= source[i * source_step] | target[i * target_step]
+        u, v = <uint32_t>source[i * source_step], <uint32_t>target[i * target_step]
+        low, high = min(u, v), max(u, v)
+        key[i], highest = <uint64_t>low << (split.bits + 1) | 2 * high + (u > v), max(highest, high)
+        piece[i] = split.n_pieces if u == v else low >> split.shift
+    return 0 <= all_bits <= INT32_MAX and highest < split.n
+
+
+cdef inline void scatter(
+    item_t* items, uint32_t* cursor, const uint64_t* key, const uint32_t* piece, Py_ssize_t count,
+    const uint64_t* weight, Py_ssize_t weight_step,
+) noexcept nogil:
+    cdef Py_ssize_t i
+    cdef item_t* item
+    for i in range(count):
+        item = items + cursor[piece[i]]
+        cursor[piece[i]] += 1
+        item.key = key[i]
+        if item_t is Pair:
+            item.value = weight[i * weight_step]
+        prefetch(item + 8)
 
 
 cdef int bits_within_piece(

@@ -38,7 +38,7 @@ def load(network: ResidualNetwork, flows: Array | None = None, *, sweeps: bool =
     elif not shape.has_close_roots:
         network.load()
         push_downstream(network)
-    elif not shape.is_lopsided and (step := chain_step(network)):
+    elif not (shape.is_lopsided or shape.is_matching) and (step := chain_step(network)):
         network.load()
         sweep_chains(network, step)
     else:
@@ -54,7 +54,7 @@ def plan_for(shape: Shape) -> Plan:
     if shape.is_one_way and not shape.is_matching:
         # A few excesses among many deficits, as in an open pit, all have far to go. Where they
         # are as many, as in a surface, they may all cancel nearby.
-        return Plan(0 if shape.is_lopsided else 5 * shape.size, uses_pseudoflow=True)
+        return Plan(0 if shape.is_lopsided else 20 * shape.size, uses_pseudoflow=True)
     if shape.is_matching or (shape.degree <= _PLANAR_DEGREE and not shape.has_hubs):
         return Plan(30 * shape.size)
     # If the cut between the clusters is much the heavier, most flow has to move, and push-relabel
