@@ -6,6 +6,7 @@ weights, and Python to the distinct cells of a feature, so the patterns must sui
 
 import math
 import re
+from functools import cache
 
 # For each decimal mark, the marks that may then group the digits.
 _GROUPING = {".": ", '\u2019", ",": ". '\u2019"}
@@ -19,20 +20,18 @@ GROUPED = {decimal: rf"{groups}[{decimal}]\d+" for decimal, groups in _GROUPS.it
 # A number with either decimal mark.
 NUMBER = re.compile(rf"[+-]?(\d++[.,]?\d*+|[.,]\d++|{'|'.join(GROUPED.values())})([eE][+-]?\d++)?")
 
-_WITH_MARK = {
-    decimal: re.compile(
-        rf"[-+]?(?:(?:0|[1-9]\d*|{groups})(?:[{decimal}]\d*)?|[{decimal}]\d+)(?:e[-+]?\d+)?"
-        r"|[-+]?inf(?:inity)?",
-        re.ASCII,
-    )
-    for decimal, groups in _GROUPS.items()
-}
 _AS_PYTHON = {mark: str.maketrans(mark, ".", marks) for mark, marks in _GROUPING.items()}
+
+
+@cache
+def _pattern(decimal: str) -> re.Pattern[str]:
+    digits = rf"(?:0|[1-9]\d*|{_GROUPS[decimal]})(?:[{decimal}]\d*)?|[{decimal}]\d+"
+    return re.compile(rf"[-+]?(?:(?:{digits})(?:e[-+]?\d+)?|inf|infinity)", re.ASCII)
 
 
 def number_with(decimal: str, text: str) -> float:
     """The value of a text with this decimal mark, or NaN. A code such as 007 is no number."""
-    is_number = _WITH_MARK[decimal].fullmatch(text)
+    is_number = _pattern(decimal).fullmatch(text)
     return float(text.translate(_AS_PYTHON[decimal])) if is_number else math.nan
 
 

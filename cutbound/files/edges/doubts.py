@@ -131,8 +131,11 @@ def check_third_column(table: Table, schema: Schema, *, is_read: bool) -> None:
     elif may_be_end:
         fault = f"The cells of {table.listed(positions[:1])} may count the rows, or be no vertices."
         choices = [others, (positions, "if they are sources")]
+        as_weights = positions[1:] + positions[:1], "if they are weights"
         if _AMOUNT.could_be(names[0]) or _have_fractions(first):
-            choices.insert(0, (positions[1:] + positions[:1], "if they are weights"))
+            choices.insert(0, as_weights)
+        elif all(map(NUMBER.fullmatch, first)) and len(set(first)) < len(first):
+            choices.append(as_weights)
     else:
         return
     raise InputError(

@@ -1,7 +1,6 @@
 """Where a text table or a worksheet starts, and whether its first row is a header."""
 
 from collections.abc import Mapping
-from statistics import median
 from typing import NamedTuple
 
 from ...errors import InputError
@@ -10,7 +9,7 @@ from .roles import number_in, position_of
 from .schema import Reading, Role, Schema
 from .table import NoRows
 
-_ROWS_OF_TITLE = 30
+ROWS_OF_TITLE = 30
 
 
 class Row(NamedTuple):
@@ -45,7 +44,7 @@ def find_start(readings: Mapping[str, list[Row]], schema: Schema, reading: Readi
     if line and not any(rows[0].line == line for rows in readings.values()):
         raise InputError(f"Line {line} cannot be the header: it holds no columns.")
     if reading.header is not False and schema.required:
-        for sep, turn in _places(readings, 1 if line else _ROWS_OF_TITLE):
+        for sep, turn in _places(readings, 1 if line else ROWS_OF_TITLE):
             rows = readings[sep]
             if names_the_columns(rows[turn:], schema, reading):
                 _check_title(rows, turn, schema)
@@ -91,7 +90,8 @@ def _without_title(rows: list[Row]) -> list[Row]:
     The first cell always counts as filled, since pandas leaves it empty in a header.
     """
     n_filled = [1 + sum(map(bool, row.cells[1:])) for row in rows]
-    return rows[next(turn for turn, n in enumerate(n_filled) if 2 * n > median(n_filled)) :]
+    usual = sorted(n_filled)[len(rows) // 2]
+    return rows[next(turn for turn, n in enumerate(n_filled) if 2 * n > usual) :]
 
 
 def _places(readings: Mapping[str, list[Row]], n_rows: int) -> list[tuple[str, int]]:

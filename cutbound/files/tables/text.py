@@ -17,7 +17,7 @@ from ..database import first_line, literal, refusing, sql_path
 from ..formulas import DEFUSED, restored
 from ..numbers import NUMBER
 from ..streams import is_compressed, open_text
-from .header import Row, Start, find_start, names_the_columns, uneven
+from .header import ROWS_OF_TITLE, Row, Start, find_start, names_the_columns, uneven
 from .schema import Reading, Schema
 from .table import HEAD_ROWS, Connect, Table, fetched
 from .tidying import blocks_of, has_open_quote, marks_if_tidy, tidied
@@ -158,7 +158,7 @@ def _opening(text: IO[str], n_skipped: int) -> tuple[str, bool]:
             raise InputError(f"Line {len(lines)} has over {LONGEST_LINE:,} characters.")
         n_filled += len(lines) > n_skipped and bool(line.strip(",;| \t\r\n")[:1].strip("#%"))
         size += len(line)
-        if n_filled > 2 * HEAD_ROWS or (n_filled > 3 and size > LONGEST_LINE):
+        if n_filled > ROWS_OF_TITLE + HEAD_ROWS or (n_filled > 3 and size > LONGEST_LINE):
             break
     return "".join(blocks_of(io.StringIO("".join(lines), ""))), not line
 

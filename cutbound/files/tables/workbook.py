@@ -9,7 +9,6 @@ from contextlib import contextmanager, suppress
 from itertools import islice
 from pathlib import Path
 from typing import Any
-from xml.etree import ElementTree
 
 import numpy as np
 
@@ -158,6 +157,8 @@ def _uncalculated(archive: zipfile.ZipFile, name: str) -> Iterator[tuple[int, in
 
     Libraries that cannot calculate write no value, or else 0 and a request to calculate on loading.
     """
+    from xml.etree import ElementTree
+
     parts = {posixpath.basename(part).lower(): part for part in archive.namelist()}
     book, links = (
         ElementTree.fromstring(archive.read(parts[own]))
@@ -216,7 +217,7 @@ def _opened(path: Path) -> Iterator[tuple[Any, zipfile.ZipFile]]:
                 file.seek(0)
                 with CalamineWorkbook.from_filelike(file) as book:
                     yield book, archive
-        except (*damage, CalamineError, ElementTree.ParseError) as error:
+        except (*damage, CalamineError, SyntaxError) as error:
             raise InputError(
                 f"This is not a whole Excel workbook, or it has a password ({error})."
             ) from None
