@@ -13,7 +13,7 @@ from .._typing import Array, GraphLike
 from ..errors import InputError, WrongType
 from ..graph.container import Graph
 from ..graph.edge_list import EdgeList
-from ..graph.edges import Pairs, _edge_name, directed
+from ..graph.edges import Pairs, directed, name_of_edge
 from ..graph.foreign import edge_list
 from ..graph.values import from_tensor, shown
 from ..graph.vertices import Vertices
@@ -52,7 +52,7 @@ def undirected_graph(data: GraphLike) -> Graph:
 
 def sorted_arcs(edges: EdgeList) -> Pairs:
     """Each pair of vertices once, with what its arcs add up to each way."""
-    count, name = len(edges.sources), partial(_edge_name, edges.sources, edges.targets, edges.ids)
+    count, name = len(edges.sources), partial(name_of_edge, edges.sources, edges.targets, edges.ids)
     weights = unit_weights(count)
     if edges.weights is not None:
         weights = as_weights(edges.weights, count, name)

@@ -15,7 +15,6 @@ from ..graph.container import as_graph
 from ..graph.values import shown
 from .rows import aligned, named_columns, rows_of
 
-_MAPPED_PAST_THE_END = 8  # which Windows words as a lack of memory
 _CSR_PARTS = "data", "indices", "indptr"
 
 
@@ -90,13 +89,8 @@ def _matrix(file: Path) -> Any:
     from scipy.sparse import csr_array
 
     if file.suffix.lower() == ".npy":
-        # Mapping refuses a header that promises more than the file holds.
-        try:
-            return np.array(np.lib.format.open_memmap(file, "r"))
-        except OSError as error:
-            if getattr(error, "winerror", None) != _MAPPED_PAST_THE_END:
-                raise
-            raise InputError("The file is cut short.") from None
+        with file.open("rb") as stream:
+            return np.lib.format.read_array(stream)
     with opened_archive(file) as archive:
         if "format" in archive:
             return sparse_matrix(file)

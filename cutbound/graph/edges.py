@@ -52,7 +52,7 @@ class Edges(NamedTuple):
 def directed(n: int, sources: Array, targets: Array, weights: Any) -> Pairs:
     """The canonical list of validated arcs, with their repeats added up."""
     ends = _as_indices(n, sources, targets)
-    edge_name = partial(_edge_name, sources, targets, None)
+    edge_name = partial(name_of_edge, sources, targets, None)
     weights = as_weights(weights, len(sources), edge_name)
     checked_total(weights, edge_name)
     keys, weights, tails, heads = _sorted(n, *ends, weights)
@@ -78,7 +78,7 @@ def undirected(
     """Check the edges and their `given` weights, and combine the repeats of each pair."""
     ends, count = _as_indices(n, sources, targets), len(sources)
     canonical = kernel.canonical_ends(*ends, n)
-    edge_name = partial(_edge_name, sources, targets, ids)
+    edge_name = partial(name_of_edge, sources, targets, ids)
     given = None if given is None else as_column(given, "weights")
     weights = unit_weights(count) if given is None else as_weights(given, count, edge_name)
     # Each edge may yet turn out to have a mirror.
@@ -160,7 +160,8 @@ def _bits(weights: Array) -> Array | None:
     return None if are_unit(weights) else weights.view(np.uint64)
 
 
-def _edge_name(sources: Array, targets: Array, ids: Array | None, edge: int) -> str:
+def name_of_edge(sources: Array, targets: Array, ids: Array | None, edge: int) -> str:
+    """An edge of a list as a message shows it: by the ids of its ends, if they are in range."""
     ends = sources[edge], targets[edge]
     if ids is None or not all(0 <= end < len(ids) for end in ends):
         return "-".join(map(str, ends))

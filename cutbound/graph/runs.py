@@ -14,7 +14,7 @@ import numpy as np
 from .._progress import advance, stage
 from .._typing import Array
 from .blocks import Block, starts_of
-from .edges import _edge_name, combined, mirror_lead, rows_of
+from .edges import combined, mirror_lead, name_of_edge, rows_of
 from .weights import as_weights, checked_total, unit_weights, within_limit
 
 _RANGE_BITS = 16  # as NumPy sorts such numbers in linear time
@@ -43,7 +43,7 @@ class Runs:
 
     def add(self, sources: Array, targets: Array, weights: Array | None = None) -> None:
         if weights is not None:
-            edge_name = partial(_edge_name, sources, targets, self._ids)
+            edge_name = partial(name_of_edge, sources, targets, self._ids)
             weights = as_weights(weights, len(sources), edge_name)
             # Each edge may yet turn out to have a mirror.
             self._total = within_limit(self._total + checked_total(weights, edge_name, 2)[0], 2)

@@ -12,7 +12,7 @@ from ..._kernels.cuts.intake import own_capacities, own_positions, survey
 from ..._kernels.cuts.network import MAX_EDGES
 from ..._typing import Array
 from ...errors import InputError
-from ...graph.edges import MAX_VERTICES, Pairs, _edge_name
+from ...graph.edges import MAX_VERTICES, Pairs, name_of_edge
 from ...graph.vertices import frozen
 from ...graph.weights import as_weights, checked_total, exactly_as_floats
 from ..arguments import as_numbers, within_limit
@@ -50,7 +50,7 @@ def checked_capacities(
     """One capacity for each of these edges, and the sum of the finite ones."""
     if checked := own_capacities(given, len(tails)):
         return checked
-    edge_name = partial(_edge_name, tails, heads, ids)
+    edge_name = partial(name_of_edge, tails, heads, ids)
     if np.iterable(given):
         capacities = as_weights(given, len(tails), edge_name).copy()
         least, _, total = survey(capacities)

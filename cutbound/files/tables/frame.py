@@ -8,7 +8,7 @@ import numpy as np
 from ..._typing import Array
 from ...errors import InputError
 from ...graph.values import as_cells, is_missing
-from .table import HEAD_ROWS, INDEX, Connect, HeldTable
+from .table import HEAD_ROWS, INDEX, HeldTable
 
 
 def is_frame(source: Any) -> bool:
@@ -20,7 +20,7 @@ class FrameTable(HeldTable):
 
     is_typed = True
 
-    def __init__(self, frame: Any, connect: Connect) -> None:
+    def __init__(self, frame: Any) -> None:
         if hasattr(frame, "iloc"):
             columns = [(str(name), frame.iloc[:, at]) for at, name in enumerate(frame.columns)]
             levels = map(frame.index.get_level_values, range(frame.index.nlevels))
@@ -36,7 +36,6 @@ class FrameTable(HeldTable):
             raise InputError("The columns of the table differ in length.")
         head = zip(*(_texts(column[:HEAD_ROWS]) for column in self._cells), strict=True)
         super().__init__([name for name, _ in columns], list(map(list, head)))
-        self.connect = connect
 
     def column(self, position: int) -> Array:
         return self._cells[position]

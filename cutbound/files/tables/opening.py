@@ -40,7 +40,7 @@ def open_table(source: Any, schema: Schema, reading: Reading) -> Iterator[Table]
     with blaming(path), ExitStack() as stack:
         connect = cache(lambda: stack.enter_context(database()))
         if is_frame(source):
-            frame = FrameTable(source, connect)
+            frame = FrameTable(source)
             frame.roles = assign_roles(frame, schema, reading)
             yield frame
             return

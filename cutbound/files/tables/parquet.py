@@ -31,7 +31,7 @@ class ParquetTable(Table):
 
     def __init__(self, file: Path, partition: dict[str, str], connect: Connect) -> None:
         file.open("rb").close()
-        self._file, self._connect = file, connect
+        self._file, self.connect = file, connect
         with self._source() as path:
             stored = connect().sql(f"FROM read_parquet({path}, hive_partitioning = false)")
             columns = [
@@ -88,7 +88,7 @@ class ParquetTable(Table):
     def _all_rows(self) -> Iterator["DuckDBPyRelation"]:
         with self._source() as path:
             stored = f"read_parquet({path}, hive_partitioning = false)"
-            yield self._connect().sql(f"SELECT {self._fields} FROM {stored}")
+            yield self.connect().sql(f"SELECT {self._fields} FROM {stored}")
 
     @property
     def _is_filled(self) -> str:

@@ -5,7 +5,7 @@ import re
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -34,6 +34,7 @@ class NoRows(InputError):
 class Table(ABC):
     """A table whose columns go by position. Only its first rows are read until it is fetched."""
 
+    connect: Connect  # opens the database on first use
     file: Path | None = None
     worksheet: str | None = None
     sep: str | None = None
@@ -54,9 +55,11 @@ class Table(ABC):
         self.head = [(row + [""] * len(names))[: len(names)] for row in head[:HEAD_ROWS]]
         self.roles: dict[str, int] = {}
 
-    @abstractmethod
-    def relation(self) -> AbstractContextManager["DuckDBPyRelation"]:
-        """The rows for DuckDB, with the columns c0, c1 and so on."""
+    @contextmanager
+    def relation(self) -> Iterator["DuckDBPyRelation"]:
+        """The rows for DuckDB, as the columns c0, c1 and so on, or those that have a role."""
+        cells = {f"c{self.roles[role]}": column for role, column in self.by_role().items()}
+        yield self.connect().register("held", cells).sql("FROM held")
 
     @abstractmethod
     def fetch(self, positions: Sequence[int]) -> list[Array]:
@@ -136,7 +139,6 @@ class HeldTable(Table):
     """A table whose cells are in memory: a worksheet, or a data frame."""
 
     first_line = 1
-    connect: Connect
 
     @abstractmethod
     def column(self, position: int) -> Array:
@@ -158,12 +160,6 @@ class HeldTable(Table):
     def lines(self) -> Array:
         return np.flatnonzero(self._filled()) + self.first_line
 
-    @contextmanager
-    def relation(self) -> Iterator["DuckDBPyRelation"]:
-        """The rows for DuckDB, with only the columns that have a role."""
-        cells = {f"c{self.roles[role]}": column for role, column in self.by_role().items()}
-        yield self.connect().register("held", cells).sql("FROM held")
-
 
 class Joined(Table):
     """The tables in a folder, end to end. Positions and names are those of the first."""
@@ -178,9 +174,6 @@ class Joined(Table):
     @property
     def parts(self) -> list[Table]:
         return self._parts
-
-    def relation(self) -> AbstractContextManager["DuckDBPyRelation"]:
-        raise TypeError("Each part has a relation of its own.")
 
     def fetch(self, positions: Sequence[int]) -> list[Array]:
         fetched = []

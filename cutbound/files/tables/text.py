@@ -39,7 +39,7 @@ class TextTable(Table):
     sep: str
 
     def __init__(self, path: Path, schema: Schema, reading: Reading, connect: Connect) -> None:
-        self._path, self._encoding, self._connect = path, reading.encoding, connect
+        self._path, self._encoding, self.connect = path, reading.encoding, connect
         with open_text(path, reading.encoding, newline="") as text:
             opening, is_whole = _opening(text, int(reading.header or 0))
         start = _start_of(opening, is_whole, schema, reading)
@@ -97,7 +97,7 @@ class TextTable(Table):
 
         types = ", ".join(f"c{at}: 'VARCHAR'" for at in range(len(self.names)))
         with self._strict() as (file, options), sql_path(file) as path, refusing(unreadable):
-            rows = self._connect().sql(
+            rows = self.connect().sql(
                 f"""FROM read_csv({path}, delim = {literal(self.sep)}, columns = {{{types}}},
                 header = false, auto_detect = false, comment = '', compression = 'none',
                 null_padding = true, strict_mode = true, hive_partitioning = false,
