@@ -15,7 +15,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from harness import header, row
+from harness import header, publish, row
 
 import cutbound as cb
 
@@ -41,6 +41,8 @@ JOBS = {
     "harmonic": partial(cb.predict, learner="harmonic"),
     "mincut": partial(cb.predict, learner="mincut"),
 }
+# The others stop at this power of ten, beyond which they take minutes and over 10 GB.
+LARGEST_JOBS, MOST_POWER = ("certify", "min_cut"), 7
 
 
 def generate(path: Path, n_edges: int, reach: int | None = None) -> None:
@@ -74,26 +76,29 @@ def main() -> None:
     parser.add_argument("--powers", type=int, nargs="+", default=[6, 7, 8], help="of ten, in edges")
     parser.add_argument("--jobs", nargs="+", choices=JOBS, default=list(JOBS))
     parser.add_argument("--reach", type=int, help="join only vertices this near in number")
+    parser.add_argument("--publish", action="store_true")
     options = parser.parse_args()
     context = multiprocessing.get_context("spawn")
-    print(header("Job", *(f"10^{power} edges" for power in options.powers), "Longest wait"))
+    lines = [header("Job", *(f"10^{power} edges" for power in options.powers), "Longest wait")]
+    print(lines[0])
     with (
         tempfile.TemporaryDirectory() as folder,
         ProcessPoolExecutor(1, context, max_tasks_per_child=1) as pool,
     ):
-        paths = [Path(folder, f"{power}.npy") for power in options.powers]
-        list(
-            pool.map(
-                partial(generate, reach=options.reach),
-                paths,
-                [10**power for power in options.powers],
-            )
-        )
+        paths = {power: Path(folder, f"{power}.npy") for power in options.powers}
+        for power, path in paths.items():
+            pool.submit(generate, path, 10**power, options.reach).result()
         for job in options.jobs:
-            figures = list(pool.map(partial(measure, job=job), paths))
-            cells = (f"{seconds:,.2f} s, {peak / 1e9:.2f} GB" for seconds, peak, _ in figures)
-            longest = max(wait for *_, wait in figures)
-            print(row(f"`{job}`", *cells, f"{longest:.1f} s"), flush=True)
+            cells, longest = dict.fromkeys(paths, ""), 0.0
+            for power, path in paths.items():
+                if power <= MOST_POWER or job in LARGEST_JOBS:
+                    seconds, peak, wait = pool.submit(measure, path, job).result()
+                    cells[power] = f"{seconds:,.2f} s, {peak / 1e9:.2f} GB"
+                    longest = max(longest, wait)
+            lines.append(row(f"`{job}`", *cells.values(), f"{longest:.1f} s"))
+            print(lines[-1], flush=True)
+    if options.publish:
+        publish("docs/benchmarks.md", "large", "\n".join(lines))
 
 
 if __name__ == "__main__":

@@ -15,11 +15,12 @@ import sys
 import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import duckdb
 import numpy as np
-from harness import header, row
+from harness import header, publish, row
 
 import cutbound as cb
 
@@ -37,8 +38,8 @@ def generate(folder: Path, n_edges: int, k: int) -> None:
         cb.write_table(folder / f"{start:012}.parquet", {"source": sources, "target": targets})
 
 
-def run(folder: Path, limit: float | None, *words: object) -> dict:
-    """Print the time and peak memory of a command, and return its figures."""
+def run(folder: Path, limit: float | None, *words: object) -> tuple[str, dict]:
+    """A row with the time and peak memory of a command, and the figures that it printed."""
 
     def confine() -> None:
         if limit:
@@ -51,32 +52,30 @@ def run(folder: Path, limit: float | None, *words: object) -> dict:
     if status:
         sys.exit(f"{words[0]} failed.")
     seconds, peak = time.time() - began, 1024 * usage.ru_maxrss
-    print(row(f"`{words[0]}`", f"{seconds:,.1f}", f"{peak / 1e9:.2f}"), flush=True)
-    return json.loads(printed)
+    return row(f"`{words[0]}`", f"{seconds:,.1f}", f"{peak / 1e9:.2f}"), json.loads(printed)
 
 
-def on_one_machine(folder: Path, options: argparse.Namespace) -> None:
-    k, limit = options.classes, options.limit
-    print(header("Command", "Seconds", "Peak GB"), flush=True)
-    sizes = run(folder, limit, "convert", "edges", "-o", "graph.cbg", "--memory", options.memory)
+def on_one_machine(folder: Path, options: argparse.Namespace) -> str:
+    k, command = options.classes, partial(run, folder, options.limit)
+    converting, sizes = command("convert", "edges", "-o", "graph.cbg", "--memory", options.memory)
     count = min(options.labels, sizes["n_vertices"] // 10)
-    run(folder, limit, "sample", "graph.cbg", count, "--seed", 0, "-o", "blank.parquet")
+    sampling, _ = command("sample", "graph.cbg", count, "--seed", 0, "-o", "blank.parquet")
     duckdb.execute(
         f"""COPY (SELECT * REPLACE (node::BIGINT % {k} AS label) FROM '{folder}/blank.parquet')
         TO '{folder}/sheet.parquet'"""
     )
-    result = run(folder, limit, "certify", "graph.cbg", "sheet.parquet", "-o", "out.parquet")
+    certifying, result = command("certify", "graph.cbg", "sheet.parquet", "-o", "out.parquet")
     n_rows, error = duckdb.execute(
         f"""SELECT count(*), avg((label::BIGINT != node % {k})::INT) FILTER (NOT given)
         FROM '{folder}/out.parquet'"""
     ).fetchone()
     assert n_rows == sizes["n_vertices"]
     assert error <= result["bound"] < 1
-    print(
-        f"\n{sizes['n_edges']:,} edges, {n_rows:,} vertices and {count:,} labels; a file of "
+    table = "\n".join([header("Command", "Seconds", "Peak GB"), converting, sampling, certifying])
+    return (
+        f"{table}\n\nThe graph has {sizes['n_edges']:,} edges and {n_rows:,} vertices, and takes "
         f"{(folder / 'graph.cbg').stat().st_size / 1e9:.2f} GB. The error is {error:.2%}, and the "
-        f"bound {result['bound']:.2%}.\n",
-        flush=True,
+        f"bound {result['bound']:.2%}."
     )
 
 
@@ -85,7 +84,7 @@ def peak_bytes() -> int:
     return 1024 * int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0])
 
 
-def on_dask(folder: Path, n_workers: int) -> None:
+def on_dask(folder: Path, n_workers: int) -> str:
     import dask
     from distributed import Client, LocalCluster
 
@@ -106,13 +105,13 @@ def on_dask(folder: Path, n_workers: int) -> None:
     ):
         client.run(lambda: cb.predict and None)
         shared, seconds = timed(client=client)
-        peaks = ", ".join(f"{peak / 1e9:.2f}" for peak in client.run(peak_bytes).values())
+        peaks = " and ".join(f"{peak / 1e9:.2f}" for peak in client.run(peak_bytes).values())
     assert np.array_equal(local.confidence, shared.confidence)
     assert np.array_equal(local.labels, shared.labels)
     assert local.bound == shared.bound
-    print(
-        f"{n_workers} threads take {local_seconds:,.1f} s, and {n_workers} workers {seconds:,.1f} "
-        f"s: {seconds / local_seconds:.2f} times as long. The workers peak at {peaks} GB."
+    return (
+        f"`certify` takes {seconds / local_seconds:.2f} times as long on {n_workers} Dask workers "
+        f"as on {n_workers} threads. The workers peak at {peaks} GB."
     )
 
 
@@ -125,14 +124,18 @@ def main() -> None:
     parser.add_argument("--memory", type=float, default=1, metavar="GB", help="for convert")
     parser.add_argument("--workers", type=int, help="also compare threads with Dask")
     parser.add_argument("--folder", help="where to keep the files meanwhile")
+    parser.add_argument("--publish", action="store_true")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory(dir=options.folder) as name:
         # In a child, as every later child would inherit this one's peak.
         with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
             pool.submit(generate, Path(name, "edges"), int(options.edges), options.classes).result()
-        on_one_machine(Path(name), options)
+        parts = [on_one_machine(Path(name), options)]
         if options.workers:
-            on_dask(Path(name), options.workers)
+            parts.append(on_dask(Path(name), options.workers))
+    print(text := "\n".join(parts))
+    if options.publish:
+        publish("docs/benchmarks.md", "stored", text)
 
 
 if __name__ == "__main__":
