@@ -147,13 +147,14 @@ class Arm(Platform):
     def python(self, *arguments: str | Path) -> None:
         # With -0, sys.executable names this script, so that child processes are emulated too.
         script = self.prefix / "bin/emulated"
-        # On QEMU 7's default processor, which has SVE, NumPy's own matrix products are wrong.
-        emulator = "qemu-aarch64 -cpu neoverse-n1 -L /usr/aarch64-linux-gnu"
+        emulator = "qemu-aarch64 -L /usr/aarch64-linux-gnu"
         real = self.prefix / f"bin/python{PYTHON}"
         script.write_text(f'#!/bin/sh\nexec {emulator} -0 "$0" "{real}" "$@"\n')
         script.chmod(0o755)
         compiler = shlex.join(self.compiler)  # for the test of the C interface
         environment = os.environ | {"CC": compiler, "LDSHARED": f"{compiler} -shared", "CFLAGS": ""}
+        # On QEMU 7's default processor, which has SVE, NumPy's own matrix products are wrong.
+        environment["QEMU_CPU"] = "neoverse-n1"
         run(script, *arguments, cwd=self.checkout, env=environment)
 
 

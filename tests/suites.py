@@ -23,6 +23,10 @@ with_links = pytest.mark.skipif(
 )
 with_any_file_name = pytest.mark.skipif(sys.platform == "win32", reason="Windows forbids the name")
 is_sanitized = "asan" in os.environ.get("LD_PRELOAD", "")
+with_address_limits = pytest.mark.skipif(
+    sys.platform != "linux" or is_sanitized or "QEMU_CPU" in os.environ,
+    reason="needs ulimit -v, which would count what a sanitizer or an emulator reserves",
+)
 
 
 def timeless(rows):

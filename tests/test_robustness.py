@@ -16,7 +16,7 @@ import numpy as np
 import pytest
 import scipy.sparse
 from oracles import path, torus
-from suites import is_sanitized
+from suites import with_address_limits
 
 import cutbound as cb
 from cutbound import _progress, datasets
@@ -181,16 +181,14 @@ for job in jobs:
 """
 
 
-@on_linux
-@pytest.mark.skipif(is_sanitized, reason="it maps terabytes")
+@with_address_limits
 def test_a_failed_allocation_is_a_memory_error():
     child = subprocess.run([sys.executable, "-c", UNDER_A_CAP], capture_output=True, text=True)
     assert child.returncode == 0, child.stderr
     assert "refused" in child.stdout
 
 
-@on_linux
-@pytest.mark.skipif(is_sanitized, reason="it maps terabytes")
+@with_address_limits
 @pytest.mark.parametrize(("kilobytes", "status"), [(100_000, 2), (700_000, 0)])
 def test_a_tight_limit_on_address_space_gives_a_result_or_one_line(kilobytes, status):
     files = Path(__file__).parent / "data" / "files"

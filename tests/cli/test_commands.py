@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import openpyxl
 import pytest
-from suites import is_sanitized, on_linux, with_links, with_posix_shell
+from suites import with_address_limits, with_links, with_posix_shell
 
 import cutbound as cb
 from cutbound.cli import main
@@ -172,8 +172,7 @@ def test_streams_are_written_to_and_never_replaced(run):
     assert (first, header, len(drawn)) == ("before", "node,label,draw,batch,pool,draw_proof", 2)
 
 
-@pytest.mark.skipif(is_sanitized, reason="The sanitizer reserves terabytes.")
-@on_linux
+@with_address_limits
 def test_a_tight_address_space_gives_an_answer_or_one_line(run):
     run("sample e.csv 200 -o s.csv")
     review("s.csv")
