@@ -20,9 +20,9 @@ from .cuts.energies.energy import minimize_energy as minimize_energy
 from .cuts.energies.grid import grid_graph as grid_graph
 from .cuts.energies.multiway import multiway_cut as multiway_cut
 from .cuts.flow.gomory_hu import gomory_hu_tree as gomory_hu_tree
+from .cuts.flow.interface import max_flow as max_flow
+from .cuts.flow.interface import min_cut as min_cut
 from .cuts.flow.max_flow import Flow as Flow
-from .cuts.flow.max_flow import max_flow as max_flow
-from .cuts.flow.min_cut import min_cut as min_cut
 from .cuts.flow.network import Network as Network
 from .cuts.flow.network_files import read_network as read_network
 from .cuts.flow.networkx_flow import networkx_flow as networkx_flow

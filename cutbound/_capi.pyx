@@ -11,12 +11,16 @@ from libc.stdint cimport int8_t, int32_t, int64_t
 from ._core cimport largest_total, log_choose, log_labelings, log_tail
 
 from ._checks import whole_number
+from .cuts.arguments import checked_costs, within_limit
 from .cuts.energies import energy
 from .cuts.partitions import global_cut
-from .cuts.flow.arcs import least_cut
+from .cuts.flow.arcs import finite_price
+from .cuts.flow.capacities import checked_edges
 from .cuts.flow.network import Network
+from .cuts.flow.pipeline import minimum_cut
 from .errors import InputError, WrongType
 from .graph.container import Graph
+from .graph.vertices import Vertices
 
 cnp.import_array()
 
@@ -114,7 +118,10 @@ cdef solve_directed(
         back = 0 if reverse_capacities == NULL else array_at(reverse_capacities, m, dtype)
     rows = array_at(costs, 2 * whole_number("n", n, most=2**40), dtype).reshape(n, 2)
     labels = array_at(sides, n, np.int8, PyBUF_WRITE)
-    value, labels[:] = least_cut(*ends, there, back, rows)
+    edges, total = checked_edges(n, None, *ends, there, back)
+    within_limit(total + checked_costs(rows, Vertices(n, None)))
+    found = minimum_cut(edges, costs=rows)
+    value, labels[:] = finite_price(None, edges, found, rows)[0], found
     return value
 
 

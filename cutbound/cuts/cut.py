@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -82,6 +82,10 @@ class DeferredCut(Cut):
     def ids(self) -> Array:
         return np.arange(len(self.labels)) if self._ids is None else self._ids
 
+    def __reduce__(self) -> tuple[type[Cut], tuple[object, ...]]:
+        """A pickle holds the cut's own edges, and not the whole graph's."""
+        return Cut, (self.value, self.labels, self.edges, self.lower_bound, self.ids)
+
 
 def cut_size(graph: GraphLike, labels: LabelsLike) -> int | float:
     """The total weight of the edges whose ends have different labels.
@@ -123,6 +127,17 @@ def cut_of(
     """The cut between `parts`, which is optimal unless a `lower_bound` is given."""
     edges = finite_cut_edges(graph, parts)
     value = len(edges) if are_unit(graph.weights) else rounded_sum(graph.weights.take(edges))
-    ends = ends_of(graph.tails, graph.heads, edges)
-    lower_bound = value if lower_bound is None else lower_bound
-    return Cut(value, labels, graph.ids_at(ends), lower_bound, graph.ids)
+    return deferred_cut(graph, value, labels, edges, value if lower_bound is None else lower_bound)
+
+
+def deferred_cut(
+    graph: Graph, value: int | float, labels: Array, edges: Array, lower_bound: int | float
+) -> Cut:
+    """The result for a cut of the edges with these numbers."""
+    listing = partial(_ids_at_ends, graph._ids, graph.tails, graph.heads, edges)
+    return DeferredCut(value, labels, listing, lower_bound, graph._ids)
+
+
+def _ids_at_ends(ids: Array | None, tails: Array, heads: Array, edges: Array) -> Array:
+    ends = ends_of(tails, heads, edges)
+    return ends if ids is None else ids[ends]

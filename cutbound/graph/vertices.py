@@ -18,6 +18,9 @@ class Vertices:
     n: int
     _ids: Array | None  # None while the ids are the positions
 
+    def __init__(self, n: int, ids: Array | None) -> None:
+        self.n, self._ids = n, None if ids is None else unless_positions(frozen(ids))
+
     @cached_property
     def ids(self) -> Array:
         """The vertices, in the order that every per-vertex array follows."""

@@ -9,6 +9,7 @@ from .._typing import Array
 from ..cuts.flow.pipeline import minimum_cut
 from ..cuts.flow.solver import FREE, SINK, SOURCE
 from ..graph.container import Graph
+from ..graph.edges import Pairs
 from ..labels.labels import Labels
 from .prediction import nearest_label
 
@@ -27,7 +28,7 @@ def randomized_mincut_scores(
         terminals = np.full(graph.n, FREE, np.int8)
         terminals[training.vertices] = np.where(training.codes == code, SOURCE, SINK)
         weights = graph.weights * streams.of("noise", run).uniform(0.25, 1, graph.n_edges)
-        edges = graph.tails, graph.heads, weights, weights
+        edges = Pairs(graph.tails, graph.heads, weights, weights)
         return minimum_cut(edges, terminals=terminals) == SOURCE
 
     scores = np.zeros((graph.n, k), np.float32)

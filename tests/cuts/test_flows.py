@@ -20,7 +20,7 @@ from scipy.sparse.csgraph import breadth_first_order, maximum_flow
 
 import cutbound as cb
 from cutbound.cuts.flow import solver
-from cutbound.cuts.flow.arcs import needs_no_sorting
+from cutbound.cuts.flow.interface import needs_no_sorting
 from cutbound.graph.foreign import edge_list
 
 PLANS = {

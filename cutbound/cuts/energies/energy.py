@@ -2,18 +2,17 @@
 
 import math
 from fractions import Fraction
-from functools import partial
 from typing import Any, TypeGuard
 
 import numpy as np
 
 from ..._kernels.cuts.label_costs import chosen_costs, least_costs
-from ..._kernels.graph.edges import ends_of
 from ..._progress import reporting
 from ..._threads import thread_count
 from ..._typing import Array, GraphLike
 from ...errors import InputError
 from ...graph.container import Graph
+from ...graph.edges import Pairs
 from ...graph.values import shown
 from ...graph.weights import Exact, exact
 from ..arguments import (
@@ -24,8 +23,9 @@ from ..arguments import (
     undirected_graph,
     within_limit,
 )
-from ..cut import Cut, DeferredCut, finite_cut_edges
-from ..flow.pipeline import minimum_cut, priced
+from ..cut import Cut, deferred_cut, finite_cut_edges
+from ..flow.arcs import priced
+from ..flow.pipeline import minimum_cut
 from ..minor import Minor
 from .checks import cost_rows, initial_labels, pair_table
 from .expansion import expand, guaranteed_floor
@@ -159,13 +159,13 @@ def _scaled(weights: Array, factor: float) -> Array:
 
 def _two_labels(graph: Graph, costs: Array, weights: Array, n_threads: int) -> Cut:
     weights = as_type(weights, costs.dtype)
-    edges = graph.tails, graph.heads, weights, weights
+    edges = Pairs(graph.tails, graph.heads, weights, weights)
     sides = minimum_cut(edges, costs=costs, n_threads=n_threads)
     value, _, cut_edges = priced(edges, sides, costs)
     labels = sides.astype(np.int32)
     if value == math.inf:
         return _priced_cut(graph, costs, None, labels)  # which says why there is none
-    return DeferredCut(value, labels, _listing(graph, cut_edges), value, graph.ids)
+    return deferred_cut(graph, value, labels, cut_edges, value)
 
 
 def _many_labels(
@@ -233,16 +233,7 @@ def _priced_cut(
     value = lower_bound = float(energy) if is_float else int(energy)
     if floor is not None:
         lower_bound = min(value, float(floor) if is_float else math.ceil(floor))
-    return DeferredCut(value, labels, _listing(graph, cut_edges), lower_bound, graph.ids)
-
-
-def _listing(graph: Graph, edges: Array) -> Any:
-    """A function for the ids at the ends of some edges, which few callers read."""
-    return partial(_ids_at_ends, graph, edges)
-
-
-def _ids_at_ends(graph: Graph, edges: Array) -> Array:
-    return graph.ids_at(ends_of(graph.tails, graph.heads, edges))
+    return deferred_cut(graph, value, labels, cut_edges, lower_bound)
 
 
 def _energy_of(graph: Graph, costs: Array, table: Array | None, labels: Array, cut: Array) -> Exact:

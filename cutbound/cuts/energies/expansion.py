@@ -12,6 +12,7 @@ from ..._kernels.cuts.units import Units
 from ..._kernels.graph.edges import crossing
 from ..._progress import advance
 from ..._typing import Array
+from ...graph.edges import Pairs
 from ...graph.weights import MAX_FLOAT_TOTAL
 from ..flow.pipeline import solved
 from .problem import MOST_BYTES, Energy
@@ -142,7 +143,7 @@ class _Moves:
             self.move.widen(factor)
             excess, edges = self.move.region_problem()
             # The short paths, at which search trees excel, are full already.
-            network = solved(edges, costs=excess, tree_budget=0)
+            network = solved(Pairs(*edges), costs=excess, tree_budget=0)
             leaks = self.move.take_flow(network.sides, network.excess, network.flows())
             factor *= _GROWTH
         advance()

@@ -12,14 +12,14 @@ from ..._kernels.cuts.network import ResidualNetwork, Start
 from ..._kernels.cuts.reduction import fold_terminals
 from ..._kernels.cuts.rounding import suitable_units
 from ..._kernels.cuts.units import Units
-from ..._typing import Array, GraphLike
+from ..._typing import Array
 from ...errors import InputError
-from ...graph.attributes import Weight
 from ...graph.edges import Pairs, directed
 from ...graph.values import shown
+from ...graph.vertices import Vertices
 from ..arguments import as_type
-from .arcs import as_arcs
-from .pipeline import minimum_cut, priced
+from .arcs import priced
+from .pipeline import minimum_cut
 from .reduction import reduced
 from .solver import FREE, SINK, SOURCE, load, solve
 
@@ -45,6 +45,7 @@ class Flow:
 
     Examples
     --------
+    >>> from cutbound import max_flow
     >>> max_flow([[0, 3], [0, 0]], 0, 1)
     Flow(value 3 on 2 vertices)
     """
@@ -58,44 +59,10 @@ class Flow:
         return f"Flow(value {self.value:,} on {len(self.labels):,} vertices)"
 
 
-def max_flow(
-    capacities: GraphLike,
-    source: Any,
-    sink: Any,
-    *,
-    cutoff: float | None = None,
-    weight: Weight = None,
+def flow_between(
+    vertices: Vertices, edges: Pairs, source: Any, sink: Any, cutoff: float | None
 ) -> Flow:
-    """A maximum flow from one vertex to another.
-
-    Integer flows are exact. With floats the value and the cut are exact, no arc exceeds its
-    capacity, and each vertex balances up to rounding.
-
-    Parameters
-    ----------
-    capacities
-        A matrix whose entry ``[u, v]`` is the capacity of the arc from u to v; a `Network`; or
-        any graph object. An undirected edge carries its weight either way.
-    source, sink
-        Vertex ids.
-    cutoff
-        Send no more than this. To ask whether some amount gets through is often much quicker
-        than to find the most that does.
-    weight
-        The edge attribute that holds the capacities, as for `Graph`.
-
-    Returns
-    -------
-    Flow
-
-    Examples
-    --------
-    >>> result = max_flow([[0, 3, 0], [0, 0, 2], [0, 0, 0]], 0, 2)
-    >>> result.value, result.flow.toarray().tolist()
-    (2, [[0, 2, 0], [-2, 0, 2], [0, -2, 0]])
-    """
-    vertices = as_arcs(capacities, weight)
-    edges = _merged(vertices.n, vertices._edges) if vertices is capacities else vertices._edges
+    """For edges that are sorted and hold each pair of vertices once."""
     n, source, sink = vertices.n, vertices.position(source), vertices.position(sink)
     if source == sink:
         raise InputError(f"Vertex {shown(vertices.ids, source)} is both the source and the sink.")
@@ -105,7 +72,7 @@ def max_flow(
     return Flow(value, flow[:n, :n], sides[:n], vertices.ids)
 
 
-def _merged(n: int, edges: Pairs) -> Pairs:
+def merged(n: int, edges: Pairs) -> Pairs:
     """Each pair of vertices once."""
     tails, heads, forward, backward = edges
     back = np.flatnonzero(backward)

@@ -17,18 +17,23 @@ from ...graph.edges import Pairs
 from ...graph.foreign import edge_list
 from ...graph.ids import as_positions
 from ...graph.values import as_column, shown
+from ...graph.vertices import Vertices
 from ..arguments import as_numbers, as_type, checked_costs, is_within_limit, magnitude, within_limit
 from ..cut import Cut
-from .arcs import LOST_DIRECTION, Arcs, arcs_cut, directed_cut, finite_price
+from .arcs import arcs_cut, directed_cut, finite_price
 from .capacities import checked_capacities, checked_edges
-from .max_flow import Flow, max_flow
+from .max_flow import Flow, flow_between, merged
 from .pipeline import minimum_cut, refined, solved
 from .warm import WarmSolver
 
+LOST_DIRECTION = (
+    "This graph was made from arcs, and has lost their direction. For a directed answer, use the "
+    "arcs themselves, as read_network does."
+)
 _NOTHING = np.zeros(0, np.int32)
 
 
-class Network(Arcs):
+class Network(Vertices):
     """A directed graph whose capacities and costs can change, and that keeps its flow.
 
     Each edge has a capacity from its tail to its head and another back. Each vertex has a cost on
@@ -117,7 +122,7 @@ class Network(Arcs):
     def _build(
         self, n: int, ids: Array | None, tails: Array, heads: Array, forward: Any, backward: Any
     ) -> None:
-        self._name_vertices(n, ids)
+        Vertices.__init__(self, n, ids)
         # `_total` is at least the sum of all numbers that the flow has met, without their signs.
         self._edges, self._total = checked_edges(n, ids, tails, heads, forward, backward)
         self.tails, self.heads, capacities, _ = self._edges
@@ -304,18 +309,18 @@ class Network(Arcs):
             network = solved(edges, costs=costs, flows=flows)
             sides = refined(network)
         self._is_solved = True
-        value, total, across = finite_price(self, sides, costs)
+        value, total, across = finite_price(self._ids, edges, sides, costs)
         if network is not None:
             self._solver = WarmSolver(network, sides, total, across)
-        return arcs_cut(self, sides, value, across)
+        return arcs_cut(self._ids, edges, sides, value, across)
 
     def min_cut(self, sources: Any, sinks: Any, *, n_jobs: int | None = None) -> Cut:
         """The least capacity from all `sources` to all `sinks`. Vertices' costs play no part."""
-        return directed_cut(self, sources, sinks, thread_count(n_jobs))
+        return directed_cut(self, self._edges, sources, sinks, thread_count(n_jobs))
 
     def max_flow(self, source: Any, sink: Any, *, cutoff: float | None = None) -> Flow:
         """As `cutbound.max_flow`. Vertices' costs play no part."""
-        return max_flow(self, source, sink, cutoff=cutoff)
+        return flow_between(self, merged(self.n, self._edges), source, sink, cutoff)
 
     def __repr__(self) -> str:
         return f"Network({self.n:,} vertices, {self.n_edges:,} edges)"

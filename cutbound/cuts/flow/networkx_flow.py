@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from ..arguments import as_numbers
-from .max_flow import max_flow
 from .network import Network
 
 
@@ -79,7 +78,7 @@ def networkx_flow(
 
     # NetworkX reads off the cut with the smallest sink side, which is the reverse network's own.
     reverse = Network.from_edges(heads, tails, capacities, n=len(rows))
-    result = max_flow(reverse, places[t], places[s], cutoff=cutoff)
+    result = reverse.max_flow(places[t], places[s], cutoff=cutoff)
     for arc in arcs:
         arc["flow"] = 0
     nodes, flows = list(places), result.flow.tocoo()

@@ -15,12 +15,10 @@ import numpy as np
 from ..._kernels.cuts.network import ResidualNetwork, Start
 from ..._kernels.cuts.push_relabel import settled_sides
 from ..._kernels.cuts.rounding import loses_nothing, most_error
-from ..._kernels.cuts.terms import cut_terms
 from ..._kernels.graph.edges import touching
 from ..._typing import Array
-from ...graph.weights import Exact
-from ..arguments import signed_total
-from .reduction import EdgeArrays, reduced
+from ...graph.edges import Pairs
+from .reduction import reduced
 from .refinement import finer_edges
 from .solver import FREE, SINK, SOURCE, Plan, load, solve
 from .strips import settled_in_strips
@@ -29,7 +27,7 @@ _BOTH_TERMINALS = np.array([SOURCE, SINK], np.int8)
 
 
 def minimum_cut(
-    edges: EdgeArrays,
+    edges: Pairs,
     *,
     costs: Array | None = None,
     terminals: Array | None = None,
@@ -45,7 +43,7 @@ def minimum_cut(
 
 
 def solved(
-    edges: EdgeArrays,
+    edges: Pairs,
     *,
     costs: Array | None = None,
     terminals: Array | None = None,
@@ -90,7 +88,7 @@ def refined(network: ResidualNetwork) -> Array:
 
 
 def decide_open(
-    sides: Array, edges: EdgeArrays, chosen: Array, costs: Array | None, ceiling: float = math.inf
+    sides: Array, edges: Pairs, chosen: Array, costs: Array | None, ceiling: float = math.inf
 ) -> None:
     """Give the few FREE vertices their sides, from their `chosen` edges alone.
 
@@ -111,19 +109,5 @@ def decide_open(
     if costs is not None:
         costs = np.concatenate([costs[vertices], np.zeros((2, 2), costs.dtype)])
     terminals = np.append(sides[vertices], _BOTH_TERMINALS)
-    small = renumbered(tails), renumbered(heads), forward, backward
+    small = Pairs(renumbered(tails), renumbered(heads), forward, backward)
     sides[vertices] = minimum_cut(small, costs=costs, terminals=terminals)[:-2]
-
-
-def priced(
-    edges: EdgeArrays, sides: Array, costs: Array | None = None
-) -> tuple[int | float, Exact, Array]:
-    """What a cut pays, in the type of its numbers and exactly; and the edges that it pays for."""
-    across, paid = cut_terms(edges, sides, costs)
-    if isinstance(paid, int):
-        return paid, paid, across
-    try:
-        total = signed_total(paid)
-    except OverflowError:
-        return math.inf, 0, across
-    return float(total), total, across

@@ -6,13 +6,11 @@ from ..._kernels.cuts.network import ResidualNetwork
 from ..._kernels.cuts.reduction import fix_dominated, fold_terminals
 from ..._kernels.cuts.rounding import most_error, suitable_units
 from ..._typing import Array
-
-# Tails, heads, and the capacities forward and backward, as in `Pairs`.
-EdgeArrays = tuple[Array, Array, Array, Array]
+from ...graph.edges import Pairs
 
 
 def reduced(
-    edges: EdgeArrays, costs: Array | None, terminals: Array | None, spared: Array | None = None
+    edges: Pairs, costs: Array | None, terminals: Array | None, spared: Array | None = None
 ) -> ResidualNetwork:
     """A network that is ready to load. No vertex of `spared` is fixed, unless it is a terminal."""
     n, units, ceiling, margin, strengths = n_vertices(costs, terminals), None, math.inf, 0, None

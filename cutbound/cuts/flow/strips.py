@@ -15,7 +15,8 @@ from ..._kernels.cuts.push_relabel import settled_sides
 from ..._kernels.cuts.terms import longest_span
 from ..._threads import Team
 from ..._typing import Array
-from .reduction import EdgeArrays, n_vertices, reduced
+from ...graph.edges import Pairs
+from .reduction import n_vertices, reduced
 from .refinement import slack_of
 from .solver import FREE, SINK, SOURCE, Plan, load, solve
 
@@ -30,7 +31,7 @@ _STRONGEST_PULL = 2**61
 
 
 def settled_in_strips(
-    edges: EdgeArrays, costs: Array | None, terminals: Array | None, n_threads: int
+    edges: Pairs, costs: Array | None, terminals: Array | None, n_threads: int
 ) -> Array | None:
     """Sides, with FREE for a few; or None if strips would not pay, or the tails are not sorted."""
     n, (tails, heads, forward, backward) = n_vertices(costs, terminals), edges
@@ -50,7 +51,7 @@ def settled_in_strips(
         there = forward[chosen]
         back = there if backward is forward else backward[chosen]
         first, last = max(low - 2 * span, 0), min(high + 2 * span, n)
-        strip = tails[chosen] - np.int32(first), heads[chosen] - np.int32(first), there, back
+        strip = Pairs(tails[chosen] - np.int32(first), heads[chosen] - np.int32(first), there, back)
         own_costs = None if costs is None else costs[first:last]
         own_terminals = None if terminals is None else terminals[first:last]
         border = np.r_[first:low, high:last] - first
