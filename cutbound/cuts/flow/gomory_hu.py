@@ -19,6 +19,7 @@ from ..._progress import advance, reporting, stage
 from ..._threads import Team, thread_count
 from ..._typing import Array, GraphLike
 from ...graph.container import Graph
+from ...graph.edges import Pairs
 from ...graph.structure import adjacency_of
 from ...graph.weights import exact
 from ..arguments import undirected_graph
@@ -77,7 +78,7 @@ class _Gusfield:
     def __init__(self, graph: Minor, team: Team) -> None:
         n, tails, heads, weights = self.graph = graph
         self.team, self.adjacency = team, adjacency_of(*graph)
-        self.edges, units = (tails, heads, weights, weights), None
+        self.edges, units = Pairs(tails, heads, weights, weights), None
         if weights.dtype.kind == "f":
             units, _, _ = suitable_units(n, self.edges, None, None)
         network = ResidualNetwork(n, self.edges, None, units)

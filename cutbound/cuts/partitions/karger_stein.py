@@ -151,7 +151,8 @@ def karger_stein(
                 miss = math.exp(plan.log_miss)
         else:
             split = split._replace(floor=split.value)
-    return SampledCut(**vars(split_as_cut(graph, split, images)), miss_probability=miss)
+    cut = split_as_cut(graph, split, images)
+    return SampledCut(cut.value, cut.labels, cut.edges, cut.lower_bound, cut.ids, miss)
 
 
 def near_min_cuts(
