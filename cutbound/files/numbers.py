@@ -9,7 +9,7 @@ import re
 from functools import cache
 
 # For each decimal mark, the marks that may then group the digits.
-_GROUPING = {".": ", '\u2019", ",": ". '\u2019"}
+_GROUPING = {".": ",'\u2019 \u00a0\u202f", ",": ".'\u2019 \u00a0\u202f"}
 # Such as 1,250,000, or 12,50,000 as in India.
 _GROUPS = {
     decimal: rf"[1-9]\d?\d?(?:[{marks}]\d\d)*(?:[{marks}]\d\d\d)+"

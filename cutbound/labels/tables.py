@@ -21,7 +21,12 @@ LABEL = Role(
     "label labels class category prediction",
     "predicted pred guess truth true gold actual reviewed corrected annotation",
 )
-LABELS = Schema("a label", {"node": NODE, "label": LABEL}, own_headers=(("node", "label", "draw"),))
+LABELS = Schema(
+    "a label",
+    {"node": NODE, "label": LABEL},
+    may_be_list=True,
+    own_headers=(("node", "label", "draw"),),
+)
 
 
 def matched_columns(

@@ -209,7 +209,7 @@ def test_grouped_weights(read, saved, sep, cells):
 
 
 def test_weights_and_features_read_numbers_alike(saved):
-    cells = ["1'250.5", "1 250.5", "12,50,000.25", "1\u2019000.5", "2e3", ".5"]
+    cells = ["1'250.5", "1\u202f250.5", "12,50,000.25", "1\u2019000.5", "2e3", ".5"]
     file = saved("".join(f"0\t{row}\t{cell}\n" for row, cell in enumerate(cells, 2)))
     expected = [1250.5, 1250.5, 1250000.25, 1000.5, 2000, 0.5]
     assert cb.read_graph(file).weights.tolist() == expected

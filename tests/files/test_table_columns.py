@@ -345,6 +345,12 @@ def test_a_node_table_in_another_unicode_coding(saved):
     assert graph.columns["age"].tolist() == [3, 2, 1]
 
 
+@pytest.mark.parametrize("text", ["node,confidence\na,0.5\n", "node\na\n", "label\na\nb\n"])
+def test_predictions_need_nodes_and_labels(saved, text):
+    with pytest.raises(cb.InputError, match=r"Expected .*node and label"):
+        cb.read_predictions(saved(text))
+
+
 def test_one_missing_confidence_does_not_lose_the_others(saved):
     file = saved("node,label,confidence\n1,a,0.5\n2,a,NA\n3,b,#DIV/0!\n")
     assert cb.read_predictions(file)["confidence"].tolist() == [0.5, 0, 0]

@@ -203,8 +203,8 @@ def _in_order(table: Table, schema: Schema, roles: dict[str, int]) -> dict[str, 
     if is_fit and roles.keys() & leading <= set(leading[:n_columns]):
         missing = (role for role in leading if role not in roles)
         return roles | dict(zip(missing, free, strict=False))
-    if n_columns == 1 and "label" in schema.roles:
-        return roles or {"label": free[0]}  # a list of nodes, or one label on each line
+    if n_columns == 1 and schema.may_be_list:
+        return roles or {"label": free[0]}
     required = " and ".join(schema.required)
     if len(names) == 1:
         raise InputError(f"Expected {required}, but found one column.", option="sep")

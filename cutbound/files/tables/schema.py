@@ -89,6 +89,7 @@ class Schema(NamedTuple):
     roles: dict[str, Role]
     n_required: int = 2  # of the first roles
     n_unnamed: int = 2  # the most columns that take their roles in order
+    may_be_list: bool = False  # whether one column will do: of nodes, or with a label on each line
     # A table with all the names of one of these is one that cutbound wrote.
     own_headers: tuple[tuple[str, ...], ...] = ()
     check: Callable[[Any, Any], None] | None = None  # of a `Table`, before its roles are found
