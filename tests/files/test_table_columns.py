@@ -345,7 +345,7 @@ def test_a_node_table_in_another_unicode_coding(saved):
     assert graph.columns["age"].tolist() == [3, 2, 1]
 
 
-@pytest.mark.parametrize("text", ["node,confidence\na,0.5\n", "node\na\n", "label\na\nb\n"])
+@pytest.mark.parametrize("text", ["node,confidence\na,0.5\nb,1\n", "node\na\n", "label\na\nb\n"])
 def test_predictions_need_nodes_and_labels(saved, text):
     with pytest.raises(cb.InputError, match=r"Expected .*node and label"):
         cb.read_predictions(saved(text))
