@@ -98,18 +98,18 @@ class Learning:
             size = max(pacing.opening_size(count(ledger.is_open)), ledger.n_spent)
             return self._with_random(size if size <= room / 3 else math.ceil(room / 3), None)
         self._warn_of_skips(target)
-        forecast = self._cheapest_proof(target, self._risks[self._order], self.ledger.n_found)
-        n_to_come = forecast.n_labels
-        if forecast.n_labels > room:
-            self._warn_of_budget(ledger.n_spent + forecast.n_labels)
-            forecast = pacing.best_within(room, self._risks[self._order], target.delta)
-        batches_left = plan.batches - len(ledger.record.batches) - 1 - pacing.MOST_REVIEWS
-        size = pacing.guided_size(forecast, ledger.n_spent, batches_left)
-        # No learner can help if even a flawless one would leave every row to review.
-        flawless = self._cheapest_proof(target, np.zeros(len(self._order)), ledger.graph.n)
-        if size and target.is_recall:
-            size = min(size, self._n_paying(target, forecast))
-        if size < pacing.LEAST_BATCH or not can_learn or not flawless.n_checked:
+        proof = forecast = self._cheapest_proof(target, self._risks[self._order], ledger.n_found)
+        n_to_come = pacing.labels_to_come(target, proof)
+        if plan.budget is not None and proof.n_labels > room:
+            # The check may take half, or a weak first fit would hand it all that could teach.
+            risks = self._risks[self._order]
+            forecast = pacing.best_within(room, plan.budget // 2, risks, target.delta)
+        size = self._learning_size(target, forecast) if can_learn else 0
+        if size < pacing.LEAST_BATCH:
+            n_to_come = proof.n_labels
+        if n_to_come > room:
+            self._warn_of_budget(ledger.n_spent + n_to_come)
+        if size < pacing.LEAST_BATCH:
             reserve = self._reserve(target, forecast.n_labels)
             return self._frozen(forecast.n_checked, n_to_come, reserve=reserve)
         if target.is_recall and ledger.focus_code(self.final) is None:
@@ -120,6 +120,23 @@ class Learning:
         due = self._order[: max(forecast.n_reviewed, size)]
         picks = best_apart(ledger.graph, due, closeness(self.final, due), size)
         return self._with(GUIDED, picks, n_to_come)
+
+    def _learning_size(self, target: Target, forecast: pacing.Forecast) -> int:
+        """The rows of the next batch to learn from, or too few for one if it is time to freeze."""
+        ledger, batches = self.ledger, self.ledger.record.batches
+        batches_left = ledger.record.plan.batches - len(batches) - 1 - pacing.MOST_REVIEWS
+        size = pacing.guided_size(forecast, ledger.n_spent, batches_left)
+        # No learner can help if even a flawless one would leave every row to review.
+        flawless = self._cheapest_proof(target, np.zeros(len(self._order)), ledger.graph.n)
+        if not size or not flawless.n_checked:
+            return 0
+        if not target.is_recall:
+            return size
+        # A search takes only rows that are likely enough members, and ends once it runs dry.
+        least = pacing.least_hit_rate(forecast, target.allowed(ledger.graph.n, ledger.n_found))
+        if batches[-1].kind == GUIDED and self._n_latest_faults < least * len(batches[-1].nodes):
+            return 0
+        return min(size, count(self._risks[self._order] >= least))
 
     @property
     def _has_only_a_ranking(self) -> bool:
@@ -233,16 +250,6 @@ class Learning:
             return ledger.n_corrected(latest)
         return ledger.n_members(latest)
 
-    def _n_paying(self, target: Target, forecast: pacing.Forecast) -> int:
-        """The rows that are likely enough members to be worth a batch; 0 once the search is dry."""
-        latest = self.ledger.record.batches[-1]
-        least = pacing.least_hit_rate(
-            forecast, target.allowed(self.ledger.graph.n, self.ledger.n_found)
-        )
-        if latest.kind == GUIDED and self._n_latest_faults < least * len(latest.nodes):
-            return 0
-        return count(self._risks[self._order] >= least)
-
     @cached_property
     def _claimed_risks(self) -> Array:
         """The learner's chance that each vertex is wrong or, for a recall, that it is a member."""
@@ -270,7 +277,11 @@ def review_batch(outcome: Outcome) -> Batch | None:
     n_earlier = sum(batch.kind == REVIEW for batch in record.batches)
     # With few batches left, the review starts as if the missing ones had fallen short.
     n_earlier = max(n_earlier, pacing.MOST_REVIEWS - (record.plan.batches - len(record.batches)))
-    size = pacing.review_size(outcome.review, outcome.freeze.risks, outcome.n_excess, n_earlier)
+    # If the check points to more faults than the learner did, the review can count on more finds.
+    risks = outcome.freeze.risks
+    surplus = (outcome.n_left or 0) / max(risks[~outcome.review.is_seen].sum(), 1)
+    risks = np.minimum(risks * max(surplus, 1), 1)
+    size = pacing.review_size(outcome.review, risks, outcome.n_excess, n_earlier)
     if record.plan.budget is not None:
         size = min(size, record.plan.budget - ledger.n_spent)
     if size <= 0:

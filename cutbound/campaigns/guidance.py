@@ -39,7 +39,7 @@ def guided_picks(
     strengths = graph.strengths / (graph.strengths.max() or 1)
     strengths = np.maximum(strengths, _LEAST_STRENGTH).astype(np.float32)
     with Team(n_threads, graph.n_edges + graph.n) as team:
-        walk = Walk.of_means(LocalSteps(graph, team), graph.n, team)
+        walk = Walk(LocalSteps(graph, team), team)
         stage("Choosing a batch", _STEPS * _DRAIN_STEPS + (_STEPS - 1) * _REACH_STEPS)
         for step in range(1, _STEPS + 1):
             candidates = np.flatnonzero(is_open)

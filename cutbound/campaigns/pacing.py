@@ -20,6 +20,8 @@ MOST_REVIEWS = 3  # batches after the check, of which the last counts on no furt
 _WORTH_LEARNING = 0.05
 # The faults among the confident rows may be more or fewer than the learner says, by this factor.
 _DOUBT_OF_RISKS, _DOUBT_OF_UNTESTED_RISKS = 1.5, 4
+# A search improves its ranking with every find, so it ends after this share of its forecast.
+_LEFT_OF_A_SEARCH = 0.75
 _PRIOR_FAULTS = 3  # so that a batch with few faults corrects the learner little
 _NORMAL_QUANTILES = np.array([NormalDist().inv_cdf((step + 0.5) / 7) for step in range(7)])
 
@@ -101,10 +103,10 @@ def _least_checks(misses: Array, n_open: int, allowance: int, delta: float) -> A
     return high
 
 
-def best_within(n_labels: int, risks: Array, delta: float) -> Forecast:
+def best_within(n_labels: int, most_checked: int, risks: Array, delta: float) -> Forecast:
     """The split of too few labels between check and review that promises the least bound."""
     n_open, ahead = len(risks), np.cumsum(risks[::-1], dtype=float)[::-1]
-    sizes = np.unique(np.ceil(np.linspace(0.1, 1, 19) * n_labels).astype(int))
+    sizes = np.unique(np.ceil(np.linspace(0.1, 1, 19) * min(n_labels, most_checked)).astype(int))
     misses = np.minimum(ahead[n_labels - sizes] / n_open, 1) * sizes
     bounds = expected_hidden_errors(misses, sizes, n_open - sizes, log_risk(delta))
     size = int(sizes[bounds.argmin()])
@@ -123,6 +125,11 @@ def guided_size(forecast: Forecast, n_spent: int, batches_left: int) -> int:
     # With few batches left, they must grow faster to reach the end of the review.
     growth = max(2, (1 + forecast.n_likely / max(n_spent, 1)) ** (1 / batches_left))
     return max(min(forecast.n_likely // 3, round((growth - 1) * n_spent)), LEAST_BATCH)
+
+
+def labels_to_come(target: Target, forecast: Forecast) -> int:
+    """The labels that the goal will still take, if the learner goes on learning first."""
+    return round(forecast.n_labels * (_LEFT_OF_A_SEARCH if target.is_recall else 1))
 
 
 def least_hit_rate(forecast: Forecast, n_allowed: int) -> float:

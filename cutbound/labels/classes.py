@@ -1,6 +1,5 @@
 """What a reviewer's answer means: a class however it is spelt, a skip, or nothing."""
 
-import difflib
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
@@ -103,6 +102,8 @@ def class_finder(classes: Iterable[Any]) -> Callable[[Any], Any]:
 
 
 def nearest_class(answer: Any, classes: Sequence[Any]) -> Any:
+    import difflib
+
     form = loose_form(answer)[:100]
     return max(classes, key=lambda c: difflib.SequenceMatcher(None, form, loose_form(c)).ratio())
 

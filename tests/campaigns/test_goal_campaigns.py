@@ -112,6 +112,16 @@ def test_a_budget_that_is_too_small_buys_a_weaker_statement_and_can_be_raised(go
     assert finish(cb.Campaign.load(TABLE, tmp_path, budget=N), truth).goal.met
 
 
+@pytest.mark.filterwarnings("ignore:budget may be too small")
+def test_a_budget_that_is_too_small_still_goes_to_a_search_before_the_check():
+    graph, truth = cb.datasets.power_law(3000, 10, mixing=0.15, rng=0)
+    goal = finish(cb.Campaign(graph, 300, focus=1, min_recall=0.8, rng=0), truth).goal
+    kinds, spent = zip(*((step.kind, step.n_labels) for step in goal.history), strict=True)
+    check = kinds.index("check")
+    assert "guided" in kinds
+    assert spent[check] - spent[check - 1] <= 150
+
+
 @GOALS
 def test_skips_that_break_the_goal_are_listed_for_another_answer(goal):
     learner, truth = model_and_truth("honest")

@@ -187,7 +187,7 @@ def test_the_choices_are_the_librarys():
     [
         (["--help"], {"numpy", "scipy"}),
         (["bound", "--n=9", "--n-labeled=3"], {"cutbound.graph", "cutbound.files", "scipy"}),
-        (["demo", "--vertices=500", "--method=tree"], {"cutbound.files.tables", "filelock"}),
+        (["demo", "--vertices=500", "--method=tree"], {"cutbound.files.tables", "scipy"}),
         (["cut", EDGES], {"cutbound.learners", "scipy"}),
     ],
 )

@@ -55,7 +55,8 @@ def run(options: Namespace) -> None:
     earlier, excluded = (sheet_of(options, name, graph) for name in ("labels", "exclude"))
     if earlier is not None and (any(earlier.campaign.tolist()) or (earlier.draws < 0).any()):
         raise cb.InputError(f"{options.labels} belongs to a campaign. Go on with cutbound next.")
-    exclude = cb.Sheet.joined(each for each in (earlier, excluded) if each is not None)
+    sheets = [each for each in (earlier, excluded) if each is not None]
+    exclude = cb.Sheet.joined(sheets) if sheets else None
     seed = recordable_seed(options.seed)
     sheet = cb.draw_sheet(graph, options.count, exclude=exclude, rng=seed)
     keywords = {"classes": options.classes, "machine_labels": machine_labels_of(options, graph)}
