@@ -91,7 +91,7 @@ def summary(lines: list[dict]) -> tuple[str, str]:
         "An error rate from machine labels, beside PAC labels": ("PAC labels", "max_error"),
     }
     names = "Goal and rival", "Data sets", "Rows labelled", "Our labels / the rival's", "At worst"
-    table, shares, savings = [header(*names)], [], []
+    table, savings = [header(*names)], []
     for name, (rival, kind) in groups.items():
         own = [line for line in lines if line["rival"] == rival and kind in line["goal"]]
         if own:
@@ -100,8 +100,9 @@ def summary(lines: list[dict]) -> tuple[str, str]:
             )
             worst = max(own, key=lambda line: line["ratio"])
             at_worst = f"{worst['ratio']:.2f} ({worst['data']})"
-            table.append(row(name, len(own), f"{ours:.0%}", f"{ratio:.2f}", at_worst))
-            shares.append(f"{ours:.0%}")
+            shares = [line["ours"] for line in own]
+            labelled = f"{ours:.0%} ({min(shares):.0%} to {max(shares):.0%})"
+            table.append(row(name, len(own), labelled, f"{ratio:.2f}", at_worst))
             savings.append(f"{1 - ratio:.0%}")
     failures = [is_missed for line in lines for is_missed in line["failures"]]
     figures = (
@@ -109,9 +110,8 @@ def summary(lines: list[dict]) -> tuple[str, str]:
         f"batches. The proved goal was false in {sum(failures)} of the {len(failures)} runs."
     )
     headline = (
-        f"On public data, reviewers labelled {' and '.join(shares[:2])} of the rows on average to "
-        "prove these two kinds of goal. That is\n"
-        f"[{' and '.join(savings[:2])} fewer labels](docs/campaigns.md#what-a-goal-costs) than "
+        f"On public data, these two kinds of goal take [{' and '.join(savings[:2])} fewer labels]"
+        "(docs/campaigns.md#what-a-goal-costs) than\n"
         "ordinary active learning needs, even if it stops at the best moment."
     )
     return figures, headline

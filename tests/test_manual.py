@@ -45,7 +45,7 @@ def test_commands(page, tmp_path, monkeypatch):
     write_table("edges.csv", {"source": graph.tails, "target": graph.heads})
     posts = np.random.default_rng(0).normal(3 * truth)
     write_table("nodes.csv", {"node": graph.ids, "posts": posts, "city": ["Oslo", "Lima"] * 500})
-    guesses = {"label": truth ^ (graph.ids % 10 == 0), "confidence": np.linspace(0.5, 1, 1000)}
+    guesses = {"guess": truth ^ (graph.ids % 10 == 0), "sureness": np.linspace(0.5, 1, 1000)}
     write_table("model.csv", {"id": graph.ids, **guesses})
     np.save("vectors.npy", posts[:, None])
     if page.name == "features.md":  # it starts from labels at hand
