@@ -32,8 +32,6 @@ cdef enum:
     BARRED = 1 << 14
     # Up to here, scanning all of an orphan's arcs without a branch beats stopping early.
     FEW_ARCS = 16
-    # The SINK forest waits while its top level is this many times the other's.
-    LOPSIDED = 8
 
 
 @cython.final
@@ -330,12 +328,18 @@ def solve(ResidualNetwork network, int64_t budget):
     cdef int8_t* side = network.start_sides()
     cdef const int16_t* level = forests.level
     cdef Py_ssize_t v, n = network.layout.n
+    cdef int64_t before, lead = 0  # the work of the SOURCE forest, less that of the other
     with nogil:
         forests.plant(network)
         while forests.n_frontier[SOURCE] and forests.budget >= 0:
-            forests.grow(SOURCE)
-            if LOPSIDED * forests.n_frontier[SOURCE] > forests.n_frontier[SINK]:
+            # Deep trees are dear to repair, so the forest that has cost less grows.
+            before = forests.budget
+            if lead > 0 and forests.n_frontier[SINK]:
                 forests.grow(SINK)
+                lead -= before - forests.budget
+            else:
+                forests.grow(SOURCE)
+                lead += before - forests.budget
         if forests.budget < 0:
             network.list_roots()
         for v in range(n):

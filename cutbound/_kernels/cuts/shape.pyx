@@ -31,6 +31,8 @@ cdef class Shape:
         one has ten times that.
     has_close_roots
         Whether the gaps between the roots' numbers are short.
+    root_share
+        The share of the free vertices that are roots.
     is_lopsided
         Whether there are over twice as many excesses as deficits, or the reverse.
     is_one_way
@@ -41,7 +43,7 @@ cdef class Shape:
 
     cdef ResidualNetwork network
     cdef readonly int64_t size
-    cdef readonly double degree
+    cdef readonly double degree, root_share
     cdef readonly bint has_hubs, has_close_roots, is_lopsided, is_one_way, is_matching
 
     def __cinit__(self, ResidualNetwork network):
@@ -69,6 +71,7 @@ cdef class Shape:
             n_free, n_runs = n_free + (net.terminal[v] == FREE), n_runs + (own != 0) * (before == 0)
             count, n_deficits = count + (own != 0), n_deficits + (own < 0)
         self.has_close_roots = n_free - count <= max(LONGEST_GAP * n_runs, count)
+        self.root_share = <double>count / max(n_free, 1)
         self.is_lopsided = 3 * min(n_deficits, count - n_deficits) < count
 
     cdef void sample_directions(self) noexcept:

@@ -17,6 +17,8 @@ FREE, SOURCE, SINK = -1, 0, 1
 
 # Up to this many arcs to a vertex, as in a picture, the search trees need no forecast.
 _PLANAR_DEGREE = 4.25
+# Among fewer roots than this, a sweep would carry excess away from them and meet no deficit.
+_SWEPT_SHARE = 0.1
 
 
 class Plan(NamedTuple):
@@ -34,7 +36,8 @@ def load(network: ResidualNetwork, flows: Array | None = None, *, sweeps: bool =
         network.load(Start.GIVEN, flows)
     elif not shape.is_one_way:
         # Along sorted edges a sweep is one wave, in which most excesses and deficits cancel.
-        network.load(Start.SWEEPING if sweeps and shape.has_close_roots else Start.NOTHING)
+        is_worth_it = sweeps and shape.root_share > _SWEPT_SHARE
+        network.load(Start.SWEEPING if is_worth_it else Start.NOTHING)
     elif not shape.has_close_roots:
         network.load()
         push_downstream(network)
@@ -55,7 +58,7 @@ def plan_for(shape: Shape) -> Plan:
         # A few excesses among many deficits, as in an open pit, all have far to go. Where they
         # are as many, as in a surface, they may all cancel nearby.
         return Plan(0 if shape.is_lopsided else 20 * shape.size, uses_pseudoflow=True)
-    if shape.is_matching or (shape.degree <= _PLANAR_DEGREE and not shape.has_hubs):
+    if shape.degree <= _PLANAR_DEGREE and not shape.has_hubs:
         return Plan(30 * shape.size)
     # If the cut between the clusters is much the heavier, most flow has to move, and push-relabel
     # carries it in bulk. Hubs and density favour it too.
