@@ -228,7 +228,7 @@ class Sheet:
         return is_reached
 
     def _ranked_batches(self) -> Iterator[tuple[int, Array]]:
-        for batch in np.unique(self.batches[self.draws > 0]).tolist():
+        for batch in sorted(set(self.batches[self.draws > 0].tolist())):
             yield batch, np.flatnonzero((self.batches == batch) & (self.draws > 0))
 
     def to_columns(self, graph: Graph, hidden: Collection[str] = ()) -> dict[str, Array]:
