@@ -10,19 +10,19 @@ import numpy as np
 
 import cutbound
 
-from .._checks import whole_number
+from .._checks import one_of, whole_number
 from .._disk import replacing
 from .._typing import Array, GraphLike, PathLike
 from ..errors import InputError, InputWarning, WrongType
 from .attributes import Weight
 from .edge_list import EdgeList, without
-from .edges import Edges, undirected
+from .edges import READINGS, Edges, undirected
 from .foreign import edge_list
 from .ids import as_positions, padding_among
 from .saved.block_file import StoredBlocks, write_block_file
 from .saved.edge_file import read_edge_file
 from .saved.parts import HEADER, Header
-from .structure import Structure, structure_of
+from .structure import Structure
 from .values import as_cells, as_column, shown
 from .vertices import unless_positions
 from .weights import are_unit
@@ -83,9 +83,17 @@ class Graph(Structure):
     """
 
     def __init__(self, data: GraphLike, *, weight: Weight = None, symmetrize: str = "auto") -> None:
-        if not isinstance(data, Structure) or weight is not None:
-            data = structure_of(edge_list(data, weight=weight), symmetrize)
-        super().__init__(data.n, data._source, data._ids, **data._notes())
+        if isinstance(data, Structure) and weight is None:
+            super().__init__(data.n, data._source, data._ids, **data._notes())
+            return
+        one_of("symmetrize", symmetrize, READINGS)
+        listed = edge_list(data, weight=weight)
+        n, ids = listed.n, unless_positions(listed.ids)
+        edges = undirected(n, listed.sources, listed.targets, listed.weights, ids, symmetrize)
+        directed = listed.was_directed if listed.is_directed is False else listed.is_directed
+        if symmetrize != "auto" or edges.is_mirrored or not edges.n_edges:
+            directed = False
+        super().__init__(n, edges, ids, listed.columns, listed.file_base, directed, listed.shape)
 
     @classmethod
     def from_edges(

@@ -8,15 +8,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._checks import one_of
 from .._kernels.graph.edges import both_ways, row_sums
 from .._kernels.union_find import components
 from .._typing import Array
 from .blocks import Block, Blocks, rows_at, starts_of
 from .edge_list import EdgeList
-from .edges import READINGS, Edges, undirected
+from .edges import Edges
 from .saved.block_file import StoredBlocks
-from .vertices import Vertices, frozen, unless_positions
+from .vertices import Vertices, frozen
 from .weights import are_unit, unit_weights
 
 
@@ -152,15 +151,3 @@ class Structure(Vertices):
     def n_components(self) -> int:
         """The number of connected components, isolated vertices among them."""
         return int(self.components.max(initial=-1)) + 1
-
-
-def structure_of(listed: EdgeList, symmetrize: str) -> Structure:
-    """Check the edges of a list, and bring them into canonical form."""
-    one_of("symmetrize", symmetrize, READINGS)
-    ids = unless_positions(listed.ids)
-    edges = undirected(listed.n, listed.sources, listed.targets, listed.weights, ids, symmetrize)
-    was_directed = listed.was_directed if listed.is_directed is False else listed.is_directed
-    if symmetrize != "auto" or edges.is_mirrored or not edges.n_edges:
-        was_directed = False
-    notes = listed.columns, listed.file_base, was_directed, listed.shape
-    return Structure(listed.n, edges, ids, *notes)
