@@ -95,9 +95,10 @@ def progress(goal: Goal, *, ax: Axes | None = None) -> Figure:
             ax.axvspan(start, step.n_labels, color="0.92", zorder=0, label="The random check")
     ax.set_xlim(0, 1.04 * max(goal.n_labels, 1))
     ax.set_ylim(0, 1.1 * max(ax.dataLim.y1, 1))
-    # The members found rise to the right, and the errors left fall.
-    corner = "upper right" if goal.min_recall is None else "lower right"
-    return _finished(ax, in_percent=False, corner=corner)
+    figure = _finished(ax, in_percent=False)
+    # The curves may pass through any corner, so the legend stands above them.
+    ax.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2, frameon=False)
+    return figure
 
 
 def trusted(

@@ -29,15 +29,17 @@ def status_lines(ledger: Ledger) -> list[str]:
     )
     if n_back := ledger.n_spent - n_pending:
         n_corrected = sum(map(ledger.n_corrected, batches))
-        outcome = f", and corrected {n_corrected:,} predictions" if n_corrected else ""
+        outcome = f", and corrected {n_corrected:,} of cutbound's labels" if n_corrected else ""
         if plan.min_recall is not None:
             outcome = f", and {ledger.n_found:,} members are confirmed"
         lines.append(f"Reviewers have looked at {n_back:,} rows{outcome}.")
     if len(rows.skipped):
-        lines.append(f"Skipped rows count against the result: there are {len(rows.skipped):,}.")
+        lines.append(f"Skipped rows count against the result: {len(rows.skipped):,} so far.")
     if plan.target is not None and n_pending and (n_to_come := ledger.n_to_come) is not None:
         rounded = max(int(float(f"{n_to_come:.2g}")), n_pending)
         lines.append(f"Estimate: about {rounded:,} labels are still to come, with this batch.")
+        if latest.kind != REVIEW:
+            lines[-1] += " Until the check is back, that can be off by a factor of two or more."
     if plan.target is None and latest.error is not None:
         lines.append(f"Estimate, not a bound: roughly {latest.error:.0%} of the labels are wrong.")
     return lines

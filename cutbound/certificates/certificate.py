@@ -259,10 +259,16 @@ class Certificate(Prediction):
         cutbound.report.write_report(self, path, inputs=inputs, max_error=max_error)
 
     def to_columns(self, **extra: Array) -> dict[str, Array]:
-        """The columns of a `Prediction`; `skipped` if any row was; `review` after `with_goal`."""
+        """The columns of a `Prediction`; `skipped` if any row was; `review` after `with_goal`.
+
+        The confidences are blank in an audit of predictions that had none.
+        """
         masks = {"skipped": self.skipped if self.n_skipped else None, "review": self._review}
         own = {name: mask for name, mask in masks.items() if mask is not None}
-        return super().to_columns(**own, **extra)
+        columns = super().to_columns(**own, **extra)
+        if not self.details.get("confidences", True):
+            columns["confidence"] = np.full(len(self.ids), np.nan)
+        return columns
 
     def to_dict(self, *, clusters: bool = False) -> dict[str, Any]:
         """The bound, the figures behind it and what would repeat the run, ready for JSON.

@@ -238,7 +238,8 @@ class Goal(Target):
     @property
     def cost(self) -> str:
         """What reviewers did, in one sentence."""
-        outcome = f"corrected {self.n_fixed:,} predictions"
+        whose = "cutbound's labels" if self.history else "the predictions"
+        outcome = f"corrected {self.n_fixed:,} of {whose}"
         if self.min_recall is not None:
             outcome = f"{self.n_found:,} members are confirmed"
         return (
@@ -257,8 +258,8 @@ class Goal(Target):
         if self.n_to_review:
             return (
                 f"Have the {self.n_to_review:,} rows that are marked for review labelled, with the "
-                "predictions hidden, and put the answers in the table. It then meets the goal, "
-                "with no further run."
+                "predictions hidden, and put the answers in the table. It then meets the goal at "
+                "that confidence, with no further run."
             )
         if not self.met:
             return "The budget ran out. Raise it, and the campaign goes on from here."
@@ -266,6 +267,8 @@ class Goal(Target):
             return f"Deliver these rows. The {self.n_later:,} that came later are not covered."
         if self.min_recall is not None:
             return "The goal needs no more review. Members that are only predicted do not count."
+        if self.n_skipped:
+            return "The goal needs no more review. Each skipped row counts as wrong in it."
         return "Nothing is left to review."
 
     def __str__(self) -> str:

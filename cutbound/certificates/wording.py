@@ -104,7 +104,7 @@ def caveats(certificate: "Certificate", rival: Any, is_ranked: bool) -> list[str
         )
     if certificate.n_skipped:
         advice = "" if is_ranked else " Delete any blank rows that were never drawn."
-        lines.append(f"Skipped rows count as errors: there are {certificate.n_skipped:,}.{advice}")
+        lines.append(f"Skipped rows count as errors: {certificate.n_skipped:,} in all.{advice}")
     if certificate.disagreements:
         lines.append(
             f"The labels differ from those checked at {certificate.disagreements:,} vertices, "

@@ -138,5 +138,5 @@ def _is_replaceable(path: Path) -> bool:
 def _in_the_way(name: str) -> InputError:
     return InputError(
         f"{name} exists, and is not an untouched output of cutbound, so it may hold someone's "
-        "work. Name a new file, or delete this one first."
+        "work. A copy of an output counts as touched. Name a new file, or delete this one first."
     )

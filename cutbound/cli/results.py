@@ -70,11 +70,15 @@ def deliver(
         draw(options, "learning_curve", needed)
     elif result.goal is not None and result.is_reviewed:
         draw(options, "progress", result.goal)
-        return 0 if result.goal.met else NO_BOUND
     elif result.has_trusted_subsets:
         draw(options, "trusted", result, max_error=options.trusted)
     elif options.plot:
         tell("The predictions have no confidences, so there is nothing to plot.")
+        options.plot = None
+    if written := [name for name in (options.output, options.report, options.plot) if name]:
+        tell(f"Wrote {', '.join(written)}.")
+    if result.goal is not None and result.is_reviewed:
+        return 0 if result.goal.met else NO_BOUND
     return 0 if result.reason is None else NO_BOUND
 
 

@@ -14,6 +14,8 @@ from ..errors import InputError
 
 BAD_INPUT, NO_BOUND, INTERRUPTED, BROKEN_PIPE, TERMINATED = 2, 3, 130, 141, 143
 
+IF_IN_DOUBT = 'A reviewer who cannot tell writes "can\'t tell".'
+
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 _OPTION_OF = {"rng": "seed", "n_jobs": "jobs", "labeled_share": "labeled", "client": "scheduler"}
 

@@ -113,7 +113,7 @@ def test_a_blank_row_waits_until_it_is_called_a_skip(run):
     assert run(f"{command} --skip-blanks --json")["batch"] == 1
     review("work/batch-01.xlsx", change="")
     assert "Still waiting: 1." in run(command)
-    assert "there are 1." in run(f"{command} --skip-blanks")
+    assert "1 so far." in run(f"{command} --skip-blanks")
 
 
 def test_a_typo_stops_the_run_and_can_be_mended(run):

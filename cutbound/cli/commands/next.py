@@ -18,7 +18,7 @@ from ..inputs import graph_of
 from ..label_inputs import learning_of
 from ..results import check_rates, deliver
 from ..table_options import add_edges
-from ..terminal import report, tell
+from ..terminal import IF_IN_DOUBT, report, tell
 
 _SETTINGS = ("budget", "max_error", "focus", "min_recall", "batches", "classes")
 _IDS_SHOWN = 10
@@ -69,13 +69,16 @@ def run(options: Namespace) -> int:
     if len(skipped := campaign.skipped()):
         tell(f"Skipped, and open to another answer in their files: {_listed(skipped.tolist())}.")
     if not nodes:
+        if not options.output:
+            tell("The campaign is at its end. To write its labels, run this again with -o FILE.")
         return deliver(options, campaign.certify(), {"symmetrize": graph.symmetrize})
 
-    advice = f"Fill in the column label of {new_file}, and run this again."
+    advice = f"Fill in the column label of {new_file}, and run this again. {IF_IN_DOUBT}"
     if new_file is None:
+        file = folder / f"batch-{campaign.batch:02}.{campaign.plan.format}"
         advice = (
-            f"No file in {folder} has an answer for {_listed(nodes)}. Fill them in, with can't "
-            "tell where a reviewer cannot, or pass --skip-blanks to say that of them all."
+            f"Neither {file} nor any part of it has an answer for {_listed(nodes)}. {IF_IN_DOUBT} "
+            "To say that of all the blank rows, pass --skip-blanks."
         )
     figures = {
         "batch": campaign.batch,

@@ -20,7 +20,7 @@ from ..inputs import graph_of
 from ..label_inputs import machine_labels_of, sheet_of
 from ..outputs import writing
 from ..table_options import add_edges, add_table_options
-from ..terminal import report, show, tell
+from ..terminal import IF_IN_DOUBT, report, show, tell
 
 
 def add_to(commands: Any) -> None:
@@ -62,8 +62,8 @@ def run(options: Namespace) -> None:
     keywords = {"classes": options.classes, "machine_labels": machine_labels_of(options, graph)}
 
     text = (
-        f"Drew {len(sheet):,} vertices with the seed {seed}. Fill in the label column. Leave a "
-        "row blank if you can't tell, and delete none."
+        f"Drew {len(sheet):,} vertices with the seed {seed}. Fill in the column label, and delete "
+        f"no row. {IF_IN_DOUBT}"
     )
     if excluded is not None and (excluded.draws <= 0).any():
         text += (
