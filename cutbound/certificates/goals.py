@@ -64,7 +64,11 @@ class Target:
         """The goal in a few words, such as "at most 3% wrong"."""
         if self.min_recall is None:
             return f"at most {_percentage(self.max_error)} wrong"
-        return f"at least {_percentage(self.min_recall)} of {self.focus!r} found"
+        return f"at least {_percentage(self.min_recall)} of {self._focus_name} found"
+
+    @property
+    def _focus_name(self) -> str:
+        return repr(self.focus) if isinstance(self.focus, str) else f"class {self.focus}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -223,12 +227,12 @@ class Goal(Target):
             claim = f"at most {at_most(self.bound)} of all {self.n_rows:,} labels are wrong"
         elif self.n_found:
             claim = (
-                f"the {self.n_found:,} members of {self.focus!r} that reviewers found are at least "
+                f"the {self.n_found:,} members of {self._focus_name} that reviewers found are at least "
                 f"{at_least(self.bound)} of all its members"
             )
         else:
             claim = (
-                f"{self.focus!r} has at most {self.most_left:,} members among the {self.n_rows:,} "
+                f"{self._focus_name} has at most {self.most_left:,} members among the {self.n_rows:,} "
                 "rows, and reviewers found none"
             )
         if self.n_to_review:
