@@ -9,7 +9,8 @@ from .errors import InputError, WrongType
 
 
 def whole_number(name: str, value: Any, least: int = 0, most: int | None = None) -> int:
-    if isinstance(value, bool) or not isinstance(value, int | numbers.Integral):
+    # The test of an abstract class is slow enough to count in a tiny cut.
+    if type(value) is not int and (type(value) is bool or not isinstance(value, numbers.Integral)):
         raise WrongType(f"must be an integer, not {value!r}.", argument=name)
     number = int(value)
     if number < least:

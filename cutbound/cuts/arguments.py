@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from .._kernels.cuts.intake import survey
+from .._kernels.cuts.intake import is_plain, survey
 from .._kernels.graph.survey import mark_terminals
 from .._typing import Array, GraphLike
 from ..errors import InputError, WrongType
@@ -88,7 +88,9 @@ def terminals_of(graph: Vertices, sources: Any, sinks: Any) -> Array:
 
 def as_numbers(values: Any, name: str) -> Array:
     """A contiguous array of int64 or float64, which may be `values` itself."""
-    array = values if type(values) is np.ndarray else _as_array(values, name)
+    if is_plain(values):
+        return values
+    array = _as_array(values, name)
     kind = array.dtype.kind
     if kind == "O" and all(isinstance(value, numbers.Real) for value in array.flat):
         kind = "O" if all(isinstance(value, numbers.Integral) for value in array.flat) else "f"

@@ -70,9 +70,9 @@ class DeferredCut(Cut):
         ids: Array | None,
     ) -> None:
         # A frozen dataclass refuses assignments.
-        vars(self).update(
-            value=value, labels=labels, lower_bound=lower_bound, _edges=edges, _ids=ids
-        )
+        fields = self.__dict__
+        fields["value"], fields["labels"], fields["lower_bound"] = value, labels, lower_bound
+        fields["_edges"], fields["_ids"] = edges, ids
 
     @cached_property
     def edges(self) -> Array:

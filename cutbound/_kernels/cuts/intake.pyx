@@ -5,7 +5,7 @@ from libc.math cimport INFINITY, NAN, fabs
 from libc.stdint cimport int32_t, int64_t, uint64_t
 from libc.string cimport memcpy
 
-from ..typedefs cimport vertex_t
+from ..typedefs cimport ARC_BITS, vertex_t
 from ..vectors cimport cloned
 from .terms cimport Column, column_of, data_of, float_at, holds, integer_at, new_array, number_type
 
@@ -63,6 +63,13 @@ cdef cloned add_magnitudes(
     return 0
 
 
+def is_plain(values):
+    """Whether this is a contiguous array of int64 or float64."""
+    if not (cnp.PyArray_CheckExact(values) and cnp.PyArray_IS_C_CONTIGUOUS(<cnp.ndarray>values)):
+        return False
+    return holds(values, number_type(values))
+
+
 def own_capacities(values, Py_ssize_t count):
     """A copy as int64 or float64, and the sum of the finite values.
 
@@ -70,12 +77,22 @@ def own_capacities(values, Py_ssize_t count):
     """
     if not (is_column(values) and len(values) == count):
         return None
-    if holds(values, cnp.NPY_INT32):
-        own = cnp.PyArray_Cast(values, cnp.NPY_INT64)
-    elif holds(values, number_type(values)):
-        own = cnp.PyArray_NewCopy(values, cnp.NPY_CORDER)
-    else:
+    cdef int typenum = number_type(values)
+    cdef bint is_narrow = holds(values, cnp.NPY_INT32)
+    if not (is_narrow or holds(values, typenum)):
         return None
+    cdef Column column = column_of(values, cnp.NPY_INT32 if is_narrow else typenum, count)
+    own = new_array(count, typenum)
+    cdef int64_t* copy = <int64_t*>data_of(own, typenum)
+    cdef Py_ssize_t i
+    if is_narrow:
+        for i in range(count):
+            copy[i] = (<const int32_t*>(column.start + i * column.stride))[0]
+    elif column.stride == sizeof(int64_t):
+        memcpy(copy, column.start, count * sizeof(int64_t))
+    else:
+        for i in range(count):
+            copy[i] = integer_at(column, i)
     least, _, total = survey(own)
     return (own, total) if least >= 0 else None
 
@@ -83,12 +100,15 @@ def own_capacities(values, Py_ssize_t count):
 def own_positions(values, Py_ssize_t n):
     """A read-only copy as int32.
 
-    None unless `values` is a plain array of numbers in 0..n-1, in int32 or int64.
+    None unless `values` is a plain array of numbers in 0..n-1, in int32 or int64, and has no more
+    of them than a network may have edges.
     """
     cdef bint is_narrow = holds(values, cnp.NPY_INT32)
     if not (is_column(values) and (is_narrow or holds(values, cnp.NPY_INT64))):
         return None
     cdef Py_ssize_t count = len(values)
+    if 2 * count >= 1 << ARC_BITS:
+        return None
     cdef Column column = column_of(values, cnp.NPY_INT32 if is_narrow else cnp.NPY_INT64, count)
     cdef cnp.ndarray own = new_array(count, cnp.NPY_INT32)
     cdef vertex_t* vertex = <vertex_t*>cnp.PyArray_DATA(own)

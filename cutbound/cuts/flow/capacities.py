@@ -11,28 +11,27 @@ import numpy as np
 from ..._kernels.cuts.intake import own_capacities, own_positions, survey
 from ..._kernels.cuts.network import MAX_EDGES
 from ..._typing import Array
-from ...errors import InputError
+from ...errors import InputError, WrongType
 from ...graph.edges import MAX_VERTICES, Pairs, name_of_edge
+from ...graph.values import as_column
 from ...graph.vertices import frozen
 from ...graph.weights import as_weights, checked_total, exactly_as_floats
 from ..arguments import as_numbers, within_limit
 
 
 def checked_edges(
-    n: int, ids: Array | None, tails: Array, heads: Array, forward: Any, backward: Any
+    n: int, ids: Array | None, tails: Any, heads: Any, forward: Any, backward: Any
 ) -> tuple[Pairs, int | float]:
-    """The edges, whose ends are integers, and the sum of their finite capacities.
+    """The edges, whose ends are positions, and the sum of their finite capacities.
 
     Capacities that were one object stay one array, and a single number stays one in memory.
     """
-    if n > MAX_VERTICES or len(tails) > MAX_EDGES:
-        raise InputError(
-            f"A network may have {MAX_VERTICES:,} vertices and {MAX_EDGES:,} edges, "
-            f"but this one has {n:,} and {len(tails):,}."
-        )
+    if n > MAX_VERTICES:
+        raise InputError(f"A network may have {MAX_VERTICES:,} vertices, not {n:,}.")
     own_tails, own_heads = own_positions(tails, n), own_positions(heads, n)
-    if own_tails is None or own_heads is None:
-        own_tails, own_heads = _converted_ends(n, tails, heads)
+    if own_tails is None or own_heads is None or len(own_tails) != len(own_heads):
+        own_tails, own_heads = _converted_ends(n, *two_columns(tails, heads))
+    tails, heads = own_tails, own_heads
     there, total = checked_capacities(forward, tails, heads, ids)
     back = there
     if backward is not forward:
@@ -41,7 +40,7 @@ def checked_edges(
         if back.dtype != there.dtype:
             there, back = _as_floats(there), _as_floats(back)
     within_limit(total)
-    return Pairs(own_tails, own_heads, there, back), total
+    return Pairs(tails, heads, there, back), total
 
 
 def checked_capacities(
@@ -63,7 +62,22 @@ def checked_capacities(
     return capacities, total
 
 
+def two_columns(tails: Any, heads: Any) -> tuple[Array, Array]:
+    tails, heads = as_column(tails, "tails"), as_column(heads, "heads")
+    if len(tails) != len(heads):
+        raise InputError(f"There are {len(tails):,} tails but {len(heads):,} heads.")
+    return tails, heads
+
+
 def _converted_ends(n: int, tails: Array, heads: Array) -> tuple[Array, Array]:
+    if len(tails) and not (tails.dtype.kind in "iu" and heads.dtype.kind in "iu"):
+        raise WrongType(
+            "The ends of the edges are no integer positions.",
+            option="n",
+            candidates=[(None, "to use them as ids")],
+        )
+    if len(tails) > MAX_EDGES:
+        raise InputError(f"A network may have {MAX_EDGES:,} edges, not {len(tails):,}.")
     is_outside = (tails < 0) | (tails >= n) | (heads < 0) | (heads >= n)
     if is_outside.any():
         edge = is_outside.argmax()

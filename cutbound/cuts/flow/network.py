@@ -21,7 +21,7 @@ from ...graph.vertices import Vertices
 from ..arguments import as_numbers, as_type, checked_costs, is_within_limit, magnitude, within_limit
 from ..cut import Cut
 from .arcs import arcs_cut, directed_cut, finite_price
-from .capacities import checked_capacities, checked_edges
+from .capacities import checked_capacities, checked_edges, two_columns
 from .max_flow import Flow, flow_between, merged
 from .pipeline import minimum_cut, refined, solved
 from .warm import WarmSolver
@@ -102,18 +102,10 @@ class Network(Vertices):
         >>> Network.from_edges(["s", "a"], ["a", "t"], [3, 2]).min_cut("s", "t").edges.tolist()
         [['a', 't']]
         """
-        tails, heads, ids = as_column(tails, "tails"), as_column(heads, "heads"), None
-        if len(tails) != len(heads):
-            raise InputError(f"There are {len(tails):,} tails but {len(heads):,} heads.")
+        ids = None
         if n is None:
-            ids, tails, heads = as_positions(tails, heads)
+            ids, tails, heads = as_positions(*two_columns(tails, heads))
             n = len(ids)
-        elif len(tails) and not (tails.dtype.kind in "iu" and heads.dtype.kind in "iu"):
-            raise WrongType(
-                "The ends of the edges are no integer positions.",
-                option="n",
-                candidates=[(None, "to use them as ids")],
-            )
         backward = 0 if reverse_capacities is None else reverse_capacities
         network = cls.__new__(cls)
         network._build(whole_number("n", n), ids, tails, heads, capacities, backward)
@@ -161,18 +153,18 @@ class Network(Vertices):
         if positions is None:
             positions = self.positions(vertices).astype(np.int32)
         rows = as_numbers(costs, "costs")
-        if rows.shape not in ((2,), (len(positions), 2)) and (rows.size or len(positions)):
+        shape, count = rows.shape, len(positions)
+        if not count and (shape == (2,) or not rows.size):
+            return
+        if shape == (count, 2):
+            size = checked_costs(rows, self, positions)
+        elif shape == (2,):
+            size = checked_costs(rows[None], self, positions) * count
+        else:
             raise InputError(
-                f"needs two numbers for each of the {len(positions):,} vertices, "
-                f"but its shape is {rows.shape}.",
+                f"needs two numbers for each of the {count:,} vertices, but its shape is {shape}.",
                 argument="costs",
             )
-        if not len(positions):
-            return
-        if rows.ndim == 2:
-            size = checked_costs(rows, self, positions)
-        else:
-            size = checked_costs(rows[None], self, positions) * len(positions)
 
         def write(costs: Array, edges: Pairs) -> None:
             put_rows(costs, positions, as_type(rows, costs.dtype))
