@@ -1,12 +1,11 @@
 """The C interface. The tails never take the GIL; the cuts take it only between their kernels."""
 
-import numpy as np
-
 cimport numpy as cnp
 from cpython.buffer cimport PyBUF_READ, PyBUF_WRITE
 from cpython.ref cimport Py_INCREF, Py_XDECREF, PyObject
 from libc.math cimport INFINITY, NAN
 from libc.stdint cimport int8_t, int32_t, int64_t
+from numpy cimport NPY_FLOAT64, NPY_INT8, NPY_INT32, NPY_INT64
 
 from ._core cimport largest_total, log_choose, log_labelings, log_tail
 
@@ -24,7 +23,7 @@ from .graph.vertices import Vertices
 
 cnp.import_array()
 
-cdef dict TYPE_NUMBERS = {t: np.dtype(t).num for t in (np.int8, np.int32, np.int64, np.float64)}
+cdef int64_t MAX_COUNT = 2**40
 cdef int64_t MAX_POPULATION = 1_000_000_000_000
 
 
@@ -59,28 +58,41 @@ cdef double r_max(int64_t errors, int64_t n, int64_t n_labeled, double log_delta
     return <double>(total - errors) / (n - n_labeled) if total >= 0 and n_labeled < n else NAN
 
 
-cdef array_at(const void* address, count, dtype, int access=PyBUF_READ):
+cdef int check_count(name, int64_t count) except -1:
+    if not 0 <= count <= MAX_COUNT:
+        whole_number(name, count, most=MAX_COUNT)
+    return 0
+
+
+cdef array_at(const void* address, cnp.npy_intp count, int dtype, int access=PyBUF_READ):
+    """NumPy's Python functions would take longer than a tiny cut does."""
     if count == 0:
-        return np.empty(0, dtype)
+        return cnp.PyArray_EMPTY(1, &count, dtype, 0)
     if address == NULL:
-        raise ValueError("An array is NULL.")
-    # NumPy's own calls would take longer than a tiny cut does.
-    cdef cnp.npy_intp length = count
-    cdef int typenum = TYPE_NUMBERS[dtype]
-    cdef cnp.ndarray array = cnp.PyArray_SimpleNewFromData(1, &length, typenum, <void*>address)
+        raise InputError("An array is NULL.")
+    cdef cnp.ndarray array = cnp.PyArray_SimpleNewFromData(1, &count, dtype, <void*>address)
     if access == PyBUF_READ:
         cnp.PyArray_CLEARFLAGS(array, cnp.NPY_ARRAY_WRITEABLE)
     return array
 
 
+cdef optional_array_at(const void* address, cnp.npy_intp count, int dtype):
+    return None if address == NULL else array_at(address, count, dtype)
+
+
+cdef tuple ends_at(int64_t m, const int32_t* tails, const int32_t* heads):
+    check_count("m", m)
+    return array_at(tails, m, NPY_INT32), array_at(heads, m, NPY_INT32)
+
+
 cdef solve(
-    n, m, const int32_t* tails, const int32_t* heads, const void* weights, dtype, int8_t* sides,
-    bint is_global,
+    int64_t n, int64_t m, const int32_t* tails, const int32_t* heads, const void* weights,
+    int dtype, int8_t* sides, bint is_global,
 ):
-    whole_number("m", m, most=2**40)
-    ends = array_at(tails, m, np.int32), array_at(heads, m, np.int32)
+    ends = ends_at(m, tails, heads)
     both_ways = array_at(weights, m, dtype)
-    labels = array_at(sides, whole_number("n", n, most=2**40), np.int8, PyBUF_WRITE)
+    check_count("n", n)
+    labels = array_at(sides, n, NPY_INT8, PyBUF_WRITE)
     if is_global:
         graph = Graph.from_edges(*ends, both_ways, n=n, symmetrize="sum")
         cut = global_cut.global_min_cut(graph, progress=False)
@@ -96,7 +108,7 @@ cdef int64_t min_cut(
     int8_t* sides,
 ) except -1 nogil:
     with gil:
-        return solve(n, m, tails, heads, weights, np.int64, sides, is_global=False)
+        return solve(n, m, tails, heads, weights, NPY_INT64, sides, is_global=False)
 
 
 cdef double min_cut_double(
@@ -104,24 +116,25 @@ cdef double min_cut_double(
     int8_t* sides,
 ) except -1 nogil:
     with gil:
-        return solve(n, m, tails, heads, weights, np.float64, sides, is_global=False)
+        return solve(n, m, tails, heads, weights, NPY_FLOAT64, sides, is_global=False)
 
 
 cdef solve_directed(
-    n, m, const int32_t* tails, const int32_t* heads, const void* capacities,
-    const void* reverse_capacities, const void* costs, dtype, int8_t* sides,
+    int64_t n, int64_t m, const int32_t* tails, const int32_t* heads, const void* capacities,
+    const void* reverse_capacities, const void* costs, int dtype, int8_t* sides,
 ):
-    whole_number("m", m, most=2**40)
-    ends = array_at(tails, m, np.int32), array_at(heads, m, np.int32)
+    check_count("n", n)
+    tail_array, head_array = ends_at(m, tails, heads)
     there = back = array_at(capacities, m, dtype)
     if reverse_capacities != capacities:
         back = 0 if reverse_capacities == NULL else array_at(reverse_capacities, m, dtype)
-    rows = array_at(costs, 2 * whole_number("n", n, most=2**40), dtype).reshape(n, 2)
-    labels = array_at(sides, n, np.int8, PyBUF_WRITE)
-    edges, total = checked_edges(n, None, *ends, there, back)
+    rows = array_at(costs, 2 * n, dtype).reshape(n, 2)
+    labels = array_at(sides, n, NPY_INT8, PyBUF_WRITE)
+    edges, total = checked_edges(n, None, tail_array, head_array, there, back)
     within_limit(total + checked_costs(rows, Vertices(n, None)))
     found = minimum_cut(edges, costs=rows)
-    value, labels[:] = finite_price(None, edges, found, rows)[0], found
+    value = finite_price(None, edges, found, rows)[0]
+    cnp.PyArray_CopyInto(labels, found)
     return value
 
 
@@ -131,7 +144,7 @@ cdef int64_t directed_min_cut(
 ) except? -1 nogil:
     with gil:
         return solve_directed(
-            n, m, tails, heads, capacities, reverse_capacities, costs, np.int64, sides
+            n, m, tails, heads, capacities, reverse_capacities, costs, NPY_INT64, sides
         )
 
 
@@ -141,7 +154,7 @@ cdef double directed_min_cut_double(
 ) except? -1 nogil:
     with gil:
         return solve_directed(
-            n, m, tails, heads, capacities, reverse_capacities, costs, np.float64, sides
+            n, m, tails, heads, capacities, reverse_capacities, costs, NPY_FLOAT64, sides
         )
 
 
@@ -150,7 +163,7 @@ cdef int64_t global_min_cut(
     int8_t* sides,
 ) except -1 nogil:
     with gil:
-        return solve(n, m, tails, heads, weights, np.int64, sides, is_global=True)
+        return solve(n, m, tails, heads, weights, NPY_INT64, sides, is_global=True)
 
 
 cdef double global_min_cut_double(
@@ -158,28 +171,24 @@ cdef double global_min_cut_double(
     int8_t* sides,
 ) except -1 nogil:
     with gil:
-        return solve(n, m, tails, heads, weights, np.float64, sides, is_global=True)
-
-
-cdef optional_array_at(const void* address, count, dtype):
-    return None if address == NULL else array_at(address, count, dtype)
+        return solve(n, m, tails, heads, weights, NPY_FLOAT64, sides, is_global=True)
 
 
 cdef solve_energy(
     n, m, const int32_t* tails, const int32_t* heads, const void* weights, k, const void* costs,
-    const void* pair_costs, const int32_t* initial, int32_t* labels, void* lower_bound, dtype,
+    const void* pair_costs, const int32_t* initial, int32_t* labels, void* lower_bound,
+    int dtype,
 ):
-    whole_number("m", m, most=2**40)
     whole_number("k", k, least=1, most=2**31 - 1)
-    ends = array_at(tails, m, np.int32), array_at(heads, m, np.int32)
+    ends = ends_at(m, tails, heads)
     graph = Graph.from_edges(*ends, array_at(weights, m, dtype), n=n, symmetrize="sum")
-    written = array_at(labels, n, np.int32, PyBUF_WRITE)
+    written = array_at(labels, n, NPY_INT32, PyBUF_WRITE)
     table = optional_array_at(pair_costs, k * k, dtype)
     cut = energy.minimize_energy(
         graph,
         array_at(costs, n * k, dtype).reshape(n, k),
         pair_costs=None if table is None else table.reshape(k, k),
-        initial=optional_array_at(initial, n, np.int32),
+        initial=optional_array_at(initial, n, NPY_INT32),
         n_jobs=1,
         progress=False,
     )
@@ -197,7 +206,7 @@ cdef int64_t minimize_energy(
     with gil:
         return solve_energy(
             n, m, tails, heads, weights, k, costs, pair_costs, initial, labels, lower_bound,
-            np.int64,
+            NPY_INT64,
         )
 
 
@@ -209,17 +218,16 @@ cdef double minimize_energy_double(
     with gil:
         return solve_energy(
             n, m, tails, heads, weights, k, costs, pair_costs, initial, labels, lower_bound,
-            np.float64,
+            NPY_FLOAT64,
         )
 
 
 cdef void* new_handle(
     n, m, const int32_t* tails, const int32_t* heads, const void* capacities,
-    const void* reverse_capacities, dtype,
+    const void* reverse_capacities, int dtype,
 ) except NULL:
     """A handle is a reference to a `Network`, which `network_free` gives back."""
-    whole_number("m", m, most=2**40)
-    ends = array_at(tails, m, np.int32), array_at(heads, m, np.int32)
+    ends = ends_at(m, tails, heads)
     both = array_at(capacities, m, dtype), optional_array_at(reverse_capacities, m, dtype)
     network = Network.from_edges(*ends, *both, n=n)
     Py_INCREF(network)
@@ -237,7 +245,7 @@ cdef void* network_new(
     const int64_t* reverse_capacities,
 ) except NULL nogil:
     with gil:
-        return new_handle(n, m, tails, heads, capacities, reverse_capacities, np.int64)
+        return new_handle(n, m, tails, heads, capacities, reverse_capacities, NPY_INT64)
 
 
 cdef void* network_new_double(
@@ -245,15 +253,15 @@ cdef void* network_new_double(
     const double* reverse_capacities,
 ) except NULL nogil:
     with gil:
-        return new_handle(n, m, tails, heads, capacities, reverse_capacities, np.float64)
+        return new_handle(n, m, tails, heads, capacities, reverse_capacities, NPY_FLOAT64)
 
 
 cdef int set_costs(
-    void* handle, count, const int32_t* vertices, const void* costs, dtype
+    void* handle, int64_t count, const int32_t* vertices, const void* costs, int dtype
 ) except -1:
-    whole_number("count", count, most=2**40)
+    check_count("count", count)
     rows = array_at(costs, 2 * count, dtype).reshape(count, 2)
-    network_at(handle).set_costs(array_at(vertices, count, np.int32), rows)
+    network_at(handle).set_costs(array_at(vertices, count, NPY_INT32), rows)
     return 0
 
 
@@ -261,23 +269,23 @@ cdef int network_set_costs(
     void* network, int64_t count, const int32_t* vertices, const int64_t* costs
 ) except -1 nogil:
     with gil:
-        return set_costs(network, count, vertices, costs, np.int64)
+        return set_costs(network, count, vertices, costs, NPY_INT64)
 
 
 cdef int network_set_costs_double(
     void* network, int64_t count, const int32_t* vertices, const double* costs
 ) except -1 nogil:
     with gil:
-        return set_costs(network, count, vertices, costs, np.float64)
+        return set_costs(network, count, vertices, costs, NPY_FLOAT64)
 
 
 cdef int set_capacities(
-    void* handle, count, const int32_t* edges, const void* capacities,
-    const void* reverse_capacities, dtype,
+    void* handle, int64_t count, const int32_t* edges, const void* capacities,
+    const void* reverse_capacities, int dtype,
 ) except -1:
-    whole_number("count", count, most=2**40)
+    check_count("count", count)
     network_at(handle).set_capacities(
-        array_at(edges, count, np.int32),
+        array_at(edges, count, NPY_INT32),
         optional_array_at(capacities, count, dtype),
         optional_array_at(reverse_capacities, count, dtype),
     )
@@ -289,7 +297,7 @@ cdef int network_set_capacities(
     const int64_t* reverse_capacities,
 ) except -1 nogil:
     with gil:
-        return set_capacities(network, count, edges, capacities, reverse_capacities, np.int64)
+        return set_capacities(network, count, edges, capacities, reverse_capacities, NPY_INT64)
 
 
 cdef int network_set_capacities_double(
@@ -297,12 +305,12 @@ cdef int network_set_capacities_double(
     const double* reverse_capacities,
 ) except -1 nogil:
     with gil:
-        return set_capacities(network, count, edges, capacities, reverse_capacities, np.float64)
+        return set_capacities(network, count, edges, capacities, reverse_capacities, NPY_FLOAT64)
 
 
 cdef solve_again(void* handle, int8_t* sides):
     network = network_at(handle)
-    written, cut = array_at(sides, network.n, np.int8, PyBUF_WRITE), network.solve()
+    written, cut = array_at(sides, network.n, NPY_INT8, PyBUF_WRITE), network.solve()
     written[:] = cut.labels
     return cut.value
 

@@ -28,6 +28,8 @@ class Vertices:
 
     def positions(self, vertices: Any) -> Array:
         """The position in `ids` of one vertex or of each of several, as a one-dimensional array."""
+        if type(vertices) is int and self._ids is None and 0 <= vertices < self.n:
+            return np.array([vertices], np.intp)
         if self._is_single(vertices):
             vertices = [vertices]
         vertices = as_column(vertices, "vertices")
