@@ -142,7 +142,7 @@ def is_within_limit(total: int | float) -> bool:
 def within_limit(total: int | float) -> None:
     if not is_within_limit(total):
         limit = "2^62" if isinstance(total, int) else MAX_FLOAT_TOTAL
-        floats = ", or pass them as floats" * isinstance(total, int)
+        floats = ", or pass them as floats" if isinstance(total, int) else ""
         raise InputError(
             f"Without their signs, the costs and weights may add up to {limit}, but these reach "
             f"{total}. Divide them all by one number{floats}. To forbid a label, give it inf."

@@ -20,8 +20,9 @@ from oracles import (
 )
 
 import cutbound as cb
-from cutbound.cuts.minor import Minor, light_cuts
+from cutbound.cuts.minor import Minor
 from cutbound.cuts.partitions import floors, global_cut, sparsifier
+from cutbound.cuts.partitions.connectivity import light_cuts
 
 FINITE = WEIGHTS[:-1]
 

@@ -171,6 +171,15 @@ def test_an_interrupted_solve_leaves_right_answers(monkeypatch):
     assert network.solve().edges.tolist() == [["s", "a"]]
 
 
+@pytest.mark.parametrize("n", [0, 2])
+def test_a_network_without_edges_is_solved_again(n):
+    network = cb.Network.from_edges([], [], 1, n=n)
+    assert network.solve().value == 0
+    network.set_costs(range(n), [-1, 0])
+    cut = network.solve()
+    assert (cut.value, cut.labels.tolist(), cut.edges.shape) == (-n, [0] * n, (0, 2))
+
+
 def test_integers_give_way_to_floats():
     network = chain()
     network.set_capacities([("b", "t")], 0.5)

@@ -66,7 +66,7 @@ cdef class DynamicFlow:
     cdef Step* way_back  # the arc along which the search saw a vertex, and that arc's tail
     cdef vertex_t* queue
     cdef vertex_t* touched
-    cdef int32_t* withdrawn  # the edges that are
+    cdef int32_t* withdrawn  # the edges whose second residual is UNKNOWN
     cdef Py_ssize_t n_touched, n_seen, n_withdrawn
     cdef int64_t slack, budget, work
     cdef list memory

@@ -59,9 +59,10 @@ cdef class PagedArcs:
                     elif has_tail | has_head:
                         add_edge(self, &terms, e, has_tail, has_head)
                 tick(&work, 4 * size)
-            for v in range(low, high if turn == 0 else low):
-                row[v].start, self.n_steps = self.n_steps, self.n_steps + row[v].stop
-                row[v].stop = row[v].start
+            if turn == 0:
+                for v in range(low, high):
+                    row[v].start, self.n_steps = self.n_steps, self.n_steps + row[v].stop
+                    row[v].stop = row[v].start
         self.is_open[page] = True
         return 0
 

@@ -19,16 +19,19 @@ MULTIWAY_METHODS = ["auto", "isolating", "expansion", "lp", "exact"]
 def add_to(commands: Any) -> None:
     summary = "find the lightest cut: global, between terminals, between classes, or into k parts"
     examples = (
-        "edges.csv",
-        "edges.csv --source a --sink b",
-        "edges.csv labels.csv",
-        "edges.csv -k 3",
+        "edges.csv                      # the lightest cut of all",
+        "edges.csv --source a --sink b  # the lightest between a and b",
+        "edges.csv labels.csv           # one that keeps the classes apart",
+        "edges.csv -k 3                 # the lightest into three parts",
     )
     command = new_command(commands, "cut", summary, *examples)
     add_edges(command, takes_tables=False)
     command.add_argument("labels", nargs="?", help="a table of node and label, to keep apart")
-    for name in "--source", "--sink":
-        command.add_argument(name, nargs="+", action="extend", default=[], metavar="NODE")
+    for name, side in ("--source", 0), ("--sink", 1):
+        help = f"the vertices that must get label {side}"
+        command.add_argument(
+            name, nargs="+", action="extend", default=[], metavar="NODE", help=help
+        )
     command.add_argument("--directed", action="store_true", help="read each row as a one-way arc")
     command.add_argument(
         "--undirected", action="store_true", help="read each row as an edge that works both ways"
@@ -37,8 +40,19 @@ def add_to(commands: Any) -> None:
         "--all-pairs", action="store_true", help="a tree that holds every pair's lightest cut"
     )
     command.add_argument("-k", type=int, help="the number of parts")
-    command.add_argument("--method", choices=MULTIWAY_METHODS, default="auto", help="for LABELS")
-    command.add_argument("--time-limit", type=float, default=60, metavar="S", help="default: 60")
+    command.add_argument(
+        "--method",
+        choices=MULTIWAY_METHODS,
+        default="auto",
+        help="how to keep the classes of the label table apart (default: auto)",
+    )
+    command.add_argument(
+        "--time-limit",
+        type=float,
+        default=60,
+        metavar="S",
+        help="the seconds after which -k, lp and exact give the best cut so far (default: 60)",
+    )
     add_output(command, "node and label")
     add_seed(command)
     add_jobs(command)
@@ -47,10 +61,9 @@ def add_to(commands: Any) -> None:
 
 def run(options: Namespace) -> None:
     has_terminals = bool(options.source or options.sink)
-    n_tasks = has_terminals + (options.labels is not None) + (options.k is not None)
-    n_tasks += options.all_pairs
+    tasks = has_terminals, options.labels is not None, options.k is not None, options.all_pairs
     is_undirected = options.undirected or options.symmetrize != "auto"
-    if n_tasks > 1:
+    if sum(tasks) > 1:
         raise InputError("Pass one of --source with --sink, a table of labels, -k, or --all-pairs.")
     if options.method != "auto" and options.labels is None:
         raise InputError("--method is for a cut between the classes of LABELS.")
@@ -60,7 +73,7 @@ def run(options: Namespace) -> None:
         edges = cb.read_edge_list(options.edges, **keywords)
     if edges.file_base:
         tell("The file counts its rows from 1, but nodes count from 0: node 0 is its row 1.")
-    if has_terminals or (not n_tasks and edges.source is not None):
+    if has_terminals or (not any(tasks) and edges.source is not None):
         _report_cut(options, _between_terminals(options, edges, is_undirected))
         return
     if options.directed:
@@ -82,7 +95,7 @@ def _graph(options: Namespace, edges: "cb.EdgeList") -> "cb.Graph":
     with blaming(options.edges):
         graph = cb.Graph(edges, symmetrize=options.symmetrize)
     is_merged = options.symmetrize == "auto" and graph.symmetrize == "max"
-    note = " An edge that is listed in both directions counts once." * is_merged
+    note = " An edge that is listed in both directions counts once." if is_merged else ""
     tell(f"Read {graph.n:,} vertices and {graph.n_edges:,} edges.{note}")
     return graph
 
@@ -117,15 +130,19 @@ def _between_terminals(options: Namespace, edges: "cb.EdgeList", is_undirected: 
 
 
 def _without_terminals(options: Namespace, graph: "cb.Graph") -> "cb.Cut":
-    limit: dict[str, Any] = {"time_limit": options.time_limit}
+    limit = options.time_limit
     if options.labels is not None:
-        labels = labels_of(options, "labels", graph)
         return cb.multiway_cut(
-            graph, labels, method=options.method, rng=options.seed, n_jobs=options.jobs, **limit
+            graph,
+            labels_of(options, "labels", graph),
+            method=options.method,
+            time_limit=limit,
+            rng=options.seed,
+            n_jobs=options.jobs,
         )
-    return (
-        cb.global_min_cut(graph) if options.k is None else cb.min_k_cut(graph, options.k, **limit)
-    )
+    if options.k is not None:
+        return cb.min_k_cut(graph, options.k, time_limit=limit)
+    return cb.global_min_cut(graph)
 
 
 def _report_cut(options: Namespace, cut: "cb.Cut") -> None:
@@ -140,7 +157,9 @@ def _report_cut(options: Namespace, cut: "cb.Cut") -> None:
 def _report_tree(options: Namespace, tree: "cb.Graph") -> None:
     ends = {"source": tree.ids_at(tree.tails), "target": tree.ids_at(tree.heads)}
     write_output(options, ends | {"weight": tree.weights})
-    weights = tree.weights.tolist() + [0] * (tree.n_components != 1 or not tree.n_edges)
+    weights = tree.weights.tolist()
+    if tree.n_components != 1 or not weights:
+        weights.append(0)  # between components
     figures = {"n_edges": tree.n_edges, "lightest": min(weights), "heaviest": max(weights)}
     text = (
         f"The cuts between pairs weigh from {min(weights):,} to {max(weights):,}. A pair's cut is "

@@ -98,7 +98,7 @@ def minimize_energy(
         return _two_labels(graph, costs, graph.weights, n_threads)
     if k == 2 and table is not None and table.trace() <= 2 * table[0, 1]:
         shifted, distances = _without_diagonal(graph, costs, table)
-        weights = _scaled(as_type(graph.weights, costs.dtype).copy(), distances[0, 1])
+        weights = _scaled(as_type(graph.weights, costs.dtype), distances[0, 1])
         labels = _two_labels(graph, shifted, weights, n_threads).labels
         return _priced_cut(graph, costs, table, labels)
     with reporting("Expanding", progress):
@@ -143,18 +143,15 @@ def _without_diagonal(graph: Graph, costs: Array, table: Array) -> tuple[Array, 
     diagonal = table.diagonal()
     if (diagonal == diagonal[0]).all():
         return costs, table - diagonal[0] if diagonal[0] else table
-    strengths = np.zeros(graph.n, costs.dtype)
-    for ends in graph.tails, graph.heads:
-        np.add.at(strengths, ends, graph.weights)
     with np.errstate(under="ignore"):
-        costs = 2 * costs + strengths[:, None] * diagonal
+        costs = 2 * costs + graph.strengths.astype(costs.dtype)[:, None] * diagonal
     return costs, 2 * table - (diagonal[:, None] + diagonal)
 
 
 def _scaled(weights: Array, factor: float) -> Array:
-    """Multiply in place. An infinite edge stays so."""
+    """The weights times a factor, in which an infinite weight stays infinite."""
     with np.errstate(under="ignore"):
-        return np.multiply(weights, factor, out=weights, where=weights < math.inf)
+        return np.multiply(weights, factor, out=weights.copy(), where=weights < math.inf)
 
 
 def _two_labels(graph: Graph, costs: Array, weights: Array, n_threads: int) -> Cut:
@@ -209,7 +206,6 @@ def _with_infinite_edges(
 ) -> tuple[Array, Exact]:
     """Solve with the vertices merged that infinite edges join."""
     (n, tails, heads, weights), images = Minor.of(graph)
-    assert not isinstance(images, slice)
     least, merged = least_costs(costs), np.zeros((n, costs.shape[1]))
     np.add.at(merged, images, costs - least[:, None])
     if (is_stuck := merged.min(axis=1) == math.inf).any():

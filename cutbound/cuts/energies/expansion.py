@@ -66,7 +66,7 @@ def guaranteed_floor(energy: Energy, labels: Array, unit: float) -> Fraction:
 
 
 def _stake(energy: Energy, labels: Array) -> float:
-    """No move that lowers the energy pays more than this for one term."""
+    """The most that a move which lowers the energy can pay for one term."""
     is_exact = energy.costs.dtype.kind != "f" and energy.swing <= _MOST_EXACT_SWING
     # The energy itself is a limit only if no term is negative. Small integers can do without.
     if is_exact or energy.nearest < 0:
@@ -137,7 +137,7 @@ class _Moves:
         return n_moved
 
     def _expand(self, new: int) -> int:
-        """How many vertices take the label. The smallest source side moves only for a gain."""
+        """Make the best move of a label, if it gains, and return how many vertices took it."""
         factor, leaks = float(_FIRST_FACTOR), bool(self.move.begin(new))
         while leaks:
             self.move.widen(factor)

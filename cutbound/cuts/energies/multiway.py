@@ -1,6 +1,7 @@
 """Cuts that keep any number of classes apart."""
 
 import math
+from collections.abc import Iterator
 from fractions import Fraction
 from typing import Any
 
@@ -102,7 +103,7 @@ def multiway_codes(
     regions = np.concatenate([isolated[graph.tails[edges]], isolated[graph.heads[edges]]])
     weights = np.tile(graph.weights[edges], 2)[regions >= 0]
     floor = Fraction(exact(weights), 2)
-    costliest = np.bincount(regions[regions >= 0], weights, k).argmax()
+    costliest = int(np.bincount(regions[regions >= 0], weights, k).argmax())
     is_free = isolated < 0
     codes = np.where(is_free, np.int32(costliest), isolated)
     if method == "isolating" or not is_free.any():
@@ -111,29 +112,34 @@ def multiway_codes(
     # Some optimum keeps every isolating region whole, so only the other vertices are left.
     whole = Minor(graph.n, graph.tails, graph.heads, graph.weights)
     reduced = _with_regions_merged(whole, isolated, k)
-    n_free, classes = reduced.n - k, np.arange(k, dtype=np.int32)
-    energy = _as_energy(reduced, k)
-    # In a dense graph, no single move leads away from one class for all the free vertices.
-    nearest = np.where(energy.least < 0, np.ravel(energy.costs.argmin(axis=1)), costliest)
-    starts = [codes[is_free], nearest.astype(np.int32)]
-    # Where the regions are small, one class takes nearly all, and messages travel too slowly.
-    is_guided = k >= _CLASSES_FOR_MESSAGES and 2 * n_free < graph.n
-    if is_guided and (guess := pass_messages(energy)[0]) is not None:
-        starts.append(guess)
+    energy, classes = _as_energy(reduced, k), np.arange(k, dtype=np.int32)
 
     def weight(free_codes: Array) -> Exact:
         return reduced.cut(np.append(free_codes, classes))
 
-    start = min(starts, key=weight)
+    # Where the regions are small, one class takes nearly all, and messages travel too slowly.
+    is_guided = k >= _CLASSES_FOR_MESSAGES and 2 * energy.graph.n < graph.n
+    start = min(_starts(energy, costliest, is_guided), key=weight)
     if method in MOST_VARIABLES:
         current = np.append(start, classes)
         current, bound = best_of_program(reduced, current, k, method, time_limit, streams)
-        start, floor = current[:n_free], max(floor, whole.cut(codes) - weight(starts[0]) + bound)
+        between_regions = whole.cut(codes) - weight(codes[is_free])
+        start, floor = current[:-k], max(floor, between_regions + bound)
     expanded = start.copy()
     expand(energy, expanded, is_near=is_guided)
     # Floats are rounded for the moves, which must not cost the start its guarantee.
     codes[is_free] = min(expanded, start, key=weight)
     return codes, as_weight(floor, graph.weights)
+
+
+def _starts(energy: Energy, costliest: int, is_guided: bool) -> Iterator[Array]:
+    """Classes for the free vertices. The first are those of the isolating cut."""
+    yield np.full(energy.graph.n, costliest, np.int32)
+    # In a dense graph, no single move leads away from one class for all the free vertices.
+    nearest = np.ravel(energy.costs.argmin(axis=1))
+    yield np.where(energy.least < 0, nearest, costliest).astype(np.int32)
+    if is_guided and (guess := pass_messages(energy)[0]) is not None:
+        yield guess
 
 
 def _with_regions_merged(whole: Minor, isolated: Array, k: int) -> Minor:

@@ -30,7 +30,7 @@ class Energy:
 
     @cached_property
     def pair_costs(self) -> Array:
-        """As floats. Those of Potts take memory that grows only as the number of labels does."""
+        """The table as floats. For Potts it is a view, with memory for only two rows."""
         if self.table is not None:
             return self.table.astype(np.float64, copy=False)
         k = self.costs.shape[1]
@@ -46,7 +46,7 @@ class Energy:
 
     @cached_property
     def weights(self) -> Array:
-        """As finite floats, which a pair cost of 0 makes 0."""
+        """The edges' weights as finite floats, so that times a pair cost of 0 they are 0."""
         return np.minimum(self.graph.weights, np.finfo(np.float64).max, dtype=np.float64)
 
     @cached_property

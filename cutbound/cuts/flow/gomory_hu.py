@@ -66,7 +66,7 @@ def gomory_hu_tree(
     minor, images = Minor.of(graph)
     with reporting("Cutting", progress), Team(n_threads, 10 * graph.n_edges) as team:
         parents, values = _Gusfield(minor, team).tree()
-    if isinstance(images, slice):
+    if minor.n == graph.n:
         return graph.with_edges(np.arange(graph.n), parents, values)
     # Each group that infinite edges hold together is a star around its first vertex.
     first = np.unique(images, return_index=True)[1]

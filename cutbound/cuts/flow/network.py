@@ -223,7 +223,7 @@ class Network(Vertices):
         return numbers, np.zeros(len(numbers), bool)
 
     def _between(self, tails: Array, heads: Array) -> tuple[Array, Array]:
-        """An edge that runs the other way serves only if none runs this way."""
+        """As `_numbers`, for pairs of positions. An edge that runs along its pair is preferred."""
         keys, order = self._sorted_keys
         wanted = np.stack([tails, heads]).astype(np.int64) * self.n + np.stack([heads, tails])
         first = np.searchsorted(keys, wanted)

@@ -9,6 +9,7 @@ from ..._kernels.cuts.ledger import Ledger
 from ..._kernels.cuts.network import ResidualNetwork
 from ..._kernels.cuts.push_relabel import settled_sides
 from ..._kernels.cuts.rounding import most_error
+from ..._kernels.graph.edges import ends_of
 from ..._typing import Array
 from ...graph.edges import Pairs
 from ...graph.weights import Exact
@@ -84,7 +85,8 @@ def _where(mask: Array) -> Array:
 
 
 def _ends_of_arcs(ids: Array | None, tails: Array, heads: Array, paid_arcs: Array) -> Array:
+    """The ids at the ends of the arcs whose bits are set, as in a `Ledger`."""
     edges, ways = np.divmod(np.flatnonzero(np.unpackbits(paid_arcs, bitorder="little")), 2)
-    ends = np.column_stack([tails[edges], heads[edges]]).astype(np.intp)
+    ends = ends_of(tails, heads, edges)
     ends = np.where(ways[:, None], ends[:, ::-1], ends)
     return ends if ids is None else ids[ends]

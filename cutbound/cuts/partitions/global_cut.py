@@ -13,8 +13,9 @@ from ...graph.structure import Adjacency
 from ...graph.weights import Exact, are_unit
 from ..arguments import undirected_graph
 from ..cut import Cut, cut_of
-from ..minor import Minor, Scan, as_weight, flow_search, in_units, is_stalled, light_cuts
+from ..minor import Minor, as_weight
 from .allowance import Allowance
+from .connectivity import Scan, flow_search, in_units, is_stalled, light_cuts
 
 # The arcs to spend on telling apart float cuts that agree in their first 12 digits or so.
 _TIE_EFFORT = 10**7
@@ -54,7 +55,7 @@ def global_min_cut(graph: GraphLike, *, progress: bool | None = None) -> Cut:
         return split_as_cut(graph, lightest_split(minor), images)
 
 
-def splittable(graph: Graph, k: int) -> tuple[Minor, Array | slice]:
+def splittable(graph: Graph, k: int) -> tuple[Minor, Array]:
     """The graph with its infinite edges contracted, if k vertices remain; and their images."""
     if graph.n < k:
         count = "two" if k == 2 else f"{k:,}"
@@ -65,7 +66,7 @@ def splittable(graph: Graph, k: int) -> tuple[Minor, Array | slice]:
     return minor, images
 
 
-def split_as_cut(graph: Graph, split: Split, images: Array | slice) -> Cut:
+def split_as_cut(graph: Graph, split: Split, images: Array) -> Cut:
     """A split of a minor as a cut of the graph, whose vertices have these `images` there."""
     parts = by_first_vertex(split.parts[images])
     floor = None if split.floor >= split.value else as_weight(split.floor, graph.weights)

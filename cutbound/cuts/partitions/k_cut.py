@@ -14,8 +14,9 @@ from ..._typing import Array, GraphLike
 from ...graph.weights import Exact
 from ..arguments import undirected_graph
 from ..cut import Cut
-from ..minor import Minor, in_units, inseparable, light_cuts
+from ..minor import Minor
 from .allowance import Allowance
+from .connectivity import in_units, inseparable, light_cuts
 from .floors import packing_floor, quick_floor
 from .global_cut import Split, lightest_split, split_as_cut, splittable
 

@@ -1,7 +1,7 @@
 """Light cuts by recursive random contraction, each with its proved chance of a miss.
 
 With r parts left, a step keeps a cut of `ratio` times the lightest k-cut with a chance of at least
-1 - a / r, where a = 2 (k - 1) ratio. A run branches whenever half of that chance is used up.
+1 - hazard / r, where hazard = 2 (k - 1) ratio. A run branches whenever half of that chance is gone.
 """
 
 import math
@@ -25,7 +25,8 @@ from ...graph.container import Graph
 from ...graph.weights import Exact
 from ..arguments import undirected_graph
 from ..cut import Cut
-from ..minor import Minor, in_units, inseparable
+from ..minor import Minor
+from .connectivity import in_units, inseparable
 from .contraction import contract
 from .floors import quick_floor
 from .global_cut import Split, lightest_split, split_as_cut, splittable
@@ -220,21 +221,21 @@ def _reduced(minor: Minor, limit: Exact) -> tuple[Minor, Array]:
     return minor.merged(groups), groups
 
 
-def _plan(minor: Minor, k: int, a: float, log_wanted: float) -> _Plan:
+def _plan(minor: Minor, k: int, hazard: float, log_wanted: float) -> _Plan:
     """The cheapest plan that misses a cut with a chance of exp(`log_wanted`), or else the surest.
 
-    A step from r parts loses the cut with a chance of at most `a` / r. Each turn of the loop puts
-    one more level on top of the recursion.
+    A step from r parts loses the cut with a chance of at most `hazard` / r. Each turn of the loop
+    puts one more level on top of the recursion.
     """
 
     def survival(before: int, after: int) -> float:
         """The chance that a cut outlasts the contraction from one size to another."""
-        if before == after or after + 1 <= a:
+        if before == after or after + 1 <= hazard:
             return float(before == after)
-        kept = _core.log_binomial(after + 1, a) - _core.log_binomial(before, a)
-        return (1 - a / (after + 1)) * math.exp(kept)
+        kept = _core.log_binomial(after + 1, hazard) - _core.log_binomial(before, hazard)
+        return (1 - hazard / (after + 1)) * math.exp(kept)
 
-    leaf = min(minor.n, max(k, min(max(math.floor(a) + 2, 8), _MOST_AT_LEAF - k // 2)))
+    leaf = min(minor.n, max(k, min(max(math.floor(hazard) + 2, 8), _MOST_AT_LEAF - k // 2)))
     sizes, branches, success = [leaf], [0], 1.0
     steps = 20.0 * leaf * leaf * k + leaf * 2 ** min(leaf, _MOST_AT_LEAF)
     best = None
@@ -249,7 +250,7 @@ def _plan(minor: Minor, k: int, a: float, log_wanted: float) -> _Plan:
         merit = max(n_runs * log_miss, log_wanted), n_runs * run_steps if chance else -n_runs
         if best is None or merit < best[0]:
             best = merit, _Plan(sizes, branches, n_runs, n_runs * log_miss)
-        size = min(max(sizes[0] + 1, int(sizes[0] * 2 ** (1 / a))), minor.n, _MOST_DENSE)
+        size = min(max(sizes[0] + 1, int(sizes[0] * 2 ** (1 / hazard))), minor.n, _MOST_DENSE)
         if size <= sizes[0] or not (kept := survival(size, sizes[0])):
             return best[1]
         count = max(2, round(1 / kept))

@@ -16,7 +16,8 @@ from ...graph.container import Graph, as_finite_graph
 from ..arguments import undirected_graph
 from ..cut import Cut, cut_of
 from ..flow.interface import min_cut
-from ..minor import Minor, in_units, inseparable
+from ..minor import Minor
+from .connectivity import in_units, inseparable
 
 # Each factor of 1.5 in strength costs a pass over the edges. A range of strengths wider than this
 # is first split at its geometric middle.
