@@ -33,8 +33,25 @@ def matrix_entries(matrix: Any, *, square: bool = True) -> tuple[int, Array, Arr
     if not is_sparse:
         rows, columns = np.nonzero(matrix != 0)
         return len(matrix), rows, columns, matrix[rows, columns]
+    if matrix.format == "csr" and _is_sound_csr(matrix):
+        n, starts = matrix.shape[0], matrix.indptr
+        rows = np.arange(n, dtype=starts.dtype).repeat(np.diff(starts))
+        return n, rows, matrix.indices, matrix.data
     entries = checked_coo(matrix)
     return matrix.shape[0], entries.row, entries.col, entries.data
+
+
+def _is_sound_csr(matrix: Any) -> bool:
+    """A quick check of the usual matrix, as SciPy's own takes longer than a small flow."""
+    starts, columns, values = matrix.indptr, matrix.indices, matrix.data
+    return bool(
+        starts.dtype == columns.dtype in (np.int32, np.int64)
+        and starts.shape == (matrix.shape[0] + 1,)
+        and columns.shape == values.shape == (starts[-1],)
+        and starts[0] == 0
+        and (starts[:-1] <= starts[1:]).all()
+        and 0 <= columns.min(initial=0) <= columns.max(initial=0) < matrix.shape[1]
+    )
 
 
 def checked_coo(matrix: Any) -> Any:
