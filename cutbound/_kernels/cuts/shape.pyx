@@ -1,7 +1,7 @@
 """What a reduced network looks like before it is loaded, which decides how it is best solved."""
 
 cimport cython
-from libc.math cimport INFINITY
+from libc.math cimport INFINITY, fabs
 from libc.stdint cimport int64_t, uint32_t
 
 from ..branchless cimport only_if, positive_part
@@ -12,7 +12,7 @@ from .terms cimport FREE, Terms, capacity_at
 cdef enum:
     # The mean length of a run of vertices without excess, up to which the roots count as close.
     LONGEST_GAP = 64
-    # The vertices that are looked at for roots.
+    # The most vertices that are looked at for roots.
     ROOT_SAMPLE = 2048
     # The edges whose directions are looked at.
     DIRECTION_SAMPLE = 64
@@ -63,8 +63,8 @@ cdef class Shape:
         cdef Py_ssize_t n_free = 0, count = 0, n_deficits = 0, n_runs = 0
         cdef int64_t own, before
         cdef vertex_t v
-        for i in range(min(n_listed, <Py_ssize_t>ROOT_SAMPLE)):
-            place = i if n_listed <= ROOT_SAMPLE else sampled(i, n_listed)
+        for i in range(min(n_listed, 128 + n_listed // 32, <Py_ssize_t>ROOT_SAMPLE)):
+            place = sampled(i, n_listed)
             v = listed_vertex(listed, place)
             own = free_excess(&net, v)
             before = free_excess(&net, listed_vertex(listed, place - 1)) if place else 0
@@ -96,6 +96,15 @@ cdef class Shape:
         self.is_one_way = 2 * n_one_way > count
         self.is_matching = 4 * n_matching > 3 * count
 
+    def imbalance(self):
+        """The difference between all excesses and all deficits, as a share of their sum."""
+        cdef Py_ssize_t v
+        cdef double excess, difference = 0, total = 0
+        for v in range(self.network.layout.n):
+            excess = free_excess(&self.network.layout, v)
+            difference, total = difference + excess, total + fabs(excess)
+        return fabs(difference) / max(total, 1)
+
     def forecast(self):
         """How many times heavier the cut between the clusters looks than that around the roots.
 
@@ -117,6 +126,8 @@ cdef class Shape:
             return INFINITY
         cdef double share = <double>arcs_at_roots / start[net.n]
         count = <Py_ssize_t>min(<double>terms.m, FORECAST_SAMPLE / (share * share))
+        # On a small network the choice of an engine is worth less than a look at every edge.
+        count = min(count, 512 + terms.m // 4)
         with nogil:
             for i in range(count):
                 e = i if count == terms.m else sampled(i, terms.m)

@@ -19,6 +19,7 @@ FREE, SOURCE, SINK = -1, 0, 1
 _PLANAR_DEGREE = 4.25
 # Among fewer roots than this, a sweep would carry excess away from them and meet no deficit.
 _SWEPT_SHARE = 0.1
+_CRITICAL_IMBALANCE = 0.02
 
 
 class Plan(NamedTuple):
@@ -58,7 +59,9 @@ def plan_for(shape: Shape) -> Plan:
         # A few excesses among many deficits, as in an open pit, all have far to go. Where they
         # are as many, as in a surface, they may all cancel nearby.
         return Plan(0 if shape.is_lopsided else 20 * shape.size, uses_pseudoflow=True)
-    if shape.degree <= _PLANAR_DEGREE and not shape.has_hubs:
+    # Where supply and demand nearly balance, push-relabel cannot tell which of them is left over.
+    is_critical = shape.is_matching and shape.imbalance() < _CRITICAL_IMBALANCE
+    if is_critical or (shape.degree <= _PLANAR_DEGREE and not shape.has_hubs):
         return Plan(30 * shape.size)
     # If the cut between the clusters is much the heavier, most flow has to move, and push-relabel
     # carries it in bulk. Hubs and density favour it too.
