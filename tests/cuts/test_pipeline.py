@@ -10,6 +10,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import cutbound as cb
+from cutbound._kernels.cuts.network import ResidualNetwork
+from cutbound._kernels.cuts.rounding import loses_nothing
 from cutbound._kernels.cuts.shape import Shape
 from cutbound._kernels.cuts.units import Units
 from cutbound._kernels.cuts.wave import chain_step
@@ -156,3 +158,12 @@ def test_units_drop_exactly_the_remainder(largest, share):
         assert int(count) * unit + Fraction(left) == Fraction(value)
         assert abs(Fraction(left)) < unit
         assert abs(count) <= 2**59
+
+
+@given(st.floats(0, 1e307), st.floats(0, 1), st.integers(0, 599), st.integers(0, 2))
+def test_one_number_that_is_no_whole_count_of_units_is_noticed(largest, share, place, column):
+    units, ends, numbers = Units(largest, 8), np.zeros(600, np.int32), np.zeros((600, 4))
+    numbers[place, column] = share * largest
+    edges, costs = (ends, ends, numbers[:, 0], numbers[:, 1].copy()), numbers[:, 2:]
+    is_whole = Fraction(share * largest) % Fraction(2) ** units.exponent == 0
+    assert loses_nothing(ResidualNetwork(600, edges, costs, units)) == is_whole

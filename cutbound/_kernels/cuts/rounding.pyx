@@ -6,6 +6,7 @@ from libc.stdint cimport int8_t, int64_t
 from libc.string cimport memcpy, memset
 
 from ..interrupt cimport tick
+from ..vectors cimport cloned
 from .network cimport ResidualNetwork
 from .terms cimport FREE, SINK, SOURCE, Terms, data_of, float_at, new_array, terms_of
 from .units cimport Scale, Units, is_whole, whole
@@ -15,6 +16,7 @@ cnp.import_array()
 cdef enum:
     # The most units by which an excess is off, from the subtraction of its costs and the rounding.
     EXCESS_ERROR = 1 << 8
+    BLOCK = 256  # numbers that are checked at a time
 
 
 def suitable_units(Py_ssize_t n, edges, costs, terminals):
@@ -64,6 +66,7 @@ cdef double strongest_free(
     """The most that the larger capacities at a free vertex add up to, times `factor`."""
     cdef Py_ssize_t e, i, lane, v, quarter = (terms.m + 3) // 4
     cdef double capacity, strongest = 0
+    cdef bint is_plain = terms.is_undirected and ceiling == INFINITY
     cdef int64_t work = 0
     memset(strength, 0, terms.n * sizeof(double))
     # Neighbouring edges share their tail, and so would wait for each other's sums.
@@ -71,8 +74,9 @@ cdef double strongest_free(
         for lane in range(4):
             e = i + lane * quarter
             if e < terms.m:
-                capacity = max(float_at(terms.forward, e), float_at(terms.backward, e))
-                capacity = min(capacity, ceiling) * factor
+                capacity = float_at(terms.forward, e)
+                if not is_plain:
+                    capacity = min(max(capacity, float_at(terms.backward, e)), ceiling) * factor
                 strength[terms.tail[e]] += capacity
                 strength[terms.head[e]] += capacity
         tick(&work, 4)
@@ -105,24 +109,30 @@ def most_error(Py_ssize_t n, Py_ssize_t m):
 def loses_nothing(ResidualNetwork network):
     """Whether each finite capacity and each excess is a whole number of units."""
     cdef Terms terms = network.terms
-    cdef Py_ssize_t i
-    cdef double gain, loss, excess
+    cdef Py_ssize_t start = 0
     cdef bint is_exact = True
     with nogil:
-        for i in range(terms.n * terms.has_costs):
-            gain, loss = float_at(terms.cost[SINK], i), float_at(terms.cost[SOURCE], i)
-            excess = gain - loss
-            # Of these two differences, the one from the larger cost is free of rounding.
-            if fabs(excess) < INFINITY and (gain - excess != loss or excess + loss != gain):
-                is_exact = False
-            if not (is_exact and is_whole(terms.scale, excess)):
-                is_exact = False
-                break
-        for i in range(terms.m * is_exact):
-            if not (
-                is_whole(terms.scale, float_at(terms.forward, i))
-                and (terms.is_undirected or is_whole(terms.scale, float_at(terms.backward, i)))
-            ):
-                is_exact = False
-                break
+        while is_exact and start < max(terms.n * terms.has_costs, terms.m):
+            is_exact = is_block_whole(terms, start)
+            start += BLOCK
     return is_exact
+
+
+cdef cloned is_block_whole(Terms terms, Py_ssize_t start) noexcept nogil:
+    """`loses_nothing` for some vertices and edges. The loops have no exit, so they vectorise."""
+    cdef const double* there = <const double*>terms.forward.start
+    cdef const double* back = <const double*>terms.backward.start
+    cdef Py_ssize_t there_step = terms.forward.stride // 8, back_step = terms.backward.stride // 8
+    cdef Py_ssize_t i, n_faults = 0, stop = min(start + BLOCK, terms.m)
+    cdef double gain, loss, excess
+    for i in range(start, min(start + BLOCK, terms.n * terms.has_costs)):
+        gain, loss = float_at(terms.cost[SINK], i), float_at(terms.cost[SOURCE], i)
+        excess = gain - loss
+        # Of these two differences, the one from the larger cost is free of rounding.
+        n_faults += (fabs(excess) < INFINITY) & ((gain - excess != loss) | (excess + loss != gain))
+        n_faults += not is_whole(terms.scale, excess)
+    for i in range(start, stop):
+        n_faults += not is_whole(terms.scale, there[i * there_step])
+    for i in range(start, 0 if terms.is_undirected else stop):
+        n_faults += not is_whole(terms.scale, back[i * back_step])
+    return n_faults == 0

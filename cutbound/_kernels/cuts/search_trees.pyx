@@ -13,7 +13,7 @@ Sources: Boykov and Kolmogorov (2004); Goldberg, Hed, Kaplan, Tarjan and Werneck
 
 cimport cython
 from libc.stdint cimport int8_t, int16_t, int32_t, int64_t, uint8_t, uint32_t, uint64_t
-from libc.string cimport memmove, memset
+from libc.string cimport memcpy, memmove, memset
 
 from ..branchless cimport select
 from ..interrupt cimport tick
@@ -65,20 +65,24 @@ cdef class Forests:
 
     cdef void plant(self, ResidualNetwork network) noexcept nogil:
         cdef int16_t* level = self.level
+        cdef uint8_t* listed = self.listed
         cdef const int8_t* terminal = self.net.terminal
+        cdef const vertex_t* root
         cdef Py_ssize_t i, n = self.net.n
         cdef int side
         cdef vertex_t v
-        memset(self.listed, 0, n + 1)
+        memset(listed, 0, n + 1)
         memset(self.parent, NONE, n * sizeof(vertex_t))
         memset(self.down, NONE, n * sizeof(uint32_t))
         for i in range(n):
             level[i] = (terminal[i] != FREE) * BARRED
         for side in range(2):
+            root = network.roots[side]
             self.n_frontier[side], self.top[side] = network.n_roots[side], 1
+            memcpy(self.frontier[side], root, network.n_roots[side] * sizeof(vertex_t))
             for i in range(network.n_roots[side]):
-                self.frontier[side][i] = v = network.roots[side][i]
-                level[v], self.listed[v] = sign_of(side), 1 << side
+                v = root[i]
+                level[v], listed[v] = sign_of(side), 1 << side
 
     cdef inline int adopt_orphans(self, int side, Py_ssize_t end) except -1 nogil:
         """Hang each orphan from its shallowest neighbour, or let it go if all are at the top.

@@ -65,7 +65,7 @@ def sum_floats(const double[:] weight):
     The two halves of each mantissa add up, without rounding, in the bins of its exponent.
     """
     cdef int64_t[2048] high, low
-    cdef int64_t sign
+    cdef int64_t sign, term
     cdef uint64_t bits, field, mantissa, least = 2047, largest = 1
     cdef Py_ssize_t e
     cdef int64_t work = 0
@@ -77,9 +77,10 @@ def sum_floats(const double[:] weight):
             field = bits >> 52 & 2047
             mantissa = bits << 12 >> 12 | <uint64_t>(field > 0) << 52
             field = max(field, <uint64_t>1)
-            sign = 1 - 2 * <int64_t>(bits >> 63)
-            high[field] += sign * <int64_t>(mantissa >> 32)
-            low[field] += sign * <int64_t><uint32_t>mantissa
+            sign = <int64_t>bits >> 63
+            term = (<int64_t>mantissa ^ sign) - sign
+            high[field] += term >> 32
+            low[field] += <uint32_t>term
             least, largest = min(least, field), max(largest, field)
             tick(&work, 2)
     if largest == 2047:
