@@ -194,6 +194,13 @@ def test_long_runs_of_one_character(tmp_path, run):
     assert cb.read_labels(file, graph) == {cell: cell, "b": "b"}
 
 
+@pytest.mark.parametrize("n_cells", [5, 9, 18])
+def test_a_long_line_far_down(tmp_path, n_cells):
+    top = "from,to" + ",note" * n_cells + "\n" + "a,b\n" * 300
+    (file := tmp_path / "t.csv").write_text(top + "b,c" + f",{'x' * 100_000}" * n_cells + "\nc,d\n")
+    assert cb.read_graph(file).n_edges == 3
+
+
 @with_any_file_name
 def test_a_parquet_path_is_never_a_pattern(tmp_path):
     for folder, source in ("x\\y", "a"), ("x/y", "other"):

@@ -20,13 +20,14 @@ from ..streams import is_compressed, open_text
 from .header import ROWS_OF_TITLE, Row, Start, find_start, names_the_columns, uneven
 from .schema import Reading, Schema
 from .table import HEAD_ROWS, Connect, Table, fetched
-from .tidying import blocks_of, has_open_quote, marks_if_tidy, tidied
+from .tidying import LONGEST_TIDY_LINE, blocks_of, has_open_quote, marks_if_tidy, tidied
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyRelation
 
 LONGEST_LINE = 2_000_000
 
+_BUFFER = 2 * LONGEST_LINE
 _SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
 _OWN_TAB = re.compile(r"[^,;| \t\r\n] *+\t(?![ \t]*+[,;|])")  # one that is more than padding
 _WITH_ATTRIBUTES = re.compile(r"(?:\S++ \S++ \{.*\}\s*+)++")
@@ -73,7 +74,10 @@ class TextTable(Table):
         is_raw = self._encoding is None and not is_compressed(self._path) and self.sep.isascii()
         if is_raw and (marks := marks_if_tidy(self._path, self._n_above, self.sep)) is not None:
             self.marks = marks
-            yield self._path, f"quote = '', escape = '', skip = {self._n_above}"
+            # Each thread takes a buffer of its own, so a small file is read sooner in small ones.
+            size = min(max(self._path.stat().st_size // 4, 2 * LONGEST_TIDY_LINE), _BUFFER)
+            options = f"buffer_size = {size}, max_line_size = {LONGEST_TIDY_LINE}"
+            yield self._path, f"{options}, quote = '', escape = '', skip = {self._n_above}"
             return
         with scratch_folder() as folder:
             marks, last_quoted = set(), ""
@@ -87,7 +91,7 @@ class TextTable(Table):
             self.marks = marks if last_quoted else marks - {self.sep}
             # It cannot pad short rows in parallel if a quoted cell may span lines.
             options = f"""quote = '"', escape = '"', parallel = {not last_quoted}"""
-            yield folder / "copy", rf"{options}, new_line = '\n'"
+            yield folder / "copy", rf"{options}, buffer_size = {_BUFFER}, new_line = '\n'"
 
     @contextmanager
     def relation(self) -> Iterator["DuckDBPyRelation"]:
@@ -100,8 +104,7 @@ class TextTable(Table):
             rows = self.connect().sql(
                 f"""FROM read_csv({path}, delim = {literal(self.sep)}, columns = {{{types}}},
                 header = false, auto_detect = false, comment = '', compression = 'none',
-                null_padding = true, strict_mode = true, hive_partitioning = false,
-                buffer_size = {2 * LONGEST_LINE}, {options})
+                null_padding = true, strict_mode = true, hive_partitioning = false, {options})
                 WHERE {self._is_row}"""
             )
             if "'" in self.marks:

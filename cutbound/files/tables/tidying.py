@@ -18,10 +18,14 @@ _COMMENT = r"[ \t]*+[#%](?:[ \t][^\r\n]*+)?(?![^\r\n])"
 _COMMENT_LINE = re.compile(f"^{_COMMENT}", re.MULTILINE)
 _MARK = "\0"  # stands for a quoted cell, and is refused in a file
 _SURVEYED_BYTES = 1 << 18
+LONGEST_TIDY_LINE = 2 * _SURVEYED_BYTES
 
 
 def marks_if_tidy(path: Path, n_above: int, sep: str) -> set[str] | None:
-    """The decimal marks that the cells of a UTF-8 file may hold, or None if it needs tidying."""
+    """The decimal marks that the cells of a UTF-8 file may hold, or None if it needs tidying.
+
+    A file that passes has no line longer than `LONGEST_TIDY_LINE`.
+    """
     marks: set[str] = set()
     with path.open("rb") as file:
         end = b"\r\n" if file.readline(_SURVEYED_BYTES).endswith(b"\r\n") else b"\n"
@@ -33,7 +37,7 @@ def marks_if_tidy(path: Path, n_above: int, sep: str) -> set[str] | None:
         while block := file.read(_SURVEYED_BYTES):
             rest = file.readline(_SURVEYED_BYTES)
             lines = b"".join([b"\n", block, rest, b"" if (rest or block).endswith(b"\n") else end])
-            if is_untidy(lines, ord(sep), end != b"\n"):
+            if len(rest) == _SURVEYED_BYTES or is_untidy(lines, ord(sep), end != b"\n"):
                 return None
             marks |= {mark for mark in ".," if mark != sep and mark.encode() in lines}
     return marks
