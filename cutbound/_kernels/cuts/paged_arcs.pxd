@@ -1,11 +1,12 @@
 cimport cython
-from libc.stdint cimport int64_t, uint8_t, uint32_t
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t
 
 from ..typedefs cimport vertex_t
 from .network cimport ResidualNetwork
 
 cdef enum:
-    MOST_PARTS = 1024  # of the edges in blocks, and of the vertices in pages
+    MOST_BLOCKS = 1024
+    MOST_PAGES = 8192
 
 cdef struct Step:
     uint32_t arc  # edge e has the arcs 2e from its tail, and 2e + 1 back
@@ -24,10 +25,11 @@ cdef class PagedArcs:
     cdef Step* step
     cdef uint32_t n_steps
     cdef Py_ssize_t block_size, n_blocks
-    cdef vertex_t lowest[MOST_PARTS]  # the range of the ends in each block
-    cdef vertex_t highest[MOST_PARTS]
+    cdef vertex_t lowest[MOST_BLOCKS]  # the range of the ends in each block
+    cdef vertex_t highest[MOST_BLOCKS]
     cdef int page_bits
-    cdef uint8_t is_open[MOST_PARTS]
+    cdef uint8_t is_open[MOST_PAGES]
+    cdef int32_t* sifted  # the edges at the page that is being opened
     cdef list memory
 
     cdef int open_page(self, Py_ssize_t page) except -1 nogil

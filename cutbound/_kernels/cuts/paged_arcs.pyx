@@ -1,14 +1,14 @@
 """The residual arcs of all edges of a solved network, laid out only where somebody asks for them.
 
-The vertices form pages, and the edges blocks. Opening a page reads the blocks that reach into it,
-which on a grid are few. Pages are as wide as the mean block reaches, so that opening all of them
-meets each edge in at most three on average. Scattered edges thus make a single page.
+The vertices form pages, and the edges blocks. Opening a page sifts the blocks that reach into it,
+which on a grid are few. The mean block reaches across a few pages, so opening all of them sifts
+each edge a few times.
 """
 
 import numpy as np
 
 cimport cython
-from libc.stdint cimport INT32_MAX, int64_t, uint32_t
+from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint32_t
 
 from ..branchless cimport select
 from ..interrupt cimport tick
@@ -17,6 +17,10 @@ from ..typedefs cimport vertex_t
 from ..vectors cimport cloned
 from .network cimport Arc, ResidualNetwork, folded_flow, has_bit
 from .terms cimport Terms, capacity_at
+
+cdef enum:
+    # More would make a first small change cheaper, and one that spreads everywhere dearer.
+    PAGES_IN_REACH = 8
 
 
 @cython.final
@@ -30,39 +34,41 @@ cdef class PagedArcs:
         self.residual = <int64_t*>allocate(self.memory, 2 * m * sizeof(int64_t))
         self.step = <Step*>allocate(self.memory, 2 * m * sizeof(Step))
         self.row = <Row*>allocate(self.memory, n * sizeof(Row))
-        self.block_size = max(m // MOST_PARTS + 1, 64)
+        self.sifted = <int32_t*>allocate(self.memory, (m + 1) * sizeof(int32_t))
+        self.block_size = max(m // MOST_BLOCKS + 1, 64)
         self.n_blocks = (m + self.block_size - 1) // self.block_size
         with nogil:
             survey_blocks(self, &reach)
-        self.page_bits = int(max(reach // max(self.n_blocks, 1), n // MOST_PARTS)).bit_length()
+        width = reach // max(self.n_blocks, 1) // PAGES_IN_REACH
+        self.page_bits = int(max(width, n // MOST_PAGES)).bit_length()
 
     cdef int open_page(self, Py_ssize_t page) except -1 nogil:
         cdef Terms terms = self.network.terms
         cdef Row* row = self.row
-        cdef Py_ssize_t low = page << self.page_bits
-        cdef Py_ssize_t high = min((page + 1) << self.page_bits, terms.n)
-        cdef Py_ssize_t block, e, v, turn, size = self.block_size
+        cdef int32_t* edge = self.sifted
+        cdef int bits = self.page_bits
+        cdef Py_ssize_t low = page << bits, high = min((page + 1) << bits, terms.n)
+        cdef Py_ssize_t block, e, i, u, v, count = 0, size = self.block_size
         cdef int64_t work = 0
-        cdef bint has_tail, has_head
+        for block in range(self.n_blocks):
+            if (self.highest[block] >= low) & (self.lowest[block] < high):
+                for e in range(block * size, min((block + 1) * size, terms.m)):
+                    edge[count] = <int32_t>e
+                    count += (terms.tail[e] >> bits == page) | (terms.head[e] >> bits == page)
+                tick(&work, size)
         for v in range(low, high):
             row[v] = Row(0, 0, self.network.layout.first[v])
-        # The first turn counts each row's arcs, and the second fills the rows.
-        for turn in range(2):
-            for block in range(self.n_blocks):
-                if self.highest[block] < low or self.lowest[block] >= high:
-                    continue
-                for e in range(block * size, min((block + 1) * size, terms.m)):
-                    has_tail, has_head = low <= terms.tail[e] < high, low <= terms.head[e] < high
-                    if turn == 0:
-                        row[select(has_tail, terms.tail[e], low)].stop += has_tail
-                        row[select(has_head, terms.head[e], low)].stop += has_head
-                    elif has_tail | has_head:
-                        add_edge(self, &terms, e, has_tail, has_head)
-                tick(&work, 4 * size)
-            if turn == 0:
-                for v in range(low, high):
-                    row[v].start, self.n_steps = self.n_steps, self.n_steps + row[v].stop
-                    row[v].stop = row[v].start
+        for i in range(count):
+            u, v = terms.tail[edge[i]], terms.head[edge[i]]
+            row[select(u >> bits == page, u, low)].stop += u >> bits == page
+            row[select(v >> bits == page, v, low)].stop += v >> bits == page
+            tick(&work, 2)
+        for v in range(low, high):
+            row[v].start, self.n_steps = self.n_steps, self.n_steps + row[v].stop
+            row[v].stop = row[v].start
+        for i in range(count):
+            add_edge(self, &terms, edge[i], page)
+            tick(&work, 8)
         self.is_open[page] = True
         return 0
 
@@ -83,10 +89,11 @@ cdef class PagedArcs:
 
 
 cdef inline void add_edge(
-    PagedArcs self, const Terms* terms, Py_ssize_t e, bint has_tail, bint has_head
+    PagedArcs self, const Terms* terms, Py_ssize_t e, Py_ssize_t page
 ) noexcept nogil:
     """List an edge at those of its ends that lie in the page. A new edge also gets its flow."""
     cdef vertex_t u = terms.tail[e], v = terms.head[e]
+    cdef bint has_tail = u >> self.page_bits == page, has_head = v >> self.page_bits == page
     cdef bint is_kept = has_bit(self.network.is_kept, e)
     cdef const Arc* solved = self.network.layout.arc
     cdef int64_t there, back, flow
