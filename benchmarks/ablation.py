@@ -113,9 +113,9 @@ PARTS = {
         "graph", [(Walk, "absorbing", lambda walk, *_: walk), (diffusion, "EXAMPLE_SURVIVAL", 1)]
     ),
     "Smaller seeds on hubs": Part("graph", [(diffusion, "SEED_POWER", 0.0)]),
-    "Momentum and the band of steps 17 to 32": Part(
+    "Momentum and the last band": Part(
         "graph",
-        [(steps, "_MOMENTUM", 0.0), (diffusion, "BAND_ENDS", diffusion.BAND_ENDS[:-1])],
+        [(steps, "RAMP", (98, 99)), (diffusion, "BAND_ENDS", diffusion.BAND_ENDS[:-1])],
         "A grid with few labels is filled poorly",
     ),
     "The nearest label, beyond the walk": Part(

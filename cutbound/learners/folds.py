@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -10,6 +10,17 @@ from .._typing import Array
 from ..labels.labels import Labels, merged_classes
 
 _MOST_FOLDS = 50
+
+
+class Effort(NamedTuple):
+    """How much cross-validation to do. Each fold that is held out costs a run of the learner."""
+
+    n_folds: int
+    most_runs: int
+    enough: int  # random examples, after which no further fold is held out
+
+
+THOROUGH = Effort(n_folds=4, most_runs=4, enough=1200)
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,14 +43,11 @@ class Folds:
         random: Labels,
         chosen: Labels,
         rng: np.random.Generator,
-        n_folds: int,
-        enough: int,
+        effort: Effort = THOROUGH,
         other_classes: Array | None = None,
     ) -> Self:
-        """Of `n_folds`, use the first until they hold `enough` random labels.
-
-        Many labels are split into more folds, of which only the first few are ever held out.
-        """
+        """Many labels are split into more folds, of which only the first few are held out."""
+        n_folds, most_runs, enough = effort
         labels = random.joined(chosen)
         others = labels.classes[:0] if other_classes is None else other_classes
         classes, own, other = merged_classes(labels.classes, others)
@@ -54,7 +62,7 @@ class Folds:
             n_parts = np.clip(len(group) // (2 * enough), n_folds, _MOST_FOLDS)
             numbers[group] = np.arange(len(group)) % n_parts
         held_so_far = np.bincount(numbers[is_random & (numbers >= 0)], minlength=n_folds).cumsum()
-        n_used = min(np.searchsorted(held_so_far, enough) + 1, n_folds)
+        n_used = min(np.searchsorted(held_so_far, enough) + 1, most_runs)
         singletons = int(np.count_nonzero(is_random & (numbers < 0)))
         numbers[numbers >= n_used] = -1
         return cls(labels, classes, codes, is_random, numbers, singletons)

@@ -16,8 +16,9 @@ from .aligned import aligned_table
 MOST_COLUMNS = 16
 
 # Far from the labels the mass is smooth, so a step may overshoot, as in Polyak's heavy ball. It
-# then carries the mass about as far as several plain ones.
-_PLAIN_STEPS, _MOMENTUM = 4, 0.5
+# then carries the mass about as far as several plain ones. Between these steps, that momentum rises
+# from 0 to 1.
+RAMP = 3, 11
 
 
 class Steps(Protocol):
@@ -46,7 +47,8 @@ def new_table(n: int, n_columns: int, make: Callable[..., Array] = np.zeros) -> 
 
 def momentum_of(step: int) -> float:
     """Steps count from 1."""
-    return _MOMENTUM * (step > _PLAIN_STEPS)
+    first, last = RAMP
+    return min(max(step - first, 0) / (last - first), 1)
 
 
 class Stretch:

@@ -9,7 +9,6 @@ import numpy as np
 
 from .._checks import one_of
 from .._random import Streams
-from .._threads import one_blas_thread
 from .._typing import Array
 from ..cuts.energies.multiway import multiway_codes
 from ..errors import InputError
@@ -19,7 +18,7 @@ from ..graph.edges import check_fits
 from ..labels.labels import Labels, merged_classes
 from ..labels.predictions import MachineLabels, as_machine_labels
 from .decision import check_class_weight, check_weighted_classes, log_shares, stakes, weighted
-from .folds import Folds
+from .folds import Effort, Folds
 from .harmonic import harmonic_scores
 from .outside import (
     check_classifier,
@@ -47,7 +46,7 @@ MAX_CLASSES = 10_000
 MAX_SCORES = 2_000_000_000
 
 _NO_LABELS = Labels.none()
-_N_FOLDS, _ENOUGH_EXAMPLES = 5, 2000
+_EFFORT = Effort(n_folds=5, most_runs=5, enough=2000)
 _FEWEST_TO_JUDGE, _FEWEST_TO_RECALIBRATE = 5, 20  # random labels
 # It stays above 0, so that a learner's scores still rank the vertices.
 _SHARPNESS_PRIOR = Prior(mean=1, precision=1, least=0.05)
@@ -159,9 +158,7 @@ class Trainer:
         return Labeling.of_scores(scores, classes, reached)
 
     def _folds(self, random: Labels, chosen: Labels, classes: Array | None = None) -> Folds:
-        return Folds.of(
-            random, chosen, self.streams.of("folds"), _N_FOLDS, _ENOUGH_EXAMPLES, classes
-        )
+        return Folds.of(random, chosen, self.streams.of("folds"), _EFFORT, classes)
 
     def _held_out_runs(self, learner: Learner, folds: Folds) -> Iterator[tuple[Labeling, Labels]]:
         """For each fold, the learner's labeling without it, and the fold."""
@@ -197,8 +194,7 @@ class Trainer:
             if labeling.table is None:
                 return full
             held_out.append(log_shares(labeling, folds.classes, fold.vertices))
-        with one_blas_thread():
-            stack = fit_stack([Term(np.vstack(held_out), _SHARPNESS_PRIOR)], folds)
+        stack = fit_stack([Term(np.vstack(held_out), _SHARPNESS_PRIOR)], folds)
         logits = stack.weights[0] * log_shares(full, folds.classes, slice(None)) + stack.intercepts
         chances = np.exp(logits - logits.max(axis=1, keepdims=True))
         return Labeling.of_scores(chances, folds.classes, full.reached)._replace(seen=full.seen)

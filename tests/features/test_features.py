@@ -18,7 +18,7 @@ from cutbound._random import Streams
 from cutbound.features.products import times, transposed_times
 from cutbound.features.table import Features
 from cutbound.labels.labels import Labels
-from cutbound.learners.folds import Folds
+from cutbound.learners.folds import Effort, Folds
 from cutbound.learners.stacking import linear
 from cutbound.learners.training import Trainer
 
@@ -122,7 +122,7 @@ def test_any_features_give_probabilities(edge_list, data):
 
 def test_held_out_scores_are_those_of_a_ridge_regression_without_the_fold(monkeypatch):
     monkeypatch.setattr(linear, "_PENALTIES", [0.3])
-    folds = Folds.of(Labels.of(np.arange(30), TRUTH[:30]), Labels.none(), RNG, 5, 30)
+    folds = Folds.of(Labels.of(np.arange(30), TRUTH[:30]), Labels.none(), RNG, Effort(5, 5, 30))
     rows, targets = (x - x.mean(axis=0) for x in (NARROW[:30].astype(float), np.eye(3)[TRUTH[:30]]))
     penalty, is_seen = 0.3 * (rows**2).sum() / 30, folds.numbers != 0
     gram = rows[is_seen].T @ rows[is_seen] + penalty * np.eye(3)

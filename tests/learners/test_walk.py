@@ -21,8 +21,8 @@ def test_late_steps_overshoot_but_stay_above_zero(width):
     iterates, n_clipped = [table.astype(float)], 0
     for step in range(1, 10):
         after = factors[:, None] * (shares @ iterates[-1])
-        if step > 4:
-            after += (after - iterates[-2]) / 2
+        if step > 3:
+            after += (after - iterates[-2]) * (step - 3) / 8
         n_clipped += np.count_nonzero(after < 0)
         iterates.append(np.maximum(after, 0))
     assert n_clipped

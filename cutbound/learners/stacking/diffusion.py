@@ -13,19 +13,20 @@ from ..._kernels.learners import softmax
 from ..._progress import stage
 from ..._typing import Array
 from ..folds import Folds
-from ..steps import MOST_COLUMNS, new_table
+from ..steps import new_table
 from ..walk import Walk, tiles
 from .stack import Prior, Term
 
-BAND_ENDS: tuple[int, ...] = (1, 2, 4, 8, 16, 32)
+BAND_ENDS: tuple[int, ...] = (1, 2, 4, 8, 13, 21)
 # The walk ends after a band once its mass has drained away or spread evenly. The quartiles of a
-# step's mass then differ by less than this share of its mean at the start. So the last band, which
-# costs as much as all others, runs only where labels are far apart, as on a grid.
-_EVEN = (0, 0.15, 0.15, 0.15, 0.55, 0)
+# step's mass then differ by less than this share of its mean at the start. The last band runs only
+# where labels are far apart, as on a grid.
+_EVEN = (0, 0, 0, 0.15, 0.5, 0)
 _PROBES = 500  # vertices, at which the quartiles are taken
 # An example is a label in most runs, but a vertex like any other in its own. The runs share one
 # walk, so there it absorbs only part of the mass, and leaves this share.
 EXAMPLE_SURVIVAL = 0.5
+SURVIVAL = 0.2
 SEED_POWER = -0.85  # of the degree. A hub says less about any one neighbour than a leaf does.
 _FAINT = 0.01  # Mass below this says little. A label starts with about 1 over its class's share.
 _BAND_PRIOR = Prior(mean=0.3, precision=1.0)
@@ -40,8 +41,7 @@ class Diffusion:
     def __init__(self, walk: Walk, folds: Folds, watched: Sequence[Array]) -> None:
         self._walk, self._folds, self._watched = walk, folds, watched
         self._seeds = _seeds(np.maximum(walk.degrees[folds.labels.vertices], 1), folds)
-        is_cheap = folds.k * folds.count <= MOST_COLUMNS
-        self._ends = BAND_ENDS if is_cheap else BAND_ENDS[:-1]
+        self._ends = BAND_ENDS
         self._scores, self._examples = [], []  # of each run, by band, vertex and class
         for run, mass in enumerate(self._walk_folds()):
             examples = np.searchsorted(watched[run], folds.held_out(run))
@@ -57,13 +57,12 @@ class Diffusion:
 
     def watched_logits(self, run: int, weights: Array) -> Array:
         """The weighted sum of a run's bands, at the vertices where it is watched."""
-        scores = self._scores[run]
-        return (weights @ scores.reshape(len(weights), -1)).reshape(scores.shape[1:])
+        return np.einsum("b,bvc->vc", weights, self._scores[run])
 
     def logits(self, weights: Array) -> Iterator[tuple[slice, Array]]:
         """The weighted sum of the bands from all labels, for one tile of classes at a time."""
         folds, vertices = self._folds, self._folds.labels.vertices
-        walk = self._walk.absorbing(vertices, 0)
+        walk = self._walk.absorbing(vertices, SURVIVAL)
         stage("Spreading labels", self._ends[-1] * len(tiles(folds.k)))
         for tile in tiles(folds.k):
             table = _seeded(walk.n, tile, vertices, folds.codes, self._seeds)
@@ -78,7 +77,7 @@ class Diffusion:
         The runs walk side by side: run r carries class c in column r k + c.
         """
         folds, n, k = self._folds, self._walk.n, self._folds.k
-        survival = np.where(folds.numbers >= 0, EXAMPLE_SURVIVAL, 0)
+        survival = np.where(folds.numbers >= 0, EXAMPLE_SURVIVAL, SURVIVAL)
         walk = self._walk.absorbing(folds.labels.vertices, survival)
         runs, seen = np.nonzero(folds.numbers != np.arange(folds.count)[:, None])
         # A run lacks a fold, and larger seeds make up for that.
@@ -107,7 +106,7 @@ class Diffusion:
         """Judged by the first run's first classes."""
         frequencies = self._folds.frequencies[: at_probes.shape[1]]
         n_steps = BAND_ENDS[band] - (0, *BAND_ENDS)[band]
-        totals = np.sort(at_probes @ frequencies) / (n_steps * frequencies.sum())
+        totals = np.sort(np.einsum("vc,c->v", at_probes, frequencies)) / (n_steps * frequencies.sum())
         low, high = totals[len(totals) // 4], totals[3 * len(totals) // 4]
         # While the mass lies at few vertices, both quartiles are 0 and only the mean shows it.
         return bool(max(high, totals.mean()) - low < _EVEN[band] * len(self._seeds) / self._walk.n)

@@ -9,6 +9,7 @@
 5. Let neighbours vote (`votes.py`), and turn the logits into probabilities.
 """
 
+from contextlib import nullcontext
 from functools import cached_property
 from typing import Any
 
@@ -24,7 +25,7 @@ from ...labels.labels import Labels
 from ...labels.predictions import MachineLabels
 from ...neighbors.knn import knn_graph
 from ...neighbors.nearest import nearest_sources
-from ..folds import Folds
+from ..folds import THOROUGH, Effort, Folds
 from ..prediction import Labeling
 from ..steps import MOST_COLUMNS
 from ..walk import Walk, steps_on
@@ -37,14 +38,11 @@ from .machine import machine_models
 from .stack import Prior, Stack, Term, fit_stack
 from .votes import Neighborhood, voted_chances, weigh_votes
 
-# The number of folds, and of the examples that are enough. Each fold costs a walk, so a graph with
-# many edges and no features makes do with fewer.
-_THOROUGH, _QUICK, _MANY_EDGES = (5, 1200), (3, 280), 100_000
+# Each run costs a walk, so a graph with many edges and no features makes do with fewer.
+_QUICK, _MANY_EDGES = Effort(n_folds=3, most_runs=2, enough=280), 100_000
 # Past this many vertices times classes, each vertex keeps only a shortlist of classes.
 _MOST_SCORES = 2**26
 _MOST_ROWS_TO_JOIN = 2**17
-# With fewer examples than this, we take the user's word that the features help.
-_FEWEST_TO_TEST_FEATURES = 10
 _COUNTS_PRIOR = Prior(mean=0, precision=3.0, least=0)
 _LOG_RATIO_OF_NEAREST = 3.0  # about what a band gives to the only class that it holds
 
@@ -74,19 +72,19 @@ class DefaultLearner:
         rng = self._streams.of("learner")
         machine = self._machine and self._machine.matched(random.joined(chosen).classes)
         is_costly = self._features is None and self._given.n_edges > _MANY_EDGES
-        n_folds, enough = _QUICK if is_costly else _THOROUGH
         other_classes = machine.labels.classes if machine else None
-        folds = Folds.of(random, chosen, rng, n_folds, enough, other_classes)
+        folds = Folds.of(random, chosen, rng, _QUICK if is_costly else THOROUGH, other_classes)
 
-        with one_blas_thread():
+        with nullcontext() if self._features is None else one_blas_thread():
+            # Until the labels show otherwise, a machine has all the say, and features halve that
+            # of label propagation.
+            trust = 0 if machine else 1
             models = machine_models(machine, self._given.n, folds) if machine else []
-            share_of_features = self._share_of_features(folds)
             if self._embedding and len(folds.labels.classes) > 1:
-                models += feature_models(self._embedding, folds, share_of_features, rng)
+                models += feature_models(self._embedding, folds, trust, rng)
             table = (Table if has_table else Shortlist)(self._given.n, folds)
             if self._graph.n_edges and len(folds.labels):
-                # This is the share of the say that label propagation expects.
-                share = 0 if machine else 1 - share_of_features / 2
+                share = trust / 2 if self._embedding else trust
                 stack, chances, reached = self._with_edges(table, models, folds, share)
             else:
                 stack = fit_stack(_terms(models), folds, is_adjustment=bool(machine))
@@ -134,13 +132,13 @@ class DefaultLearner:
             second = weigh_votes(walk, folds, around, map(watched_logits, runs), band_weights)
             is_dry = np.ones(graph.n, bool)
             for tile, logits in diffusion.logits(band_weights):
-                is_dry &= logits @ np.ones(logits.shape[1], np.float32) == 0
+                is_dry &= np.einsum("vc->v", logits) == 0
                 table.put(walk, tile, logits, first.intercepts[tile])
             _add_models(table.logits, models, model_weights, folds.count, EVERYWHERE)
             reached = np.ones(graph.n, bool)
             if not model_weights[: len(given_models)].any():
                 reached = self._beyond_the_walk(table, is_dry, band_weights.sum(), folds)
-            return second, voted_chances(table, walk, second), reached
+            return second, voted_chances(table, walk, second, reached), reached
 
     def _beyond_the_walk(
         self, table: Table | Shortlist, is_dry: Array, weight: float, folds: Folds
@@ -157,14 +155,6 @@ class DefaultLearner:
             table.favor(far, codes, _LOG_RATIO_OF_NEAREST * max(weight, 0))
             reached[far] = True
         return reached
-
-    def _share_of_features(self, folds: Folds) -> float:
-        """1 if there is reason to trust the features before the labels have tested them, else 0."""
-        if self._embedding is None or self._machine:
-            return 0
-        # Features that neighbours share, and so were smoothed, have shown some worth already.
-        is_untested = len(folds.examples) < _FEWEST_TO_TEST_FEATURES
-        return float(self._embedding.smooth.size > 0 or not self._given.n_edges or is_untested)
 
     @cached_property
     def _embedding(self) -> Embedding | None:

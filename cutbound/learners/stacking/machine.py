@@ -6,7 +6,6 @@ from ..._typing import Array
 from ...labels.labels import merged_classes
 from ...labels.predictions import MachineLabels
 from ..folds import Folds
-from ..steps import MOST_COLUMNS
 from .base import BaseModel, cross_validated
 from .counting import by_category
 from .stack import Prior
@@ -33,15 +32,12 @@ def machine_models(machine: MachineLabels, n: int, folds: Folds) -> list[tuple[B
         as_stated = _on_one_class(guesses, np.log((k - 1) * confidence / (1 - confidence)), folds)
     else:
         as_stated = _log_scores(machine.scores, columns, folds)
-    ones, positive = np.ones(n), _CORRECTION_PRIOR._replace(least=0)
-    # A machine may be too fond of some classes. With many, those biases would be too many to fit.
-    biased = range(k) if k <= MOST_COLUMNS else ()
+    positive = _CORRECTION_PRIOR._replace(least=0)
     return [
         (as_stated, _STATED_PRIOR),
-        (_on_one_class(guesses, ones, folds), _CORRECTION_PRIOR),
+        (_on_one_class(guesses, np.ones(n), folds), _CORRECTION_PRIOR),
         (_on_one_class(guesses, ranks, folds), positive),
         (by_category(lambda _: guesses, k + 1, folds), positive),  # the confusion matrix
-        *((_on_one_class(np.broadcast_to(c, n), ones, folds), Prior(0, 2 * k)) for c in biased),
     ]
 
 

@@ -2,6 +2,7 @@
 
 A base model has one weight for all classes, with a normal prior. So there are only about ten
 weights, which a few labels are enough to fit, and Newton's method finds them in a few steps.
+Sums go through `einsum`, as BLAS would round differently on another number of threads.
 """
 
 from collections.abc import Sequence
@@ -11,6 +12,7 @@ import numpy as np
 
 from ..._typing import Array
 from ..folds import Folds
+from ..steps import MOST_COLUMNS
 
 FEW_EXAMPLES = 60  # With fewer, the priors quickly grow firmer.
 # The log odds that the base models beat one class for everyone, before any evidence. They start in
@@ -40,6 +42,7 @@ class Stack(NamedTuple):
 
 _FREQUENCY_PRIOR = Prior(mean=0.5, precision=3.0, least=0)
 _LEAN_PRIOR = Prior(mean=0.5, precision=1.0, least=0)
+_BIAS_PRIOR = Prior(mean=0, precision=4.0)
 
 
 def fit_stack(terms: Sequence[Term], folds: Folds, *, is_adjustment: bool = False) -> Stack:
@@ -48,40 +51,48 @@ def fit_stack(terms: Sequence[Term], folds: Folds, *, is_adjustment: bool = Fals
     An adjustment starts from chances that are sensible already, those of a machine or of an earlier
     stack, and so never falls back on the frequencies.
     """
-    truth, n_models = folds.truth, len(terms)
-    by_class, intercept_terms = _intercepts(folds, is_adjustment)
-    terms = [*terms, *intercept_terms]
+    truth, n_models, intercepts = folds.truth, len(terms), _intercepts(folds, is_adjustment)
+    terms = [*terms, *(each.term for each in intercepts)]
     scores = np.array([term.held_out.T for term in terms], np.float32)
     mean, precision, least = np.array([term.prior for term in terms], float).T
     precision *= 1 + (FEW_EXAMPLES / max(len(truth), 1)) ** 2
     weights, log_evidence = most_probable(scores, truth, mean, precision, least)
 
-    baseline = np.array([0] * n_models + [1, 0, 1][: len(intercept_terms)])
+    baseline = np.array([0] * n_models + [each.baseline for each in intercepts])
     if not is_adjustment and not _is_better(log_evidence, baseline, scores, folds):
         # However poor the scores are, a trace of them still ranks the vertices.
         weights = 0.99 * baseline + 0.01 * weights
+    by_class = np.array([each.scores for each in intercepts], np.float32)
     chances, weights = _log_loss(weights, scores, truth)[1].T, weights.astype(np.float32)
-    return Stack(weights[:n_models], weights[n_models:] @ by_class, chances)
+    return Stack(weights[:n_models], np.einsum("t,tc->c", weights[n_models:], by_class), chances)
 
 
-def _intercepts(folds: Folds, is_adjustment: bool) -> tuple[Array, list[Term]]:
-    """The scores that are the same at every vertex, and a term for each row of them.
+class _Intercept(NamedTuple):
+    """A term that is the same at every vertex."""
 
-    The first is the log frequency. Chosen labels are in no fair proportion, so their lean is a term
-    too: once for all examples, as it may have swayed the base models, and once for themselves.
-    """
-    is_random, log_frequencies = folds.is_random[folds.examples], np.log(folds.frequencies)
-    counts = np.tile(folds.counts, (len(folds.truth), 1))
+    term: Term
+    scores: Array  # of each class, at a vertex without a label
+    baseline: float = 0  # its weight when the stack falls back on the frequencies
+
+
+def _intercepts(folds: Folds, is_adjustment: bool) -> list[_Intercept]:
+    """The log frequencies, any lean of the chosen labels, and in an adjustment a bias per class."""
+    is_random, k = folds.is_random[folds.examples], folds.k
+    counts = np.tile(folds.counts, (len(is_random), 1))
     counts[np.arange(len(counts)), folds.truth] -= is_random  # An example must not count itself.
     prior = _FREQUENCY_PRIOR._replace(mean=0) if is_adjustment else _FREQUENCY_PRIOR
-    terms = [Term(np.log(counts), prior)]
-    if folds.is_random.all():
-        return log_frequencies[None], terms
-    chosen = np.bincount(folds.codes[~folds.is_random], minlength=folds.k)
-    lean = np.log(chosen / folds.frequencies + folds.k, dtype=np.float32)
-    terms.append(Term(np.broadcast_to(lean, counts.shape), Prior(0, _LEAN_PRIOR.precision)))
-    terms.append(Term(np.outer(~is_random, lean), _LEAN_PRIOR))
-    return np.array([log_frequencies, lean, np.zeros_like(lean)]), terms
+    intercepts = [_Intercept(Term(np.log(counts), prior), np.log(folds.frequencies), baseline=1)]
+    biases = list(np.eye(k)) if is_adjustment and k <= MOST_COLUMNS else []
+    if not folds.is_random.all():
+        # Chosen labels are in no fair proportion. That holds for the chosen examples themselves,
+        # and may have swayed the base models everywhere.
+        chosen = np.bincount(folds.codes[~folds.is_random], minlength=k)
+        lean = np.log(chosen / folds.frequencies + k)
+        intercepts.append(_Intercept(Term(np.outer(~is_random, lean), _LEAN_PRIOR), np.zeros(k), 1))
+        biases.append(lean)
+    for bias in biases:
+        intercepts.append(_Intercept(Term(np.broadcast_to(bias, counts.shape), _BIAS_PRIOR), bias))
+    return intercepts
 
 
 def _is_better(log_evidence: float, baseline: Array, scores: Array, folds: Folds) -> bool:
@@ -128,9 +139,8 @@ def _derivatives(scores: Array, truth: Array, chances: Array) -> tuple[Array, Ar
     """The gradient and the Hessian of the loss. Centring the scores keeps rounding errors small."""
     centred = scores - np.einsum("tce,ce->te", scores, chances)[:, None]
     gradient = -centred[:, truth, np.arange(len(truth))].sum(axis=1, dtype=float)
-    centred *= np.sqrt(chances)
-    flat = centred.reshape(len(scores), -1)
-    return gradient, (flat @ flat.T).astype(float)
+    flat = (centred * np.sqrt(chances)).reshape(len(scores), -1)
+    return gradient, np.einsum("ti,ui->tu", flat, flat).astype(float)
 
 
 def _log_loss(weights: Array, scores: Array, truth: Array) -> tuple[float, Array]:

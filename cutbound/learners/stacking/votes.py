@@ -24,7 +24,7 @@ _ROUNDS = 2
 _SHARPNESS = 2.0  # Voters' logits are multiplied by this, as soft votes only repeat the bands.
 _LOGITS_PRIOR = Prior(mean=0.9, precision=10.0, least=0.05)
 # Its mean is a multiple of the bands' mean weight, so votes count little where the edges do.
-_VOTES_PRIOR = Prior(mean=15.0, precision=0.1)
+_VOTES_PRIOR = Prior(mean=8.0, precision=0.1)
 
 
 class Neighborhood(NamedTuple):
@@ -81,9 +81,11 @@ def weigh_votes(
     return fit_stack([Term(own, _LOGITS_PRIOR), Term(surplus, prior)], folds, is_adjustment=True)
 
 
-def voted_chances(table: Table | Shortlist, walk: Walk, stack: Stack) -> Array:
+def voted_chances(table: Table | Shortlist, walk: Walk, stack: Stack, reached: Array) -> Array:
     """The probabilities after a few rounds, in each of which the last round's chances vote."""
-    chances, strengths = to_chances(table.logits, _SHARPNESS), _strengths(walk)
+    chances = to_chances(table.logits, _SHARPNESS)
+    # Where no label reaches, neighbours would only talk each other into a guess.
+    strengths = _strengths(walk) * reached
     for sharpness in [*[_SHARPNESS] * (_ROUNDS - 1), 1]:
         expected = table.vote(walk, chances)
         weights = sharpness * table.by_column(stack.intercepts), *(sharpness * stack.weights)
