@@ -100,7 +100,7 @@ def without_table(name: str, original: Any = from_features.feature_models) -> An
 class Part(NamedTuple):
     kinds: str  # of the data that it is judged on
     settings: list[tuple[Any, str, Any]]  # that switch it off
-    failure: str = ""  # that it prevents, as a test in test_stacking.py shows
+    failure: str = ""  # that it prevents, as a test shows
 
 
 PARTS = {

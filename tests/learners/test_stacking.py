@@ -1,5 +1,8 @@
 """The default learner: honest confidences, and the failures that its parts are there to prevent."""
 
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 import scipy.optimize
@@ -76,6 +79,24 @@ def test_sixty_labels_do_no_worse_than_one_class_for_everyone(has_clusters):
     truth = np.random.default_rng(0).random(3000) < chances
     draws = (datasets.hide_labels(truth, 0.02, rng=seed) for seed in range(10))
     assert np.mean([error(cb.predict(graph, each), truth) for each in draws]) < 1.02 * truth.mean()
+
+
+def test_votes_sharpen_sparse_communities():
+    graph, truth = datasets.planted_partition(5000, 8, mixing=0.6, degree=20, rng=0)
+    # Label propagation alone gets over a quarter wrong.
+    assert error(cb.predict(graph, datasets.hide_labels(truth, 0.1, rng=0)), truth) < 0.18
+
+
+def test_a_part_that_no_label_reaches_stays_in_doubt():
+    graph, truth = datasets.planted_partition(3000, 3, degree=20, mixing=0, rng=0)
+    labels = datasets.hide_labels(truth, 0.03, rng=0)
+    result = cb.predict(graph, {vertex: code for vertex, code in labels.items() if code < 2})
+    assert result.confidence[truth == 2].max() < 0.75 < result.confidence[truth < 2].min()
+
+
+def test_a_plain_graph_needs_no_scipy():
+    code = "import sys, cutbound; cutbound.predict(cutbound.grid_graph((9, 9)), {0: 0, 80: 1})"
+    subprocess.run([sys.executable, "-c", f"{code}; assert 'scipy' not in sys.modules"], check=True)
 
 
 def test_a_class_with_a_taste_for_another():

@@ -15,14 +15,16 @@ _PSEUDO_COUNT = 3.0
 def by_category(categories_of: Callable[[int], Array], count: int, folds: Folds) -> BaseModel:
     """A class scores the log of its labels in a vertex's category, over those that it is due.
 
-    `categories_of` gives a run's category of each vertex, which must be below `count`.
+    `categories_of` gives a run's category of each vertex, which is below `count`. A vertex that has
+    none gets `count` itself, and scores 0.
     """
 
     def fit(run: int) -> Scorer:
         categories, (vertices, codes) = categories_of(run), folds.training(run)
         cells = categories[vertices] * np.intp(folds.k) + codes
-        seen = np.bincount(cells, minlength=count * folds.k).reshape(count, folds.k)
-        due = seen.sum(axis=1, keepdims=True) * (seen.sum(axis=0) / max(len(codes), 1))
+        seen = np.bincount(cells, minlength=(count + 1) * folds.k).reshape(-1, folds.k)
+        seen[count] = 0
+        due = seen.sum(axis=1, keepdims=True) * (seen.sum(axis=0) / max(seen.sum(), 1))
         ratios = np.log((seen + _PSEUDO_COUNT) / (due + _PSEUDO_COUNT), dtype=np.float32)
         return lambda own: ratios.take(categories[own], axis=0)
 
@@ -38,10 +40,7 @@ def by_degree(graph: Graph, folds: Folds) -> BaseModel:
 
 
 def by_neighbor(graph: Graph, folds: Folds) -> BaseModel:
-    """For classes that seek out certain others.
-
-    The category is the class of a labelled neighbour, the last if there are several, or else k.
-    """
+    """For classes that seek out certain others. The category is a labelled neighbour's class."""
     vertices = folds.labels.vertices
     neighbors, degrees = graph.neighbors_of(vertices), graph.blocks.degrees[vertices]
     numbers, codes = np.repeat(folds.numbers, degrees), np.repeat(folds.codes, degrees)
@@ -51,4 +50,4 @@ def by_neighbor(graph: Graph, folds: Folds) -> BaseModel:
         np.put(categories, neighbors[is_seen], codes[is_seen])
         return categories
 
-    return by_category(categories_of, folds.k + 1, folds)
+    return by_category(categories_of, folds.k, folds)

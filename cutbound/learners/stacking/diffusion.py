@@ -1,7 +1,7 @@
 """Label propagation as base models: one for each band of a random walk's steps.
 
-Each label puts mass on its vertex, in the column of its class, and absorbs the mass that reaches
-it, as in a harmonic function. A band scores a class by the log of the mass that arrives in it.
+Each label puts mass on its vertex, in the column of its class, and absorbs most of the mass that
+reaches it, as in a harmonic function. A band scores a class by the log of the mass that arrives.
 """
 
 from collections.abc import Iterator, Sequence
@@ -23,10 +23,9 @@ BAND_ENDS: tuple[int, ...] = (1, 2, 4, 8, 13, 21)
 # where labels are far apart, as on a grid.
 _EVEN = (0, 0, 0, 0.15, 0.5, 0)
 _PROBES = 500  # vertices, at which the quartiles are taken
-# An example is a label in most runs, but a vertex like any other in its own. The runs share one
-# walk, so there it absorbs only part of the mass, and leaves this share.
-EXAMPLE_SURVIVAL = 0.5
-SURVIVAL = 0.2
+# The share of the mass that gets past a label, and past an example. That is a label in most runs,
+# but a vertex like any other in its own, and the runs share one walk.
+SURVIVAL, EXAMPLE_SURVIVAL = 0.3, 0.5
 SEED_POWER = -0.85  # of the degree. A hub says less about any one neighbour than a leaf does.
 _FAINT = 0.01  # Mass below this says little. A label starts with about 1 over its class's share.
 _BAND_PRIOR = Prior(mean=0.3, precision=1.0)
@@ -106,18 +105,26 @@ class Diffusion:
         """Judged by the first run's first classes."""
         frequencies = self._folds.frequencies[: at_probes.shape[1]]
         n_steps = BAND_ENDS[band] - (0, *BAND_ENDS)[band]
-        totals = np.sort(np.einsum("vc,c->v", at_probes, frequencies)) / (n_steps * frequencies.sum())
+        totals = np.sort(np.einsum("vc,c->v", at_probes, frequencies)) / (
+            n_steps * frequencies.sum()
+        )
         low, high = totals[len(totals) // 4], totals[3 * len(totals) // 4]
         # While the mass lies at few vertices, both quartiles are 0 and only the mean shows it.
         return bool(max(high, totals.mean()) - low < _EVEN[band] * len(self._seeds) / self._walk.n)
 
 
 def _seeds(degrees: Array, folds: Folds) -> Array:
-    """Each label's mass. All classes get as much, however many labels they have."""
+    """Each label's mass. With random labels all classes get about as much, however many they have.
+
+    Chosen labels often lie close together, where they absorb each other's mass. So a class that has
+    more than its share of the labels gets more mass, by the root of that excess.
+    """
     seeds = degrees**SEED_POWER
     # A step takes means over neighbours, so a seed counts once for each of its edges.
-    totals = np.bincount(folds.codes, seeds * degrees / degrees.mean())
-    return seeds * len(seeds) / totals[folds.codes]
+    totals = np.bincount(folds.codes, seeds * degrees / degrees.mean(), folds.k)
+    shares = (np.bincount(folds.codes, minlength=folds.k) + 1) / (len(seeds) + folds.k)
+    excess = shares / folds.frequencies
+    return seeds * len(seeds) * np.sqrt(excess[folds.codes]) / totals[folds.codes]
 
 
 def _seeded(n: int, tile: slice, rows: Array, columns: Array, seeds: Array) -> Array:

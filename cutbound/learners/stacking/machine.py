@@ -37,7 +37,7 @@ def machine_models(machine: MachineLabels, n: int, folds: Folds) -> list[tuple[B
         (as_stated, _STATED_PRIOR),
         (_on_one_class(guesses, np.ones(n), folds), _CORRECTION_PRIOR),
         (_on_one_class(guesses, ranks, folds), positive),
-        (by_category(lambda _: guesses, k + 1, folds), positive),  # the confusion matrix
+        (by_category(lambda _: guesses, k, folds), positive),  # the confusion matrix
     ]
 
 

@@ -22,9 +22,9 @@ from .stack import Prior, Stack, Term, fit_stack
 
 _ROUNDS = 2
 _SHARPNESS = 2.0  # Voters' logits are multiplied by this, as soft votes only repeat the bands.
-_LOGITS_PRIOR = Prior(mean=0.9, precision=10.0, least=0.05)
+_LOGITS_PRIOR = Prior(mean=0.9, precision=30.0, least=0.05)
 # Its mean is a multiple of the bands' mean weight, so votes count little where the edges do.
-_VOTES_PRIOR = Prior(mean=8.0, precision=0.1)
+_VOTES_PRIOR = Prior(mean=10.0, precision=0.07)
 
 
 class Neighborhood(NamedTuple):
@@ -94,5 +94,5 @@ def voted_chances(table: Table | Shortlist, walk: Walk, stack: Stack, reached: A
 
 
 def _strengths(walk: Walk) -> Array:
-    """How much each vertex's votes count. A mean is the surer, the more neighbours it is over."""
-    return np.sqrt(walk.degrees / np.float32(walk.degrees.mean(dtype=float)))
+    """How much each vertex's votes count: less, if it has fewer neighbours than most."""
+    return np.sqrt(np.minimum(walk.degrees / np.float32(walk.degrees.mean(dtype=float)), 1))
