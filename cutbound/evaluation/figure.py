@@ -4,7 +4,6 @@ import itertools
 import math
 import re
 import textwrap
-from collections import defaultdict
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,7 +15,7 @@ from matplotlib.ticker import NullLocator
 
 from .._typing import Array
 from ..errors import InputError
-from .settings import Row, Setting, by_kind, percentage, series_names
+from .settings import Row, Setting, conditions, grouped, percentage, series_names
 from .summary import Evaluation
 
 
@@ -46,6 +45,7 @@ _COLORS = "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#00
 _MARKERS = "osD^vP"
 _GREY = "#555555"
 _SPREAD = 0.1, 0.9
+_BAR_GAP = 0.3  # between a series' error and its bound, where two series are 1 apart
 _MOST_COLUMNS = 4
 _PANEL_INCHES = 2.7, 2.2
 _LEAST_WIDTH_INCHES = 5.4
@@ -58,7 +58,8 @@ def suite(evaluation: Evaluation) -> Figure:
     """A panel for each graph of `evaluate`, with a curve for each method and learner.
 
     The curves show the mean error and the mean bound over the labelled share, or the labels spent
-    over the goal. A band or a bar spans the middle 80% of the trials.
+    over the goal. A band or a bar spans the middle 80% of the trials. A line below the panels
+    states the method, delta and the number of trials.
 
     Parameters
     ----------
@@ -77,21 +78,21 @@ def suite(evaluation: Evaluation) -> Figure:
     >>> len(suite(result).axes)
     1
     """
-    trials = defaultdict(list)
-    for row in evaluation.rows:
-        trials[Setting.of(row)].append(row)
+    trials = grouped(evaluation.rows, Setting.of)
     if not trials:
         raise InputError("has no results to draw.", argument="evaluation")
-    blocks = by_kind(trials)
+    blocks = grouped(trials, lambda setting: setting.kind)
     counts = [len({setting.graph for setting in settings}) for settings in blocks.values()]
     # As few rows as the width allows, and those as evenly filled as they can be.
     n_columns = math.ceil(max(counts) / math.ceil(max(counts) / _MOST_COLUMNS))
-    heights = [1.2 + _PANEL_INCHES[1] * math.ceil(count / n_columns) for count in counts]
+    heights = [1.4 + _PANEL_INCHES[1] * math.ceil(count / n_columns) for count in counts]
     width = max(_PANEL_INCHES[0] * n_columns, _LEAST_WIDTH_INCHES)
     figure = Figure(figsize=(width, sum(heights)), layout="constrained")
     parts = figure.subfigures(len(blocks), squeeze=False, height_ratios=heights)
     for part, settings in zip(parts.flat, blocks.values(), strict=True):
         _draw_block(part, {setting: trials[setting] for setting in settings}, n_columns)
+        lines = [line for line in evaluation.summary if Setting.of(line) in settings]
+        part.supxlabel(conditions(lines, evaluation.rows[0]["delta"]), fontsize="small", **_PLAIN)
     return figure
 
 
@@ -110,9 +111,12 @@ def _draw_block(part: SubFigure, trials: dict[Setting, list[Row]], n_columns: in
         own = sorted((each for each in settings if each.graph == graph), key=lambda s: s.level or 0)
         for turn, (name, look) in enumerate(looks.items()):
             series = [setting for setting in own if names[setting] == name]
-            # With one share there is no curve, so the series stand side by side.
-            xs = [setting.level if len(levels) > 1 else turn for setting in series]
-            for curve in curves if series else ():
+            if not series:
+                continue
+            for step, curve in enumerate(curves):
+                # With one share there is no curve, so the bars stand side by side.
+                beside = turn + _BAR_GAP * (step - (len(curves) - 1) / 2)
+                xs = [setting.level if len(levels) > 1 else beside for setting in series]
                 _draw_curve(ax, xs, [trials[setting] for setting in series], curve, look)
         ax.set_title(_title(own, trials), fontsize="medium", **_PLAIN)
         _set_axes(ax, levels, len(looks))
@@ -163,7 +167,7 @@ def _set_axes(ax: Axes, levels: list[float], n_series: int) -> None:
         ticks = levels[:: math.ceil(len(levels) / 5)]
         ax.set_xticks(ticks, map(percentage, ticks))
     ax.set_ylim(0, ax.get_ylim()[1])
-    ax.locator_params(axis="y", nbins=5, steps=[1, 2, 5, 10])
+    ax.locator_params(axis="y", nbins=6, steps=[1, 2, 5, 10])
     ax.yaxis.set_major_formatter(lambda share, _: percentage(share))
     ax.tick_params(labelsize="small")
     ax.spines[["top", "right"]].set_visible(False)

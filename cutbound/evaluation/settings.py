@@ -1,10 +1,11 @@
 """What the trials under one line of a suite's summary share, and how such lines are grouped."""
 
-from collections.abc import Iterable
-from typing import Any, NamedTuple, Self, TypeAlias
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple, Self, TypeAlias, TypeVar
 
 # A trial or a line of the summary, by the names of its columns.
 Row: TypeAlias = dict[str, Any]
+Item = TypeVar("Item")
 
 # The methods of campaigns that run until a goal is proved. Each is named after its argument.
 GOALS = ("max_error", "min_recall")
@@ -33,16 +34,29 @@ class Setting(NamedTuple):
         return self.goal if self.share is None else self.share
 
 
-def by_kind(settings: Iterable[Setting]) -> dict[str, list[Setting]]:
-    groups: dict[str, list[Setting]] = {}
-    for setting in settings:
-        groups.setdefault(setting.kind, []).append(setting)
+def grouped(items: Iterable[Item], key: Callable[[Item], Any]) -> dict[Any, list[Item]]:
+    """The items by their keys, in the order in which each key first appears."""
+    groups: dict[Any, list[Item]] = {}
+    for item in items:
+        groups.setdefault(key(item), []).append(item)
     return groups
 
 
+def conditions(lines: list[Row], delta: float) -> str:
+    """The methods, delta and trials behind lines of the summary, for a caption to end with."""
+    methods = list(dict.fromkeys(line["method"] for line in lines))
+    counts = [line["trials"] - line["crashed"] for line in lines]
+    span = " to ".join(f"{count:,}" for count in sorted({min(counts), max(counts)}))
+    trials = f"{span} trial{'s' * (max(counts) != 1)} of each setting"
+    if methods == ["online"]:  # Their bounds cannot fail.
+        return f"Online prediction in random order; {trials}."
+    names = ["campaign"] if methods[0] in GOALS else methods
+    return f"Method{'s' * (len(names) > 1)}: {', '.join(names)}; δ = {delta:g}; {trials}."
+
+
 def series_names(settings: list[Setting]) -> dict[Setting, str]:
-    """What the column or the curve of each setting is called. The usual method goes unsaid."""
-    if {setting.method for setting in settings} <= {"holdout", "online", *GOALS}:
+    """The name of each setting's column or curve. It leaves out a method that all share."""
+    if len({setting.method for setting in settings}) == 1:
         return {setting: setting.learner for setting in settings}
     return {
         each: each.method if each.method == each.learner else f"{each.method} ({each.learner})"

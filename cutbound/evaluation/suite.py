@@ -112,7 +112,8 @@ def evaluate(
         with open_journal(plan, output) as journal:
             missing = journal.missing()
             stage("Evaluating", len(plan))
-            advance(len(plan) - len(missing))
+            n_reused = len(plan) - len(missing)
+            advance(n_reused)
             if client is None or not missing:
                 rows = rows_from_this_machine(plan, missing, n_workers)
             else:
@@ -123,7 +124,7 @@ def evaluate(
                 for row in rows:
                     journal.add(row)
                     advance()
-    return Evaluation._of([journal.rows[index] for index in range(len(plan))])
+    return Evaluation._of([journal.rows[index] for index in range(len(plan))], n_reused)
 
 
 def _summarised(output: PathLike | None, choice: Choice) -> Evaluation:

@@ -1,9 +1,8 @@
 """The result of a suite: its rows, and one line of figures for each setting."""
 
 import math
-from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import fmean, stdev
 from typing import Self
@@ -11,7 +10,7 @@ from typing import Self
 from .._disk import replacing
 from .._shares import between
 from .._typing import PathLike
-from .settings import GOALS, Row, Setting
+from .settings import GOALS, Row, Setting, grouped
 from .tables import Table, as_latex, as_markdown, tables_of
 
 _N_TEXT_COLUMNS = 3
@@ -32,6 +31,8 @@ class Evaluation:
         `failure_low` to `failure_high` is an exact 95% interval on their rate. For a goal,
         `mean_n_labels` and `mean_labeled` are the labels spent, as a number and as a share, and
         `held` counts the trials in which it truly held. A figure that no trial supports is None.
+    n_reused
+        The rows that a resumed suite took from its results file, and did not run again.
 
     Examples
     --------
@@ -43,13 +44,12 @@ class Evaluation:
 
     rows: list[Row]
     summary: list[Row]
+    n_reused: int = field(default=0, compare=False)
 
     @classmethod
-    def _of(cls, rows: list[Row]) -> Self:
-        groups = defaultdict(list)
-        for row in rows:
-            groups[Setting.of(row)].append(row)
-        return cls(rows, [setting._asdict() | _figures(group) for setting, group in groups.items()])
+    def _of(cls, rows: list[Row], n_reused: int = 0) -> Self:
+        groups = grouped(rows, Setting.of).items()
+        return cls(rows, [setting._asdict() | _figures(own) for setting, own in groups], n_reused)
 
     def to_markdown(self, path: PathLike | None = None) -> str:
         """Tables of means and standard errors, with a row for each graph and share or goal.
@@ -76,6 +76,8 @@ class Evaluation:
     def to_latex(self, path: PathLike | None = None) -> str:
         """Tables of means and standard errors for LaTeX, which need its package ``booktabs``.
 
+        If the document loads ``graphicx`` too, a table that is wider than the text shrinks to fit.
+
         Parameters
         ----------
         path
@@ -96,7 +98,7 @@ class Evaluation:
         return self._written(as_latex, path)
 
     def _written(self, as_text: Callable[[Table], str], path: PathLike | None) -> str:
-        text = "\n".join(map(as_text, tables_of(self.summary)))
+        text = "\n".join(map(as_text, tables_of(self.summary, self.rows[0]["delta"])))
         if path is not None:
             with replacing(Path(path)) as draft:
                 draft.write_text(text, encoding="utf-8")
@@ -107,17 +109,17 @@ class Evaluation:
 
     def __repr__(self) -> str:
         crashed = sum(line["crashed"] for line in self.summary)
+        reused = f", {self.n_reused:,} reused" if self.n_reused else ""
         return (
             f"Evaluation({len(self.rows):,} trials of {len(self.summary):,} settings, "
-            f"{crashed:,} crashed)"
+            f"{crashed:,} crashed{reused})"
         )
 
     def __str__(self) -> str:
-        blocks = defaultdict(list)
-        for line in self.summary:
-            cells = _cells(line)
-            blocks[tuple(cells)].append(tuple(cells.values()))
-        return "\n\n".join(_aligned([titles, *lines]) for titles, lines in blocks.items())
+        # Goals have other columns than shares, so they get a block of their own.
+        blocks = grouped(map(_cells, self.summary), tuple).items()
+        tables = ([titles, *(tuple(line.values()) for line in lines)] for titles, lines in blocks)
+        return "\n\n".join(map(_aligned, tables))
 
 
 def failure_interval(failures: int, trials: int) -> tuple[float, float]:

@@ -1,11 +1,10 @@
 """A suite's summary as the tables of a paper: means and standard errors by graph and share."""
 
-import itertools
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from .settings import Row, Setting, by_kind, percentage, series_names
+from .settings import Row, Setting, conditions, grouped, percentage, series_names
 
 
 class Quantity(NamedTuple):
@@ -42,10 +41,10 @@ class Table(NamedTuple):
     n_names: int
 
 
-def tables_of(summary: list[Row]) -> Iterator[Table]:
+def tables_of(summary: list[Row], delta: float) -> Iterator[Table]:
     """One series gets a column for each quantity. Several get a table for each quantity."""
     lines = {Setting.of(line): line for line in summary}
-    for kind, settings in by_kind(lines).items():
+    for kind, settings in grouped(lines, lambda setting: setting.kind).items():
         names, quantities = series_names(settings), _QUANTITIES[kind]
         series = list(dict.fromkeys(names.values()))
         grid: dict[tuple[str, ...], dict[str, Row]] = {}
@@ -63,7 +62,7 @@ def tables_of(summary: list[Row]) -> Iterator[Table]:
                 for name, cells in grid.items()
             ]
             shown = list(dict.fromkeys(each for _, each in columns.values()))
-            caption = _caption(shown, series, [lines[setting] for setting in settings])
+            caption = _caption(shown, series, [lines[setting] for setting in settings], delta)
             yield Table(caption, [*heading, *columns], rows, len(heading))
 
 
@@ -86,16 +85,18 @@ def _cell(line: Row | None, key: str) -> str:
     return f"{100 * mean:.2f}" + ("" if spread is None else f" ± {100 * spread:.2f}")
 
 
-def _caption(shown: list[Quantity], series: list[str], lines: list[Row]) -> str:
+def _caption(shown: list[Quantity], series: list[str], lines: list[Row], delta: float) -> str:
     *others, last = (f"the {each.meaning}" for each in shown)
     subject = f"{', '.join(others)} and {last}" if others else last
-    sentences = [f"T{subject[1:]}" + (f", for {series[0]}." if len(series) == 1 else ".")]
+    sentences = [
+        f"T{subject[1:]}" + (f", for the learner {series[0]}." if len(series) == 1 else ".")
+    ]
     counts = [line["trials"] - line["crashed"] for line in lines]
     if max(counts) > 1 and shown != [_HELD]:
-        span = " to ".join(f"{count:,}" for count in sorted({min(counts), max(counts)}))
-        sentences.append(f"Means ± standard errors over {span} trials.")
-    if any(each.key == "bound" for each in shown):
-        bounded = sum(n for n, line in zip(counts, lines, strict=True) if line["failure_high"])
+        sentences.append("Figures are means ± standard errors.")
+    sentences.append(conditions(lines, delta))
+    bounded = sum(n for n, line in zip(counts, lines, strict=True) if line["failure_high"])
+    if bounded and any(each.key == "bound" for each in shown):
         failures = sum(line["failures"] for line in lines)
         sentences.append(f"The bound failed in {failures:,} of {bounded:,} trials.")
     if crashed := sum(line["crashed"] for line in lines):
@@ -103,7 +104,7 @@ def _caption(shown: list[Quantity], series: list[str], lines: list[Row]) -> str:
     return " ".join(sentences)
 
 
-def _grouped(rows: list[list[str]]) -> Iterator[tuple[bool, list[str]]]:
+def _named_once(rows: list[list[str]]) -> Iterator[tuple[bool, list[str]]]:
     """Each row, with whether it opens a graph's rows. Only those keep the graph's name."""
     for place, (graph, *cells) in enumerate(rows):
         opens = not place or graph != rows[place - 1][0]
@@ -122,7 +123,7 @@ def as_markdown(table: Table) -> str:
         return f"| {' | '.join(map(escaped, cells))} |"
 
     rule = "|---" * table.n_names + "|--:" * (len(table.header) - table.n_names) + "|"
-    body = [line(cells) for _, cells in _grouped(table.rows)]
+    body = [line(cells) for _, cells in _named_once(table.rows)]
     return "\n".join([escaped(table.caption), "", line(table.header), rule, *body]) + "\n"
 
 
@@ -141,6 +142,7 @@ _LATEX_SPELLINGS = str.maketrans(
         "'": r"\textquotesingle{}",
         '"': r"\texttt{\char34}",
         "±": r"$\pm$",
+        "δ": r"$\delta$",
         _NOTHING: "--",
     }
 )
@@ -149,8 +151,7 @@ _LATEX_SPELLINGS = str.maketrans(
 def as_latex(table: Table) -> str:
     """A table that would not fit on a page is continued in another, between two graphs."""
     pages: list[list[list[str]]] = [[]]
-    for _, group in itertools.groupby(table.rows, key=lambda row: row[0]):
-        rows = list(group)
+    for rows in grouped(table.rows, lambda row: row[0]).values():
         if pages[-1] and len(pages[-1]) + len(rows) > _ROWS_PER_PAGE:
             pages.append([])
         pages[-1] += rows
@@ -165,7 +166,7 @@ def _latex_page(table: Table) -> str:
 
     body: list[str] = []
     has_groups = len({row[0] for row in table.rows}) < len(table.rows)
-    for opens, cells in _grouped(table.rows):
+    for opens, cells in _named_once(table.rows):
         if opens and body and has_groups:
             body.append(r"    \addlinespace")
         body.append(line(cells))
@@ -175,13 +176,16 @@ def _latex_page(table: Table) -> str:
         r"  \centering",
         rf"  \caption{{{table.caption.translate(_LATEX_SPELLINGS)}}}",
         r"  \smallskip",
+        r"  % This needs the package booktabs. With graphicx, a wide table shrinks to fit.",
+        r"  \providecommand{\resizebox}[3]{#3}",
+        r"  \resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
         rf"  \begin{{tabular}}{{{alignment}}}",
         r"    \toprule",
         line(table.header),
         r"    \midrule",
         *body,
         r"    \bottomrule",
-        r"  \end{tabular}",
+        r"  \end{tabular}}",
         r"\end{table}",
     ]
     return "\n".join(lines) + "\n"

@@ -155,12 +155,14 @@ def test_bad_input_is_refused(arguments, message):
 
 
 def test_the_command(tmp_path, capsys):
-    command = ["evaluate", SPEC, "--trials", "2", "-o", str(tmp_path / "results.csv")]
+    command = ["evaluate", SPEC, "--trials", "2", "--jobs=1", "-o", str(tmp_path / "results.csv")]
     assert main(command) == 0
     again = cb.evaluate(SPEC, trials=2, output=tmp_path / "results.csv")
-    assert capsys.readouterr().out == f"{again}\n"
+    assert capsys.readouterr() == (f"{again}\n", "")
     assert main([*command, "--json"]) == 0
-    assert json.loads(capsys.readouterr().out) == {"summary": again.summary, "rows": again.rows}
+    out, err = capsys.readouterr()
+    assert json.loads(out) == {"summary": again.summary, "rows": again.rows}
+    assert err == f"cutbound: Rows reused from {command[-1]}: 2. Trials run now: 0.\n"
     assert main([*command, "--seed", "1"]) == 2
     assert capsys.readouterr().err.count("\n") == 1
 

@@ -10,6 +10,7 @@ from cutbound import plot
 
 EMPTY = dict.fromkeys(["share", "goal", "focus", "bound", "error", "failed", "crash", "held"])
 EMPTY |= {"n_labels": None, "labeled": None, "seconds": 1, "method": "holdout", "learner": "walk"}
+EMPTY |= {"delta": 0.01}
 AWKWARD = r"[_a]*b* $\nonsense$ <i>|#1 50% &amp; ~^{x} --`y`'z' www.example.org :smile: " + '"'
 
 
@@ -53,6 +54,25 @@ def test_several_series_have_a_table_for_each_quantity():
     ]
 
 
+@pytest.mark.parametrize(
+    ("columns", "n_trials", "expected"),
+    [
+        ({"share": 0.1}, 1, "Method: holdout; δ = 0.01; 1 trial of each setting."),
+        ({"share": 0.1, "method": "tree"}, 3, "Method: tree; δ = 0.01; 3 trials of each setting."),
+        (
+            {"method": "max_error", "goal": 0.1, "labeled": 0.5, "held": True},
+            2,
+            "Method: campaign; δ = 0.01; 2 trials of each setting.",
+        ),
+    ],
+)
+def test_captions_and_figures_state_the_method_delta_and_trials(columns, n_trials, expected):
+    result = evaluation(rows_of("a", [0.1] * n_trials, **columns))
+    assert expected in result.to_markdown().splitlines()[0]
+    assert expected.replace("δ", r"$\delta$") in result.to_latex()
+    assert plot.suite(result).subfigs[0].get_supxlabel() == expected
+
+
 def awkward():
     return evaluation(
         *(rows_of(name, [0.1], share=0.1, learner=AWKWARD) for name in (AWKWARD, "*"))
@@ -64,7 +84,7 @@ def test_names_stay_text_in_markdown():
     tokens = [token for token in parser.parse(awkward().to_markdown()) if token.type == "inline"]
     assert {child.type for token in tokens for child in token.children} == {"text"}
     texts = ["".join(child.content for child in token.children) for token in tokens]
-    assert f"for {AWKWARD}." in texts[0]
+    assert f"for the learner {AWKWARD}." in texts[0]
     assert texts[5:10] == [AWKWARD, "10%", "10.00", "20.00", "*"]
 
 
@@ -80,15 +100,16 @@ def test_a_long_latex_table_is_continued_between_graphs():
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs TeX")
-def test_the_latex_compiles(tmp_path):
-    awkward().to_latex(tmp_path / "table.tex")
-    source = (
-        r"\documentclass{article}\usepackage{booktabs}\begin{document}\input{table}\end{document}"
-    )
-    (tmp_path / "paper.tex").write_text(source)
+@pytest.mark.parametrize("packages", ["booktabs", "booktabs,graphicx"])
+def test_the_latex_compiles_and_can_shrink_to_fit(tmp_path, packages):
+    wide = [rows_of(AWKWARD, [0.1], share=0.1, learner=name) for name in (AWKWARD, "walk")]
+    evaluation(*wide, rows_of("*", [0.1], share=0.1)).to_latex(tmp_path / "table.tex")
+    preamble = rf"\documentclass{{article}}\usepackage{{{packages}}}"
+    (tmp_path / "paper.tex").write_text(preamble + r"\begin{document}\input{table}\end{document}")
     command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "paper.tex"]
     run = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert run.returncode == 0, run.stdout
+    assert "graphicx" not in packages or "Overfull" not in run.stdout
 
 
 def test_each_graph_has_a_panel_with_curves_and_their_spread():

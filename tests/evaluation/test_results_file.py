@@ -38,6 +38,8 @@ def test_more_trials_extend_a_file_and_fewer_leave_it(tmp_path):
     output = tmp_path / "results.csv"
     few = cb.evaluate(SPEC, trials=2, shares=[0.1, 0.2], output=output, n_jobs=1)
     more = cb.evaluate(SPEC, trials=3, shares=[0.2, 0.1], output=output, n_jobs=1)
+    assert (few.n_reused, more.n_reused) == (0, 4)
+    assert repr(more) == "Evaluation(6 trials of 2 settings, 0 crashed, 4 reused)"
     assert all(row in more.rows for row in few.rows)
     assert cb.evaluate(SPEC, trials=2, shares=[0.1, 0.2], output=output) == few
     assert len(table(output)) == len(more.rows) == 6

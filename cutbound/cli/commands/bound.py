@@ -26,13 +26,20 @@ def add_to(commands: Any) -> None:
     command = new_command(commands, "bound", summary, example, "--figure-1 --plot figure1.png")
     command.add_argument("--n", type=int, help="the number of vertices")
     command.add_argument("--n-labeled", type=int, metavar="N", help="how many have a label")
-    command.add_argument("--errors", type=int, default=0, help="on those labels (default: 0)")
+    command.add_argument(
+        "--errors", type=int, default=0, help="the mistakes on those labels (default: 0)"
+    )
     command.add_argument("--cut", type=float, help="the labeling's cut size")
     command.add_argument("-k", "--k", type=int, default=2, help="the classes (default: 2)")
     command.add_argument(
         "--min-k-cut", type=float, metavar="L", help="a proved lower bound on the lightest k-cut"
     )
-    command.add_argument("--n-edges", type=int, metavar="M", help="the total of whole weights")
+    command.add_argument(
+        "--n-edges",
+        type=int,
+        metavar="M",
+        help="the number of edges, or the sum of their weights if those are whole numbers",
+    )
     command.add_argument("--figure-1", action="store_true", help="redraw Hanneke's Figure 1")
     add_delta(command)
     add_plot(command, "the bounds against the cut size")

@@ -51,7 +51,8 @@ def add_to(commands: Any) -> None:
         nargs="?",
         const=True,
         metavar="A,B",
-        help="columns of the tables, or a .npy or .npz file; with no value, each graph's own .npz",
+        help="columns of the tables, or a .npy or .npz file; with no value, the features in "
+        "each graph's archive",
     )
     group.add_argument(
         "--machine-labels", metavar="LABEL,CONFIDENCE", help="columns of the tables, or a file"
@@ -74,23 +75,26 @@ def _add_outputs(command: Any) -> None:
 
 def _add_trials(command: Any) -> None:
     group = command.add_argument_group("what to run")
-    group.add_argument("--trials", type=int, metavar="N", help="of each setting (default: 10)")
+    group.add_argument(
+        "--trials", type=int, metavar="N", help="the trials of each setting (default: 10)"
+    )
     # Not `choices`, as a results file may hold learners that were run from Python.
-    help = f"of {', '.join(LEARNERS)} (default: each method's own)"
+    help = f"the learners, among {', '.join(LEARNERS)} (default: each method's own)"
     group.add_argument("--learners", nargs="+", metavar="NAME", help=help)
     group.add_argument(
         "--methods",
         nargs="*",
         choices=[*METHODS, "campaign"],
         metavar="NAME",
-        help=f"of {', '.join(METHODS)} and campaign (default: holdout, unless there are goals)",
+        help=f"the methods, among {', '.join(METHODS)} and campaign (default: holdout, unless "
+        "there are goals)",
     )
     rates = {"nargs": "+", "type": rate, "metavar": "RATE"}
-    group.add_argument("--shares", help="of the vertices to label (default: 10%%)", **rates)
+    group.add_argument("--shares", help="the shares to label (default: 10%%)", **rates)
     group.add_argument("--max-error", help="label until at most this share is wrong", **rates)
     group.add_argument("--min-recall", help="label until this share of --focus is found", **rates)
     group.add_argument("--focus", metavar="CLASS", help="the class to find")
-    help = f"online predictors, of {', '.join(ONLINE_METHODS)}"
+    help = f"the online predictors, among {', '.join(ONLINE_METHODS)}"
     group.add_argument("--online", nargs="+", default=[], metavar="NAME", help=help)
 
 
@@ -124,6 +128,9 @@ def run(options: Namespace) -> None:
         n_jobs=options.jobs,
         client=options.scheduler,
     )
+    if n_reused := evaluation.n_reused:
+        n_run = len(evaluation.rows) - n_reused
+        tell(f"Rows reused from {options.output}: {n_reused:,}. Trials run now: {n_run:,}.")
     if crashes := [row["crash"] for row in evaluation.rows if row["crash"]]:
         tell(
             f"{len(crashes):,} of {len(evaluation.rows):,} trials crashed. The first: {crashes[0]}"

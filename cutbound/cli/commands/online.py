@@ -34,10 +34,22 @@ def add_to(commands: Any) -> None:
         help="a table to replay; without it, answer the lines predict NODE, reveal NODE LABEL "
         "and status on standard input",
     )
-    command.add_argument("--method", choices=ONLINE_METHODS, default="committee")
-    command.add_argument("--tree", choices=["random", "maximum", "bfs", "wilson"])
     command.add_argument(
-        "--order", choices=["file", "random"], default="file", help="default: file"
+        "--method",
+        choices=ONLINE_METHODS,
+        default="committee",
+        help="the predictor (default: committee)",
+    )
+    command.add_argument(
+        "--tree",
+        choices=["random", "maximum", "bfs", "wilson"],
+        help="the kind of spanning tree (default: random, or maximum for wta)",
+    )
+    command.add_argument(
+        "--order",
+        choices=["file", "random"],
+        default="file",
+        help="the order in which to replay the labels (default: file)",
     )
     add_output(command, "node, label and answer")
     add_plot(command, "the mistakes against their bound")
