@@ -130,6 +130,8 @@ def test_changes_to_a_directed_network_give_what_a_fresh_solve_does(seed):
 
     network = built()
     for count in rng.choice([1, 3, 10, 500], 20):
+        if count == 10 and seed % 5 == 0:
+            network.prepare()
         cut, fresh = network.solve(), built().solve()
         assert (cut.value, cut.edges.tolist()) == (fresh.value, fresh.edges.tolist())
         assert np.array_equal(cut.labels, fresh.labels)

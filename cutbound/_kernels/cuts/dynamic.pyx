@@ -21,7 +21,7 @@ from ..interrupt cimport tick
 from ..memory cimport allocate
 from ..typedefs cimport prefetch, vertex_t
 from .network cimport ResidualNetwork, copied, sign_of
-from .paged_arcs cimport PagedArcs, Row, Step
+from .paged_arcs cimport PagedArcs, Row, Step, reserve
 from .terms cimport (
     FREE, SINK, SOURCE, Terms, capacity_at, data_of, excess_at, larger_capacity, terms_of,
 )
@@ -41,7 +41,11 @@ cdef enum:
     NO_ARC = 0x7FFFFFFF
     ARCS_PER_ORIGIN = 32  # at least, until its excess or deficit has found its place
 
-cdef Step ORIGIN = Step(NO_ARC, 0)  # in place of a way back
+cdef struct Way:
+    uint32_t arc   # along which a search saw a vertex
+    int32_t place  # of that arc's tail in the queue
+
+cdef Way ORIGIN = Way(NO_ARC, 0)
 
 
 @cython.final
@@ -62,9 +66,9 @@ cdef class DynamicFlow:
     cdef int8_t* settled_side
     cdef int8_t unsettled
     cdef uint8_t* marks
-    cdef uint32_t* up    # the arc from a vertex to its parent in the forest, or NO_ARC
-    cdef Step* way_back  # the arc along which the search saw a vertex, and that arc's tail
+    cdef uint32_t* up  # the arc from a vertex to its parent in the forest, or NO_ARC
     cdef vertex_t* queue
+    cdef Way* way_back  # for each place in the queue
     cdef vertex_t* touched
     cdef int32_t* withdrawn  # the edges whose second residual is UNKNOWN
     cdef Py_ssize_t n_touched, n_seen, n_withdrawn
@@ -80,11 +84,11 @@ cdef class DynamicFlow:
         self.slack, self.unsettled = slack, FREE if slack else SINK
         self.side = <int8_t*>allocate(self.memory, n)
         self.marks = <uint8_t*>allocate(self.memory, n)
-        self.up = <uint32_t*>allocate(self.memory, n * sizeof(uint32_t))
-        self.way_back = <Step*>allocate(self.memory, n * sizeof(Step))
-        self.queue = <vertex_t*>allocate(self.memory, n * sizeof(vertex_t))
-        self.touched = <vertex_t*>allocate(self.memory, n * sizeof(vertex_t))
-        self.withdrawn = <int32_t*>allocate(self.memory, self.terms.m * sizeof(int32_t))
+        self.up = <uint32_t*>reserve(self.memory, n * sizeof(uint32_t))
+        self.way_back = <Way*>reserve(self.memory, n * sizeof(Way))
+        self.queue = <vertex_t*>reserve(self.memory, n * sizeof(vertex_t))
+        self.touched = <vertex_t*>reserve(self.memory, n * sizeof(vertex_t))
+        self.withdrawn = <int32_t*>reserve(self.memory, self.terms.m * sizeof(int32_t))
         memcpy(self.side, data_of(network.sides, cnp.NPY_INT8), n)
         memset(self.marks, 0, n)
 
@@ -97,9 +101,10 @@ cdef class DynamicFlow:
         """The residual capacity for a step along `a` toward the roots of `side`."""
         return self.residual[a ^ (side == SOURCE)]
 
-    cdef inline void see(self, vertex_t v, Step way_back) noexcept nogil:
+    cdef inline void see(self, vertex_t v, Way way_back) noexcept nogil:
         self.marks[v] |= SEEN
-        self.way_back[v], self.queue[self.n_seen], self.n_seen = way_back, v, self.n_seen + 1
+        self.queue[self.n_seen], self.way_back[self.n_seen] = v, way_back
+        self.n_seen += 1
 
     cdef inline const Row* visit(self, Py_ssize_t i) except NULL nogil:
         """The row at a place in `queue`, which is paid for from the budget."""
@@ -235,42 +240,43 @@ cdef class DynamicFlow:
         cdef int64_t wanted, before = self.budget, deadline = 0
         cdef bint has_sent = False
         cdef Step step
-        cdef vertex_t v, w
+        cdef Way way
+        cdef vertex_t w
         while i < self.n_seen and self.budget >= deadline:
-            v, row, i = self.queue[i], self.visit(i), i + 1
+            row, i = self.visit(i), i + 1
             for j in range(row.start, row.stop):
                 step, w = self.step[j], self.step[j].vertex
                 if self.marks[w] & SEEN or self.side[w] != side or self.room(step.arc, side) == 0:
                     continue
-                wanted = sign_of(side) * self.excess[w]
+                wanted, way = sign_of(side) * self.excess[w], Way(step.arc, <int32_t>(i - 1))
                 if wanted > 0:
-                    if not self.augment(side, w, Step(step.arc, v), wanted):
+                    if not self.augment(side, w, way, wanted):
                         break
                     # Once its paths are full, a search tree only wastes time.
                     has_sent, deadline = True, max(2 * self.budget - before - 32, 0)
                 if sign_of(side) * self.excess[w] <= 0:
-                    self.see(w, Step(step.arc, v))
+                    self.see(w, way)
         return has_sent
 
-    cdef bint augment(self, int side, vertex_t root, Step last, int64_t amount) noexcept nogil:
+    cdef bint augment(self, int side, vertex_t root, Way last, int64_t amount) noexcept nogil:
         """Send up to `amount` along the search's path to a root. Returns whether any fits."""
         cdef vertex_t origin = root
-        cdef Step step = last
-        while step.arc != NO_ARC and amount:
-            amount, origin = min(amount, self.room(step.arc, side)), step.vertex
-            step, self.budget = self.way_back[origin], self.budget - 1
+        cdef Way way = last
+        while way.arc != NO_ARC and amount:
+            amount, origin = min(amount, self.room(way.arc, side)), self.queue[way.place]
+            way, self.budget = self.way_back[way.place], self.budget - 1
         amount = min(amount, -sign_of(side) * self.excess[origin])
         if amount <= 0:
             return False
         self.excess[root] -= sign_of(side) * amount
         self.excess[origin] += sign_of(side) * amount
         self.touch(root)
-        step = last
-        while step.arc != NO_ARC:
-            self.residual[step.arc] += sign_of(side) * amount
-            self.residual[step.arc ^ 1] -= sign_of(side) * amount
-            self.touch(step.vertex)
-            step, self.budget = self.way_back[step.vertex], self.budget - 1
+        way = last
+        while way.arc != NO_ARC:
+            self.residual[way.arc] += sign_of(side) * amount
+            self.residual[way.arc ^ 1] -= sign_of(side) * amount
+            self.touch(self.queue[way.place])
+            way, self.budget = self.way_back[way.place], self.budget - 1
         return True
 
     cdef inline int root_side(self, vertex_t v) noexcept nogil:
@@ -333,16 +339,17 @@ cdef class DynamicFlow:
                 step = self.step[j]
                 if not self.marks[step.vertex] & SEEN and self.settled_side[step.vertex] == side:
                     if self.room(step.arc, side) > self.slack:
-                        self.see(step.vertex, Step(step.arc, v))
+                        self.see(step.vertex, Way(step.arc, <int32_t>(i - 1)))
             if i == self.n_seen:
                 return False
             v = self.queue[i]
         if not self.marks[v] & ROOTED:
             self.marks[v], self.up[v] = self.marks[v] | ROOTED, NO_ARC
-        step = self.way_back[v]
-        while step.arc != NO_ARC:
-            v = step.vertex
-            self.marks[v], self.up[v], step = self.marks[v] | ROOTED, step.arc, self.way_back[v]
+        cdef Way way = self.way_back[i]
+        while way.arc != NO_ARC:
+            v = self.queue[way.place]
+            self.marks[v], self.up[v] = self.marks[v] | ROOTED, way.arc
+            way = self.way_back[way.place]
         self.end_search()
         return True
 

@@ -1,4 +1,5 @@
 cimport cython
+from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_FromStringAndSize
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t
 
 from ..typedefs cimport vertex_t
@@ -42,3 +43,10 @@ cdef class PagedArcs:
         if not self.has_arcs(v):
             self.open_page(v >> self.page_bits)
         return self.row + v
+
+
+cdef inline void* reserve(list owners, Py_ssize_t size) except NULL:
+    """As `allocate`, for memory that is used only here and there, where huge pages are dear."""
+    block = PyBytes_FromStringAndSize(NULL, size)
+    owners.append(block)
+    return PyBytes_AS_STRING(block)

@@ -12,7 +12,6 @@ from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint32_t
 
 from ..branchless cimport select
 from ..interrupt cimport tick
-from ..memory cimport allocate
 from ..typedefs cimport vertex_t
 from ..vectors cimport cloned
 from .network cimport Arc, ResidualNetwork, folded_flow, has_bit
@@ -31,10 +30,10 @@ cdef class PagedArcs:
         cdef Py_ssize_t n = network.terms.n, m = network.terms.m
         cdef int64_t reach
         self.network, self.memory = network, []
-        self.residual = <int64_t*>allocate(self.memory, 2 * m * sizeof(int64_t))
-        self.step = <Step*>allocate(self.memory, 2 * m * sizeof(Step))
-        self.row = <Row*>allocate(self.memory, n * sizeof(Row))
-        self.sifted = <int32_t*>allocate(self.memory, (m + 1) * sizeof(int32_t))
+        self.residual = <int64_t*>reserve(self.memory, 2 * m * sizeof(int64_t))
+        self.step = <Step*>reserve(self.memory, 2 * m * sizeof(Step))
+        self.row = <Row*>reserve(self.memory, n * sizeof(Row))
+        self.sifted = <int32_t*>reserve(self.memory, (m + 1) * sizeof(int32_t))
         self.block_size = max(m // MOST_BLOCKS + 1, 64)
         self.n_blocks = (m + self.block_size - 1) // self.block_size
         with nogil:
@@ -71,6 +70,12 @@ cdef class PagedArcs:
             tick(&work, 8)
         self.is_open[page] = True
         return 0
+
+    def open_all(self):
+        cdef Py_ssize_t v
+        with nogil:
+            for v in range(self.network.terms.n):
+                self.row_of(<vertex_t>v)
 
     def edges_at(self, const vertex_t[::1] vertex):
         """The edges of these vertices. One between two of them comes twice."""

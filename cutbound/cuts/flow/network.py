@@ -306,6 +306,18 @@ class Network(Vertices):
             self._solver = WarmSolver(network, sides, total, across)
         return arcs_cut(self._ids, edges, sides, value, across)
 
+    def prepare(self) -> None:
+        """Solve, and lay out the whole network for later changes. No result depends on this.
+
+        Otherwise each part is laid out when a change first reaches it, which is less work in all,
+        but can make that `solve` take a few times as long as it will later.
+        """
+        self.solve()
+        solver, self._solver = self._solver, None
+        assert solver is not None
+        solver.flow.arcs.open_all()
+        self._solver = solver
+
     def min_cut(self, sources: Any, sinks: Any, *, n_jobs: int | None = None) -> Cut:
         """The least capacity from all `sources` to all `sinks`. Vertices' costs play no part."""
         return directed_cut(self, self._edges, sources, sinks, thread_count(n_jobs))
