@@ -37,11 +37,6 @@ class Walk:
         self._factors = 1 / np.maximum(self.degrees, 1)
         self._parts = list(pairwise(self.n * part // team.size for part in range(team.size + 1)))
 
-    @classmethod
-    def of_means(cls, steps: Steps, n: int, team: Team) -> Self:
-        """The former spelling of ``Walk(steps, team)``."""
-        return cls(steps, team)
-
     def absorbing(self, vertices: Array, survival: Array | float) -> Self:
         """The walk in which these vertices keep only a share of that mean."""
         walk = copy(self)

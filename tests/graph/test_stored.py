@@ -118,7 +118,7 @@ def test_the_walk_ends_sooner_on_a_graph_that_mixes_fast(monkeypatch):
 
     def n_steps(graph, truth):
         steps.clear()
-        cb.predict(graph, cb.datasets.hide_labels(truth, 0.02, rng=0))
+        cb.predict(graph, cb.datasets.hide_labels(truth, 0.01, rng=0))
         return len(steps)
 
     mixed = n_steps(*cb.datasets.planted_partition(6000, 4, degree=20, mixing=0.5, rng=0))

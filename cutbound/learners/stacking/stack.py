@@ -41,7 +41,7 @@ class Stack(NamedTuple):
 
 
 _FREQUENCY_PRIOR = Prior(mean=0.5, precision=3.0, least=0)
-_LEAN_PRIOR = Prior(mean=0, precision=30.0, least=0)
+_LEAN_PRIOR = Prior(mean=0, precision=8.0, least=0)
 _BIAS_PRIOR = Prior(mean=0, precision=4.0)
 
 
