@@ -16,7 +16,7 @@ distributed: Any = _distributed
 
 
 @contextmanager
-def connected(client: Any, argument: str) -> Iterator[Any]:
+def connected(client: Any) -> Iterator[Any]:
     """The user's Dask client, or one for a scheduler's address, which is closed afterwards."""
     if isinstance(client, distributed.Client):
         yield client
@@ -25,7 +25,7 @@ def connected(client: Any, argument: str) -> Iterator[Any]:
             yield opened
     else:
         fault = f"must be an address or a distributed.Client, not {client!r}."
-        raise WrongType(fault, argument=argument)
+        raise WrongType(fault, argument="client")
 
 
 def check_release(release: str) -> Callable[[], None]:

@@ -2,8 +2,11 @@
 
 Each worker is a fresh interpreter. It inherits no lock or thread, as a fork would, and does not run
 the user's script again. It reads pickles from its standard input, answers on its standard output,
-and holds one task at a time, so a death names its task. The usual process pools would not serve:
-one death breaks all their tasks, and a killed parent leaves their workers and semaphores behind.
+and holds one task at a time, so a death names its task.
+
+The libraries' pools would not serve, even with one pool for each worker. The standard library's
+runs the user's script again. loky's leaves a resource tracker among the user's processes, which
+prints a warning of leaked semaphores if the parent is killed.
 """
 
 import ctypes
@@ -124,7 +127,7 @@ def _from_workers(
 
 
 class _Worker:
-    """It is sent a function and says that it is ready. Then it answers each task with a pair."""
+    """A process that loads one function, and then answers each task with a result or an error."""
 
     def __init__(self, function: bytes, environment: Mapping[str, str]) -> None:
         self._function, self._is_ready = function, False

@@ -28,7 +28,12 @@ def thread_count(n_jobs: int | None) -> int:
     """The threads to use: None and -1 mean every usable core, -2 all but one, and so on."""
     wanted = -1 if n_jobs is None else whole_number("n_jobs", n_jobs, least=-sys.maxsize)
     if not wanted:
-        raise InputError("must not be 0. Pass 1 for one core, or -1 for all.", argument="n_jobs")
+        raise InputError(
+            "must not be 0.",
+            argument="n_jobs",
+            option="n_jobs",
+            candidates=[(1, "for one core"), (-1, "for all")],
+        )
     return wanted if wanted > 0 else max(_usable_cores() + 1 + wanted, 1)
 
 

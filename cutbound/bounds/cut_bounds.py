@@ -84,7 +84,7 @@ def c_hat(
     n, n_labeled, k, min_k_cut, delta
         As for `implicit_bound`.
     n_edges, total_weight
-        Likewise, but one of the two is needed.
+        As for `implicit_bound`, but one of the two is needed.
 
     Returns
     -------
@@ -263,7 +263,9 @@ def integer_scale(weights: Any) -> Fraction:
     with np.errstate(invalid="ignore"):
         are_valid = values.any() and ((values >= 0) & (values < math.inf)).all()
     if not are_valid:
-        raise InputError("weights must be finite and at least 0, and one of them above 0.")
+        raise InputError(
+            "must be finite and at least 0, and one of them above 0.", argument="weights"
+        )
     if values.dtype.kind in "iu":
         return Fraction(1, int(np.gcd.reduce(values)))
     exact = [Fraction(w if isinstance(w, Rational) else float(w)) for w in set(values.tolist())]
@@ -274,15 +276,15 @@ def integer_scale(weights: Any) -> Fraction:
 
 def _classes(n: Any, k: ArrayLike, min_k_cut: ArrayLike) -> tuple[Any, Any]:
     classes, lightest = arguments.count("k", k), arguments.amount("min_k_cut", min_k_cut)
-    require((classes >= 2) & (classes <= n), "k must lie in 2..{}, not {}.", n, classes)
-    require(lightest > 0, "min_k_cut must be above 0: the graph needs fewer than k components.")
+    require((classes >= 2) & (classes <= n), "k", "must lie in 2..{}, not {}.", n, classes)
+    require(lightest > 0, "min_k_cut", "must be above 0: the graph needs fewer than k components.")
     return classes, lightest
 
 
 def _cut_and_total(
     cut: ArrayLike, n_edges: ArrayLike | None, total_weight: ArrayLike | None
 ) -> tuple[Any, Any]:
-    """The total is None if the weights are in any units."""
+    """The cut and the total weight, checked. The total is None for weights in any units."""
     if n_edges is not None and total_weight is not None:
         raise WrongType("Pass n_edges or total_weight, not both.")
     name, given = ("total_weight", total_weight) if n_edges is None else ("n_edges", n_edges)
@@ -290,9 +292,11 @@ def _cut_and_total(
     if given is None:
         return weight, None
     total = arguments.count(name, given)
-    require(total <= 2**62, name + " must be at most 2^62, not {}. Pass None instead.", total)
-    require(weight % 1 == 0, "A fractional cut, such as {}, needs " + name + "=None.", weight)
-    require(weight <= total, "cut ({}) must be at most " + name + " ({}).", weight, total)
+    require(total <= 2**62, name, "must be left out if it is above 2^62, as {} is.", total)
+    require(weight % 1 == 0, name, "must be left out for a fractional cut, such as {}.", weight)
+    require(
+        weight <= total, "cut", "({}) must be at most the weight of all edges ({}).", weight, total
+    )
     return weight, np.asarray(total, np.int64)
 
 

@@ -28,7 +28,7 @@ def log_binomial(x: ArrayLike, y: ArrayLike) -> Any:
     2.302585
     """
     whole, part = arguments.amount("x", x), arguments.amount("y", y)
-    arguments.require(part <= whole, "y ({}) must be at most x ({}).", part, whole)
+    arguments.require(part <= whole, "y", "({}) must be at most x ({}).", part, whole)
     return _core.log_binomial(whole, part)
 
 
@@ -56,7 +56,7 @@ def hypergeom_logcdf(
     """
     _, size, drawn = arguments.sample(0, n, n_labeled)
     total = arguments.count("total_errors", total_errors)
-    arguments.require(total <= size, "total_errors ({}) must be at most n ({}).", total, size)
+    arguments.require(total <= size, "total_errors", "({}) must be at most n ({}).", total, size)
     return _core.hypergeom_logcdf(arguments.count("errors", errors), size, drawn, total)
 
 
@@ -176,7 +176,7 @@ def most_hidden_errors(errors: Any, n_checked: Any, n_hidden: Any, log_delta: An
 
 
 def most_hidden_errors_ever(errors: Any, n_checked: Any, n_hidden: Any, log_delta: Any) -> Any:
-    """The same, valid at every length of the check at once."""
+    """The most errors among the hidden vertices, valid at every length of the check at once."""
     draws = np.maximum(n_checked, 1)
     risk = log_delta - np.log1p(draws) * (1 + 1e-12)
     most = _core.max_likely_errors(errors, draws + n_hidden, draws, risk) - errors
@@ -196,7 +196,7 @@ def exact_rate(errors: Any, n: Any, n_labeled: Any, log_delta: Any) -> Any:
 
 
 def serfling_rate(errors: Any, n: Any, n_labeled: Any, log_delta: Any, clip: bool) -> Any:
-    arguments.require(n_labeled > 0, "n_labeled must be at least 1 for this bound.")
+    arguments.require(n_labeled > 0, "n_labeled", "must be at least 1 for this bound.")
     rest = n - n_labeled
     rate = errors / n_labeled + np.sqrt(n / rest * (rest + 1) / rest * -log_delta / (2 * n_labeled))
     return np.minimum(rate, 1.0) if clip else rate

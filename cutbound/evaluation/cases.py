@@ -4,7 +4,6 @@ import inspect
 import os
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
@@ -93,14 +92,15 @@ def load_case(source: Any, truth: str | None = None) -> Case:
     if _is_archive(source):
         return replace(load_case((source, source)), archive=Path(source))
     if truth is not None and not isinstance(source, tuple):
-        with blaming(source) if _is_path(source) else nullcontext():
+        with blaming(source if _is_path(source) else None):
             return _of_table(source, truth)
     if isinstance(source, str) and source.count(",") == 1:
         source = source.split(",")
     elif _is_path(source):
         raise InputError(
-            f"{source} is not FILE.npz, EDGES,LABELS or GENERATOR:NAME=VALUE,... with one of the "
+            "It is not FILE.npz, EDGES,LABELS or GENERATOR:NAME=VALUE,... with one of the "
             f"generators {', '.join(GENERATORS)}.",
+            file=source,
             option="truth",
             candidates=[(..., "with the column of the true classes if it is a table of items")],
         )
@@ -136,17 +136,20 @@ def _generate(spec: str) -> tuple[Graph, Array]:
         try:
             number = float(text)
         except ValueError:
-            raise InputError(f"{spec}: Write {setting} as NAME=NUMBER.") from None
+            raise InputError(f"Write {setting} as NAME=NUMBER.", file=spec) from None
         arguments[key] = int(number) if number.is_integer() else number
     signature = inspect.signature(generator)
     try:
         signature.bind(**arguments)
     except TypeError as error:
-        raise InputError(f"{spec}: {error}. It takes {', '.join(signature.parameters)}.") from None
+        raise InputError(
+            f"{error}. It takes {', '.join(signature.parameters)}.", file=spec
+        ) from None
     try:
         return generator(**arguments)
-    except (ValueError, TypeError) as error:
-        raise InputError(f"{spec}: {error}") from None
+    except InputError as error:
+        # Its arguments are part of the text, and no options of the caller.
+        raise InputError(str(error), file=spec) from None
 
 
 def _named(sources: list[Any]) -> dict[str, Any]:

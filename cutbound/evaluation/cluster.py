@@ -20,7 +20,7 @@ def rows_from_cluster(
     plan: Plan, indices: Sequence[int], client_or_address: Any
 ) -> Generator[Row, None, None]:
     """The rows as they finish. Closing the generator cancels the other trials."""
-    with connected(client_or_address, "client") as client, _delivered(client, plan) as name:
+    with connected(client_or_address) as client, _delivered(client, plan) as name:
         run = _trial_runner(name, plan.release)
         suspects = yield from _attempt(client, run, indices)
         # Dask blames every task that a dying worker held, so each gets a try with no company.

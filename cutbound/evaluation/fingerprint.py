@@ -2,7 +2,7 @@
 
 A hash of a pickle, such as joblib's or Dask's, would not serve. A pickle names an importable
 function without its code, and its bytes vary with line numbers, hash seeds and which equal strings
-happen to be one object.
+happen to be one object. Results files store these digests, so they must never change.
 """
 
 import copyreg

@@ -66,9 +66,9 @@ class Journal:
     def _difference(self, row: Row, digests: tuple[str, str]) -> str | None:
         """How the run that made the row differs from this one."""
         plan = self._plan
-        for name in "seed", "delta":
-            if row[name] != getattr(plan, name):
-                return f"the {name} {row[name]}, not {getattr(plan, name)}"
+        for name, own in ("seed", plan.seed), ("delta", plan.delta):
+            if row[name] != own:
+                return f"the {name} {row[name]}, not {own}"
         if row["graph"] in plan.cases and row["graph_digest"] != plan.cases[row["graph"]].digest:
             return f"another graph under the name {row['graph']}"
         if row["suite_digest"] not in digests:

@@ -22,7 +22,7 @@ FORMAT = 2
 def _between(low: float, high: float, kind: type = float) -> Callable[[str], Any]:
     def read(cell: str) -> Any:
         if not low <= (number := kind(cell)) <= high or number == math.inf:
-            raise InputError(cell)
+            raise ValueError(cell)
         return number
 
     return read

@@ -24,7 +24,7 @@ def steps_on(graph: Graph, team: Team, client: Any = None) -> Iterator[Steps]:
     from .._dask import connected
     from .cluster import ClusterSteps
 
-    with connected(client, "client") as opened, ClusterSteps(graph, opened) as steps:
+    with connected(client) as opened, ClusterSteps(graph, opened) as steps:
         yield steps
 
 

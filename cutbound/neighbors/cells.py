@@ -162,8 +162,11 @@ class _Search:
         squared_radii = self.squared_radii[run]
         would_underflow = ((squared_radii > 0) & (squared_radii < 1e-30)).any()
         offsets, steps = self._seen_from(cell, run, np.float64 if would_underflow else np.float32)
-        detours = offsets @ steps.T
-        np.subtract(np.einsum("ij,ij->i", steps, steps) / 2, detours, out=detours)
+        # A last column adds half of each step's square within the product, which saves a pass.
+        halves = np.einsum("ij,ij->i", steps, steps) / 2
+        ones = np.ones(len(offsets), offsets.dtype)
+        # The result lies in memory cell by cell, as the table of visits does.
+        detours = (np.column_stack([steps, halves]) @ np.column_stack([-offsets, ones]).T).T
         with np.errstate(all="ignore"):  # With a radius of 0, no detour is short enough.
             detours /= squared_radii.astype(detours.dtype)
         detours[:, cell] = 0

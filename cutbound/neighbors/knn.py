@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from .._checks import whole_number
+from .._progress import reporting
 from .._random import Streams
 from .._threads import thread_count
 from .._typing import Array, Seed
@@ -26,6 +27,7 @@ def knn_graph(
     exact: bool = False,
     rng: Seed = 0,
     n_jobs: int | None = None,
+    progress: bool | None = None,
 ) -> Graph:
     """Join each row of `X`, dense or sparse, to its `k` nearest others, or to all if fewer.
 
@@ -57,7 +59,8 @@ def knn_graph(
     >>> graph.tails.tolist(), graph.heads.tolist()
     ([0, 2], [1, 3])
     """
-    return NeighborSearch(X, k, metric=metric, exact=exact, rng=rng, n_jobs=n_jobs).graph()
+    with reporting("Finding neighbours", progress):
+        return NeighborSearch(X, k, metric=metric, exact=exact, rng=rng, n_jobs=n_jobs).graph()
 
 
 class NeighborSearch:

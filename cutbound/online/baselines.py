@@ -125,7 +125,7 @@ class Projection(Engine):
         return answer
 
     def bound(self, codes: Array) -> float:
-        """For any radius: the mistakes beyond it, and 4 times the cut times the radius."""
+        """The least, over all radii, of the mistakes beyond the radius plus 4 x cut x radius."""
         cut = consistent_cut(self.graph, codes) / self.potentials.unit * (1 + 1e-6)
         radii = np.sort(self.resistances or [0.0])[::-1]
         return float((np.arange(len(radii)) + 4 * cut * radii).min())
@@ -167,4 +167,4 @@ class NeighborVote(Engine):
         return answer
 
     def bound(self, codes: Array) -> None:
-        """Its guarantee is on the edges among its mistakes, not on their number."""
+        """None, as the method's guarantee is on the edges among its mistakes."""

@@ -16,24 +16,24 @@ NO_ANSWER = -1
 class Engine(ABC):
     """No vertex is revealed twice, nor predicted after that. New codes arrive in order."""
 
+    # Ctrl-C falls between two calls of `run`, with this many vertices each.
+    batch = 1
+
     @abstractmethod
     def predict(self, vertex: int) -> int: ...
 
     @abstractmethod
     def reveal(self, vertex: int, code: int) -> int:
-        """Returns the answer that was due."""
+        """Learn the vertex's class, and return what `predict` would have answered."""
 
     @abstractmethod
     def bound(self, codes: Array) -> float | None:
-        """On the mistakes so far. `codes` has -1 where nothing was revealed."""
+        """A bound on the mistakes so far. `codes` has -1 where nothing was revealed."""
 
     def run(self, order: Array, codes: Array, answers: Array) -> None:
         answers[:] = [
             self.reveal(*pair) for pair in zip(order.tolist(), codes.tolist(), strict=True)
         ]
-
-    # Ctrl-C falls between two calls of `run`, with this many vertices each.
-    batch = 1
 
 
 def consistent_cut(graph: Graph, codes: Array) -> float:

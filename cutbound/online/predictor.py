@@ -75,11 +75,11 @@ class OnlinePredictor:
             raise InputError("The graph has no vertices.")
         usual_tree = "maximum" if method == "wta" else "random"
         kind = as_forest(graph, usual_tree if tree is None else tree)
+        if not hasattr(method, "route"):
+            one_of("method", method, METHODS)
         places = distances = None
         with reporting("Growing trees", progress):
-            if hasattr(method, "route"):
-                pass
-            elif one_of("method", method, METHODS) == "committee":
+            if method == "committee":
                 places = committee_places(graph, kind, n_trees, streams, n_threads)
             elif method in ("router", "wta"):
                 forest = rooted_forest(graph, kind, streams.of("forest"))

@@ -53,9 +53,9 @@ def committee_places(
 
     def lay_out(block: int) -> None:
         rng = streams.of("forest", block)
-        contractor = urn and Contractor(urn, graph.n, graph.n - len(roots))
+        contractor = None if urn is None else Contractor(urn, graph.n, graph.n - len(roots))
         for tour in places[block * per_block : (block + 1) * per_block]:
-            if contractor:
+            if contractor is not None:
                 forest = contractor.forest(rng)
             else:
                 forest = rng.permutation(forest_edges(graph, kind, rng))

@@ -194,18 +194,18 @@ def test_arguments_broadcast():
     ("change", "message"),
     [
         ({"errors": math.nan}, "errors must be a number"),
-        ({"errors": [1, 501]}, r"errors \(501\) must be at most n_labeled \(500\)"),
+        ({"errors": [1, 501]}, r"errors \(501\) must be at most the labelled vertices \(500\)"),
         ({"errors": 0.5}, "whole number, not 0.5"),
         ({"errors": -1}, "at least 0, not -1"),
         ({"n": 10**13}, r"at most 10\^12"),
         ({"n": math.inf}, "finite"),
-        ({"n_labeled": 10_000}, "No vertex is unlabelled"),
+        ({"n_labeled": 10_000}, "n_labeled must leave one"),
         ({"delta": 1}, "strictly between 0 and 1, not 1"),
         ({"delta": [0.1, 0]}, "strictly between 0 and 1, not 0"),
         ({"k": 1}, "k must lie in 2..10000"),
         ({"min_k_cut": 0}, "min_k_cut must be above 0"),
-        ({"cut": 0.5}, "n_edges=None"),
-        ({"cut": 10**7}, "at most n_edges"),
+        ({"cut": 0.5}, "n_edges must be left out"),
+        ({"cut": 10**7}, "cut .* at most the weight of all edges"),
     ],
 )
 def test_bad_arguments(change, message):

@@ -29,7 +29,7 @@ def test_rows_do_not_depend_on_workers_or_order():
         learners=["mincut", "diffusion"],
         methods=["tree", "holdout"],
         shares=[0.3, 0.1],
-        n_jobs=3,
+        n_jobs=2,
     )
     assert repr(first) == "Evaluation(24 trials of 12 settings, 0 crashed)"
     assert timeless(first.rows) == timeless(second.rows)

@@ -113,7 +113,7 @@ def test_a_killed_worker_is_replaced(tmp_path):
 # It has no main guard. While the file `stall` exists, each worker hangs in its third trial,
 # holding the GIL.
 SCRIPT = f"""
-import ctypes, os, pathlib, signal, cutbound as cb
+import ctypes, os, pathlib, signal, sys, cutbound as cb
 signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts without it
 calls = []
 def learner(graph, labels):
@@ -122,7 +122,7 @@ def learner(graph, labels):
         pathlib.Path(f"{{os.getpid()}}.pid").touch()
         ctypes.PyDLL(None).sleep({3 * PATIENCE_SECONDS})
     return cb.predict(graph, labels, learner="mincut")
-cb.evaluate({SPEC!r}, trials=9, learners=learner, output="results.csv", n_jobs=2)
+cb.evaluate({SPEC!r}, trials=9, learners=learner, output="results.csv", n_jobs=int(sys.argv[1]))
 """
 
 
@@ -132,7 +132,7 @@ def test_a_killed_run_leaves_no_worker_and_carries_on(tmp_path, ending):
     output = tmp_path / "results.csv"
     (tmp_path / "stall").touch()
     (tmp_path / "script.py").write_text(SCRIPT)
-    with subprocess.Popen([sys.executable, "script.py"], cwd=tmp_path) as run:
+    with subprocess.Popen([sys.executable, "script.py", "2"], cwd=tmp_path) as run:
         try:
             wait_until(lambda: len(list(tmp_path.glob("*.pid"))) == 2 and line_count(output) == 5)
             with pytest.raises(ValueError, match="Another run is writing"):
@@ -144,7 +144,7 @@ def test_a_killed_run_leaves_no_worker_and_carries_on(tmp_path, ending):
     before = output.read_bytes()
     wait_until(lambda: not any(is_running(path.stem) for path in tmp_path.glob("*.pid")))
     (tmp_path / "stall").unlink()
-    subprocess.run([sys.executable, "script.py"], cwd=tmp_path, check=True)
+    subprocess.run([sys.executable, "script.py", "1"], cwd=tmp_path, check=True)
     assert output.read_bytes().startswith(before)
     expected = cb.evaluate(SPEC, trials=9, learners="mincut", n_jobs=1).rows
     assert sorted((int(row["trial"]), float(row["error"])) for row in table(output)) == [

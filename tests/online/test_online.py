@@ -41,7 +41,7 @@ class FirstRequest:
 @pytest.mark.parametrize("n", range(2, 8))
 def test_congestion_under_every_order_on_all_small_trees(n):
     for tree in nx.nonisomorphic_trees(n):
-        fresh = cb.TreeRouter(tree, rng=n)
+        fresh, paths = cb.TreeRouter(tree, rng=n), dict(nx.all_pairs_shortest_path(tree))
         # The next route depends on the set of requests alone, so the worst order is a recurrence.
         worst = {frozenset(): (fresh, Counter())}
         for requested in (
@@ -52,7 +52,7 @@ def test_congestion_under_every_order_on_all_small_trees(n):
                 after = copy.copy(router)
                 route = after.route(vertex)
                 assert not requested or (
-                    route[-1] in requested and route == nx.shortest_path(tree, vertex, route[-1])
+                    route[-1] in requested and route == paths[vertex][route[-1]]
                 )
                 added = loads + Counter(map(frozenset, itertools.pairwise(route)))
                 worst[requested | {vertex}] = (
@@ -184,11 +184,12 @@ def test_every_bound_holds_at_every_moment(method, edge_list, is_adversarial, da
         assert predictor.mistake_bound <= bounds["router_sharp"]
 
 
-def test_resistances_are_exact_on_a_path_that_is_solved_in_another_process():
-    graph, labels = path(2100), np.arange(2100) // 1050
-    potentials = Potentials(graph).of(7, 2000)
+def test_resistances_are_exact_on_a_path_that_is_solved_in_another_process(monkeypatch):
+    potentials = Potentials(path(2100)).of(7, 2000)
     assert potentials[7] - potentials[2000] == pytest.approx(1993)
-    assert published_bounds(graph, labels)["perceptron"] == pytest.approx(4 * 2099 + 2)
+    monkeypatch.setattr("cutbound.online.theory.BRIEF_ROWS", 100)
+    bounds = published_bounds(path(400), np.arange(400) // 200)
+    assert bounds["perceptron"] == pytest.approx(4 * 399 + 2)
 
 
 def test_wide_weights_leave_the_bounds_that_need_no_resistance():
