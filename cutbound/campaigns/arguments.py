@@ -3,97 +3,37 @@
 import warnings
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from .._checks import whole_number
-from .._random import Streams, recordable_seed
-from .._threads import thread_count
+from .._random import recordable_seed
 from .._typing import LabelsLike, Seed
 from ..errors import InputError, InputWarning, WrongType
 from ..graph.container import Graph
-from ..labels.classes import CANT_TELL, Classes, as_classes, class_finder, nearest_class
+from ..labels.classes import CANT_TELL, class_finder, nearest_class
 from ..labels.forms import as_sheet, is_mapping, partial_labels, rows_of
 from ..labels.labels import Labels
-from ..labels.predictions import as_machine_labels
 from ..labels.sheet import Sheet
-from ..learners.training import Trainer
 from .ledger import Ledger
 from .plan import Plan
-from .record import KNOWN, Batch, Record
-from .vertices import as_at_the_freeze, check_same_vertices
+from .record import KNOWN, Batch
 
 
-class Setting(NamedTuple):
-    ledger: Ledger
-    trainer: Trainer | None  # None after the freeze
-    n_later: int  # the vertices that came after the freeze
-
-
-def taken_up(
-    graph: Graph,
-    record: Record,
-    *,
-    budget: int | None = None,
-    max_error: float | None = None,
-    focus: Any = None,
-    min_recall: float | None = None,
-    delta: float | None = None,
-    batches: int | None = None,
-    classes: Classes = None,
-    features: Any = None,
-    machine_labels: Any = None,
-    known: LabelsLike | None = None,
-    class_weight: Any = None,
-    learner: Any = None,
-    rng: Seed = None,
-    n_jobs: int | None = None,
-    client: Any = None,
-) -> Setting:
-    """A campaign's record on a graph, with its learner. What is None stays as the record has it."""
-    check_same_vertices(graph, record)
-    classes = as_classes(classes) or record.plan.classes
-    plan = record.plan.changed(
-        is_frozen=record.freeze is not None,
-        budget=budget,
-        max_error=max_error,
-        focus=None if focus is None else _listed(focus, classes, "focus"),
-        min_recall=min_recall,
-        delta=delta,
-        batches=batches,
-        classes=classes,
-    )
-    if plan.has_columns and not graph.columns:
-        fault = "This campaign had a node table, and this run goes without its rows and columns."
-        warnings.warn(InputWarning(fault, option="nodes"), stacklevel=4)
-    if machine_labels is not None:
-        machine_labels = as_machine_labels(graph, machine_labels)
-        plan = replace(plan, hidden=list(dict.fromkeys([*plan.hidden, *machine_labels.columns])))
-    if record.freeze is not None:
-        graph, n_later = as_at_the_freeze(graph, record.freeze.ids)
-        return Setting(Ledger(graph, replace(record, plan=plan)), None, n_later)
-
-    plan = replace(plan, has_edges=graph.n_edges > 0, has_columns=bool(graph.columns))
+def with_training(ledger: Ledger, known: LabelsLike | None, class_weight: Any, rng: Seed) -> Ledger:
+    """A campaign before its freeze, with those of these arguments that are not None."""
+    graph, record, classes = ledger.graph, ledger.record, ledger.record.plan.classes
+    plan = replace(record.plan, has_edges=graph.n_edges > 0, has_columns=bool(graph.columns))
     if rng is not None:
         plan = replace(plan, seed=recordable_seed(rng))
     if class_weight is not None:
         plan = replace(plan, class_weight=_weights(class_weight, classes))
     if known is not None:
         record = replace(record, known=_known_batch(graph, known, classes))
-    plan, inputs = _with_inputs(plan, features, machine_labels, learner)
     ledger = Ledger(graph, replace(record, plan=plan))
     _check_budget(ledger)
-    trainer = Trainer.of(
-        graph,
-        inputs.pop("learner", None),
-        Streams(plan.seed),
-        thread_count(n_jobs),
-        class_weight=plan.class_weight or None,
-        client=client,
-        **inputs,
-    )
-    return Setting(ledger, trainer, 0)
+    return ledger
 
 
 def answers_in(graph: Graph, labels: Any, classes: list[Any] | None) -> dict[int, Any]:
@@ -107,11 +47,11 @@ def answers_in(graph: Graph, labels: Any, classes: list[Any] | None) -> dict[int
 
 
 def _answers(labels: Labels, classes: list[Any] | None, argument: str) -> dict[int, Any]:
-    names = [_listed(name, classes, argument) for name in labels.classes.tolist()]
+    names = [listed_class(name, classes, argument) for name in labels.classes.tolist()]
     return dict(zip(labels.vertices.tolist(), map(names.__getitem__, labels.codes), strict=True))
 
 
-def _listed(name: Any, classes: list[Any] | None, argument: str) -> Any:
+def listed_class(name: Any, classes: list[Any] | None, argument: str) -> Any:
     """The class as the list spells it, if there is a list."""
     if classes is None:
         return name.item() if isinstance(name, np.generic) else name
@@ -125,7 +65,9 @@ def _listed(name: Any, classes: list[Any] | None, argument: str) -> Any:
 def _weights(class_weight: Any, classes: list[Any] | None) -> Any:
     if not isinstance(class_weight, Mapping):
         return class_weight
-    return {_listed(name, classes, "class_weight"): each for name, each in class_weight.items()}
+    return {
+        listed_class(name, classes, "class_weight"): each for name, each in class_weight.items()
+    }
 
 
 def _known_batch(graph: Graph, known: LabelsLike, classes: list[Any] | None) -> Batch:
@@ -136,7 +78,7 @@ def _known_batch(graph: Graph, known: LabelsLike, classes: list[Any] | None) -> 
     return Batch(KNOWN, nodes.tolist(), list(answer_at.values()))
 
 
-def _with_inputs(
+def with_inputs(
     plan: Plan, features: Any, machine_labels: Any, learner: Any
 ) -> tuple[Plan, dict[str, Any]]:
     """The plan with the names of these inputs, and the inputs to learn from.
@@ -151,7 +93,7 @@ def _with_inputs(
     for name, earlier in plan.inputs.items():
         if name not in given and earlier is None:
             fault = "was given before, and no record can keep it. This run learns without it."
-            warnings.warn(InputWarning(fault, argument=name), stacklevel=4)
+            warnings.warn(InputWarning(fault, argument=name), stacklevel=3)
     remembered = {name: value for name, value in plan.inputs.items() if value is not None}
     return replace(plan, inputs=plan.inputs | names), remembered | given
 

@@ -1,28 +1,31 @@
 """Labels, asked for batch by batch, that end in a proved goal or in one certificate."""
 
+import warnings
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from .._checks import one_of, probability
 from .._progress import reporting
-from .._random import recordable_seed
+from .._random import Streams, recordable_seed
+from .._threads import thread_count
 from .._typing import Array, GraphLike, LabelsLike, PathLike, Seed
 from ..certificates.certificate import Certificate
-from ..errors import InputError
+from ..errors import InputError, InputWarning
 from ..graph.container import Graph, as_finite_graph
-from ..labels.classes import Classes
+from ..labels.classes import Classes, as_classes
+from ..labels.predictions import as_machine_labels
 from ..labels.sheet import Sheet
 from ..learners.prediction import Prediction, written_back
-from ..learners.training import Learner
-from .arguments import answers_in, taken_up
+from ..learners.training import Learner, Trainer
+from .arguments import answers_in, listed_class, with_inputs, with_training
 from .drawing import Learning, review_batch
 from .ledger import Ledger
 from .outcome import Outcome
 from .plan import Plan
 from .record import CHECK, Record
 from .status import status_lines, status_page
-from .vertices import row_marks
+from .vertices import as_at_the_freeze, check_same_vertices, row_marks
 
 if TYPE_CHECKING:
     from .folder import Folder
@@ -67,7 +70,9 @@ class Campaign:
     """
 
     _ledger: Ledger
-    _folder: "Folder | None"
+    _trainer: Trainer  # only before the freeze
+    _folder: "Folder | None" = None
+    _last_learning: Learning | None = None
 
     def __init__(
         self,
@@ -89,25 +94,47 @@ class Campaign:
         n_jobs: int | None = None,
         client: Any = None,
         progress: bool | None = None,
+        _record: Record | None = None,  # from `load`. An argument that is None stays as it has it
     ) -> None:
-        self._take_up(
-            as_finite_graph(graph),
-            Record(Plan(recordable_seed(rng))),
+        graph, record = as_finite_graph(graph), _record or Record(Plan(recordable_seed(rng)))
+        check_same_vertices(graph, record)
+        classes = as_classes(classes) or record.plan.classes
+        plan = record.plan.changed(
+            is_frozen=record.freeze is not None,
             budget=budget,
             max_error=max_error,
-            focus=focus,
+            focus=None if focus is None else listed_class(focus, classes, "focus"),
             min_recall=min_recall,
             delta=delta,
             batches=batches,
             classes=classes,
-            features=features,
-            machine_labels=machine_labels,
-            known=known,
-            class_weight=class_weight,
-            learner=learner,
-            n_jobs=n_jobs,
+        )
+        if plan.has_columns and not graph.columns:
+            fault = (
+                "This campaign had a node table, and this run goes without its rows and columns."
+            )
+            warnings.warn(InputWarning(fault, option="nodes"), stacklevel=3)
+        if machine_labels is not None:
+            machine_labels = as_machine_labels(graph, machine_labels)
+            plan = replace(
+                plan, hidden=list(dict.fromkeys([*plan.hidden, *machine_labels.columns]))
+            )
+        self._progress, self._n_later = progress, 0
+        if record.freeze is not None:
+            graph, self._n_later = as_at_the_freeze(graph, record.freeze.ids)
+            self._ledger = Ledger(graph, replace(record, plan=plan))
+            return
+        plan, inputs = with_inputs(plan, features, machine_labels, learner)
+        ledger = Ledger(graph, replace(record, plan=plan))
+        self._ledger = with_training(ledger, known, class_weight, rng)
+        self._trainer = Trainer.of(
+            graph,
+            inputs.pop("learner", None),
+            Streams(self.plan.seed),
+            thread_count(n_jobs),
+            class_weight=self.plan.class_weight or None,
             client=client,
-            progress=progress,
+            **inputs,
         )
 
     @classmethod
@@ -152,13 +179,20 @@ class Campaign:
         """
         from .migration import is_format_1, migrated  # which loads the readers of files
 
-        graph, campaign = as_finite_graph(graph), cls.__new__(cls)
-        reading = {"missing": missing, "encoding": encoding}
+        graph, reading = as_finite_graph(graph), {"missing": missing, "encoding": encoding}
+        arguments.setdefault("delta", None)
+
+        def learning(record: Record) -> Learning:
+            # What trains must be as it was, since any choice made now could have seen the check.
+            inputs = {
+                key: arguments[key] for key in arguments.keys() & {"features", "known", "n_jobs"}
+            }
+            return cls(graph, **inputs, _record=record)._learning()
+
         if is_format_1(folder):
-            campaign._take_up(graph, migrated(graph, folder, reading, arguments), **arguments)
-            return campaign
+            return cls(graph, **arguments, _record=migrated(graph, folder, reading, learning))
         source = _folder_at(folder)
-        campaign._take_up(graph, source.read_record(), **arguments)
+        campaign = cls(graph, **arguments, _record=source.read_record())
         campaign._folder = source
         campaign._adopt(source.with_answers(campaign._ledger.record, **reading))
         return campaign
@@ -326,13 +360,6 @@ class Campaign:
     def _repr_html_(self) -> str:
         return status_page(self._ledger)
 
-    def _take_up(
-        self, graph: Graph, record: Record, progress: bool | None = None, **arguments: Any
-    ) -> None:
-        self._ledger, self._trainer, self._n_later = taken_up(graph, record, **arguments)
-        self._progress, self._folder = progress, None
-        self._last_learning: Learning | None = None
-
     @property
     def _is_back(self) -> bool:
         """Whether the labeling is frozen, and no row is out with reviewers."""
@@ -345,7 +372,6 @@ class Campaign:
 
     def _learning(self) -> Learning:
         """The fit to the answers so far, kept so that a batch and its estimates share it."""
-        assert self._trainer is not None
         if self._last_learning is None or self._last_learning.ledger is not self._ledger:
             self._last_learning = Learning(self._ledger, self._trainer)
         return self._last_learning

@@ -1,6 +1,7 @@
 """A campaign on disk: our own record, and the reviewers' files, which we only ever read."""
 
 import hashlib
+import os
 import re
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -11,7 +12,9 @@ from filelock import FileLock, Timeout
 from .._disk import replacing
 from ..errors import InputError, blaming
 from ..files.tables import Reading, open_table
-from ..labels.batches import read_answers, write_batch
+from ..graph.container import Graph
+from ..labels.batches import write_new
+from ..labels.reading import read_sheet
 from ..labels.tables import LABELS
 from .ledger import Ledger
 from .plan import Plan
@@ -59,8 +62,13 @@ class Folder:
 
     def with_answers(self, record: Record, **reading: Any) -> Record:
         """The record with whatever reviewers have typed or changed since it was written."""
+        if not (files := self._answer_files()):
+            return record
         ids = [node for batch in record.batches for node in batch.nodes]
-        answer_of = read_answers(self._answer_files(), ids, classes=record.plan.classes, **reading)
+        asked = Graph.from_edges([], [], ids=ids)
+        sheet = read_sheet(files, asked, classes=record.plan.classes, **reading)
+        sheet = sheet.rows(sheet.blanks_first())
+        answer_of = dict(zip(sheet.nodes.tolist(), sheet.labels.tolist(), strict=True))
         self._listed = frozenset(answer_of)
         return replace(record, batches=tuple(_updated(each, answer_of) for each in record.batches))
 
@@ -106,16 +114,14 @@ class Folder:
     def _write_batch(self, ledger: Ledger) -> Path | None:
         plan, batches = ledger.record.plan, ledger.record.batches
         path = self.path / f"batch-{len(batches):02}.{plan.format}"
-        if not len(ledger.pending) or path.exists() or self._listed.intersection(batches[-1].nodes):
+        if (
+            not len(ledger.pending)
+            or os.path.lexists(path)
+            or self._listed.intersection(batches[-1].nodes)
+        ):
             return None
-        write_batch(
-            path,
-            ledger.graph,
-            ledger.pending,
-            batch=len(batches),
-            classes=plan.classes,
-            hidden=plan.hidden,
-        )
+        sheet = ledger.sheet
+        write_new(path, sheet.rows(sheet.is_blank), ledger.graph, plan.classes, plan.hidden)
         self._listed |= {*batches[-1].nodes}
         return path
 

@@ -8,6 +8,7 @@ of the last has digests of the training labels and of the labeling, which itself
 import json
 import os
 import warnings
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -23,7 +24,6 @@ from ..labels.labels import Labels
 from ..labels.reading import read_sheet
 from ..labels.sheet import CHOSEN, FOCUS, Sheet
 from ..learners.prediction import Labeling
-from .arguments import taken_up
 from .drawing import Learning
 from .ledger import Ledger
 from .plan import Plan
@@ -36,21 +36,18 @@ def is_format_1(source: Any) -> bool:
 
 
 def migrated(
-    graph: Graph, source: Any, reading: dict[str, Any], arguments: dict[str, Any]
+    graph: Graph, source: Any, reading: dict[str, Any], learning: Callable[[Record], Learning]
 ) -> Record:
-    """The record of the campaign in a sheet, given the `arguments` that it is loaded with."""
+    """The record of the campaign in a sheet, which `learning` freezes anew if it has a check."""
     is_file = isinstance(source, str | os.PathLike | list | tuple)
     sheet = read_sheet(source, graph, **reading) if is_file else as_sheet(graph, source)
     record = _unfrozen_record(sheet)
     *training, last = record.batches
     if last.kind != CHECK:
         return record
-    # What trains must be as it was, since any choice made now could have seen the check.
-    inputs = {name: arguments.get(name) for name in ("features", "known", "n_jobs")}
-    ledger, trainer, _ = taken_up(graph, replace(record, batches=tuple(training)), **inputs)
-    assert trainer is not None
-    _check_inputs(sheet, ledger, inputs["features"] is not None)
-    return _frozen_anew(sheet, Learning(ledger, trainer), last)
+    trained = learning(replace(record, batches=tuple(training)))
+    _check_inputs(sheet, trained.ledger, trained.trainer.features is not None)
+    return _frozen_anew(sheet, trained, last)
 
 
 def _unfrozen_record(sheet: Sheet) -> Record:

@@ -227,13 +227,13 @@ class Goal(Target):
             claim = f"at most {at_most(self.bound)} of all {self.n_rows:,} labels are wrong"
         elif self.n_found:
             claim = (
-                f"the {self.n_found:,} members of {self._focus_name} that reviewers found are at least "
-                f"{at_least(self.bound)} of all its members"
+                f"the {self.n_found:,} members of {self._focus_name} that reviewers found are "
+                f"at least {at_least(self.bound)} of all its members"
             )
         else:
             claim = (
-                f"{self._focus_name} has at most {self.most_left:,} members among the {self.n_rows:,} "
-                "rows, and reviewers found none"
+                f"{self._focus_name} has at most {self.most_left:,} members among the "
+                f"{self.n_rows:,} rows, and reviewers found none"
             )
         if self.n_to_review:
             return f"Once {self.n_to_review:,} more rows are reviewed, {level}, {claim}."

@@ -1,8 +1,7 @@
 """Files for reviewers. One that exists is only ever read, or given more lines at its end."""
 
-import errno
 import os
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -10,16 +9,13 @@ import numpy as np
 
 from .._disk import descriptor_of
 from .._marks import is_untouched, mark
-from .._typing import Array, GraphLike, PathLike
+from .._typing import GraphLike, PathLike
 from ..errors import InputError, blaming
-from ..files.missing import Missing
 from ..files.tables import Reading, open_table, plain
 from ..files.writers import append_rows, is_text_table, write_columns
 from ..graph.container import Graph, as_graph
-from ..graph.values import as_column
 from .classes import CANT_TELL, Classes, as_classes, loose_form
 from .predictions import as_machine_labels
-from .reading import read_sheet
 from .sheet import Sheet
 from .tables import LABELS, matched_columns
 
@@ -67,47 +63,17 @@ def write_sheet(
             if not (is_untouched(file) and old.labels.keys() <= set(_keys(sheet, graph))):
                 _add_rows(path, old, sheet, graph, hidden, encoding)
                 return
-    _write_new(path, sheet.to_columns(graph, hidden), classes)
+    write_new(path, sheet, graph, classes, hidden)
     if is_plain_file and sheet.is_blank.all():
         mark(file)
 
 
-def write_batch(
-    path: PathLike,
-    graph: Graph,
-    positions: Array,
-    *,
-    batch: int = 1,
-    classes: Classes = None,
-    hidden: Collection[str] = (),
+def write_new(
+    path: PathLike, sheet: Sheet, graph: Graph, classes: list[Any] | None, hidden: Collection[str]
 ) -> None:
-    """Write a new file for a campaign. Its rows count as chosen, so `certify` refuses them."""
-    if os.path.lexists(path):
-        raise FileExistsError(errno.EEXIST, os.strerror(errno.EEXIST), os.fspath(path))
-    size = len(positions)
-    columns = {"node": graph.ids_at(positions), "draw": ["chosen"] * size, "batch": [batch] * size}
-    _write_new(path, Sheet.of(columns, graph.n).to_columns(graph, hidden), as_classes(classes))
-
-
-def read_answers(
-    paths: Iterable[PathLike],
-    ids: Any,
-    *,
-    classes: Classes = None,
-    missing: Missing = None,
-    encoding: str | None = None,
-) -> dict[Any, Any]:
-    """For each of `ids` that has a row in the files: its class, "can't tell", or None if blank."""
-    if not (paths := list(paths)):
-        return {}
-    graph = Graph.from_edges([], [], ids=as_column(ids, "ids"))
-    sheet = read_sheet(paths, graph, classes=classes, missing=missing, encoding=encoding)
-    sheet = sheet.rows(sheet.blanks_first())
-    return dict(zip(sheet.nodes.tolist(), sheet.labels.tolist(), strict=True))
-
-
-def _write_new(path: PathLike, columns: dict[str, Array], classes: list[Any] | None) -> None:
-    write_columns(path, columns, {"label": [*map(str, classes), CANT_TELL]} if classes else {})
+    """Write the rows in the place of any file, without the graph's `hidden` columns."""
+    choices = {"label": [*map(str, classes), CANT_TELL]} if classes else {}
+    write_columns(path, sheet.to_columns(graph, hidden), choices)
 
 
 class _Existing(NamedTuple):

@@ -112,17 +112,7 @@ def read_sheet(
 
 
 def read_labels(
-    path: PathLike | Iterable[PathLike],
-    graph: GraphLike,
-    *,
-    classes: Classes = None,
-    sep: str | None = None,
-    header: bool | int | None = None,
-    columns: Columns = (),
-    encoding: str | None = None,
-    worksheet: str | None = None,
-    missing: Missing = None,
-    base: int | None = None,
+    path: PathLike | Iterable[PathLike], graph: GraphLike, **options: Any
 ) -> dict[Any, Any]:
     """Read a table of node and label, as a mapping from the graph's ids to classes.
 
@@ -131,8 +121,8 @@ def read_labels(
 
     Parameters
     ----------
-    path, classes, sep, header, columns, encoding, worksheet, missing, base
-        As in `read_sheet`.
+    path, **options
+        As in `read_sheet`, whose options include `classes` and `missing`.
 
     Returns
     -------
@@ -148,8 +138,7 @@ def read_labels(
     {0: 'red', 1: None}
     """
     graph, sources = as_graph(graph), _listed(path)
-    reading = vars(Reading(sep, header, columns, encoding, worksheet))
-    sheet = read_sheet(sources, graph, classes=classes, **reading, missing=missing, base=base)
+    sheet = read_sheet(sources, graph, **options)
     with _blaming_all(sources):
         sheet.check_random()
         try:

@@ -18,6 +18,7 @@ from .._typing import PathLike
 from ..certificates import wording
 from ..certificates.certificate import Certificate
 from ..errors import InputError
+from ..plot.canvas import SETTINGS_LOCK, rendered
 from .layout import class_rows, confusion_matrix, darkest_doubt, shade, treemap
 
 _LONGEST_NAME = 160
@@ -118,10 +119,10 @@ def _template() -> jinja2.Template:
 
 def _picture(draw: Callable[..., Figure], *arguments: Any) -> str:
     """A plot as a data URL. Neither the user's settings nor the date change its bytes."""
-    with plot.SETTINGS_LOCK, matplotlib.style.context("default"):
+    with SETTINGS_LOCK, matplotlib.style.context("default"):
         figure = Figure(figsize=(7.6, 3.4), layout="constrained")
         draw(*arguments, ax=figure.add_subplot())
-        picture = plot.rendered(figure, "svg")
+        picture = rendered(figure, "svg")
     return "data:image/svg+xml;base64," + base64.b64encode(picture).decode()
 
 

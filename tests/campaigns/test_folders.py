@@ -173,7 +173,7 @@ def test_a_run_that_dies_at_any_write_can_be_repeated(n_writes, tmp_path, monkey
 
     fill(cb.Campaign(GRAPH, 200, batches=2, rng=0).save(tmp_path, format="csv"))
     writes = iter(range(99))
-    for name in "replacing", "write_batch":
+    for name in "replacing", "write_new":
         monkeypatch.setattr(folder_module, name, dying(getattr(folder_module, name)))
     with pytest.raises(KeyboardInterrupt):
         advance()

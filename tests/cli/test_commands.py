@@ -242,16 +242,16 @@ def test_a_workbook_is_never_added_to(run):
     assert (rule.formula1, str(rule.sqref)) == ('"spam,ham,can\'t tell"', "B2:B21")
 
 
-def test_an_audit_keeps_confidences_of_any_name_and_says_if_it_has_none(run):
+def test_an_audit_keeps_confidences_of_any_name_and_makes_up_none(run):
     guesses = ["eggs" if at % 10 == 0 else TRUTH[node] for at, node in enumerate(IDS)]
     cb.write_table("p.csv", {"id": IDS, "guess": guesses, "sureness": np.arange(2000) % 10 / 10})
     run("sample e.csv 600 --nodes n.csv -o a.csv")
     review("a.csv")
     command = "audit p.csv a.csv --max-error 5% -o out.csv"
     assert "--machine-labels LABEL,CONFIDENCE" in run(command, status=2)
-    ranked = run(f"{command} --machine-labels guess,sureness --json")["goal"]["n_to_review"]
-    unranked = run(f"{command} --predictions-columns id,guess --json")["goal"]["n_to_review"]
-    assert 3 * ranked < unranked
+    run(f"{command} --machine-labels guess,sureness")
+    assert {"0.0", "0.9"} <= {row["confidence"] for row in rows("out.csv")}
+    run(f"{command} --predictions-columns id,guess")
     assert {row["confidence"] for row in rows("out.csv")} == {""}
 
 

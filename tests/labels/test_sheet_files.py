@@ -1,6 +1,5 @@
 """Sheets go out to reviewers and come back, and nothing that they typed is lost or misread."""
 
-import numpy as np
 import openpyxl
 import pytest
 from hypothesis import given
@@ -8,7 +7,6 @@ from hypothesis import strategies as st
 from oracles import DATA
 
 import cutbound as cb
-from cutbound.labels.batches import read_answers, write_batch
 from cutbound.labels.classes import CANT_TELL, class_finder
 from cutbound.labels.sheet import CHOSEN, Sheet
 
@@ -117,7 +115,8 @@ def test_a_drawn_row_is_never_left_out(tmp_path):
 
 @pytest.mark.parametrize("classes", [["spam", "not spam"], [f"={i}, or so" for i in range(77)]])
 def test_a_batch_comes_back_as_reviewers_leave_it(tmp_path, classes):
-    write_batch(file := tmp_path / "b.xlsx", GRAPH, np.arange(6), classes=classes, hidden=["class"])
+    campaign = cb.Campaign(GRAPH, 20, batches=2, classes=classes, machine_labels="class", rng=0)
+    file, ids = campaign.save(tmp_path), campaign.pending().tolist()
     book = openpyxl.load_workbook(file)
     cells = book.active
     assert [cell.value for cell in cells[1]] == ["node", "label", "draw", "batch", "name"]
@@ -128,10 +127,10 @@ def test_a_batch_comes_back_as_reviewers_leave_it(tmp_path, classes):
     cells.delete_rows(7)
     book.create_sheet()["A1"] = "Instructions"
     book.save(file)
-    wanted = dict(zip(IDS, [classes[1], classes[0], CANT_TELL, None, None], strict=False))
-    assert read_answers([file], IDS[:6], classes=classes) == wanted
-    with pytest.raises(FileExistsError):
-        write_batch(file, GRAPH, np.arange(2))
+    saved, campaign = file.read_bytes(), cb.Campaign.load(GRAPH, tmp_path)
+    assert campaign.sheet.labels[:3].tolist() == [classes[1], classes[0], CANT_TELL]
+    assert campaign.pending().tolist() == ids[3:]
+    assert (campaign.save(tmp_path), file.read_bytes()) == (None, saved)
     with pytest.raises(cb.InputError, match="chosen, not drawn"):
         cb.certify(GRAPH, cb.read_sheet(file, GRAPH, classes=classes))
 
