@@ -42,7 +42,8 @@ def solve_everything(graph, truth):
     """Returns the s-t and global cut values. A quadratic step would take minutes here."""
     labels = datasets.hide_labels(truth, 0.02, rng=0)
     for method in "holdout", "tree", "cut":
-        result = cb.certify(graph, labels, method=method)
+        # At the usual delta, one of these thirty bounds would often fail by chance.
+        result = cb.certify(graph, labels, method=method, delta=1e-3)
         assert np.mean((result.labels != truth)[~result.given]) <= result.bound
         assert np.isfinite(result.confidence).all()
     predictor = cb.OnlinePredictor(graph, n_trees=3, rng=0)

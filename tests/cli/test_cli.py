@@ -159,7 +159,7 @@ def test_another_program_can_drive_the_stream():
         (["cut", EDGES, "--source", "7", "--sink", "7"], "both a source and a sink"),
         (["cut", EDGES, "--source", "\x1b[2J", "--sink", "7"], r"'\x1b[2J' does not exist"),
         (["sample", EDGES, 9], "only 8 vertices"),
-        (["bound", "--n", 5, "--n-labeled", 6], "at most n"),
+        (["bound", "--n", 5, "--n-labeled", 6], "at most all the vertices"),
     ],
 )
 def test_bad_input_ends_in_one_line(run, arguments, message):

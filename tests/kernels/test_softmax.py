@@ -10,37 +10,38 @@ ROWS = 1000
 
 
 @pytest.mark.parametrize("k", [1, 2, 4, 7, 40])
-def test_probabilities(k):
+def test_votes_become_probabilities(k):
     rng = np.random.default_rng(k)
     logits = (rng.standard_normal((ROWS, k)) * rng.choice([0.1, 3, 300], (ROWS, 1))).astype("f4")
-    votes, degree = rng.random((ROWS, k), "f4"), rng.standard_normal(ROWS, "f4")
-    (means, offset), result = rng.random((2, k), "f4"), np.zeros_like(logits)
-    softmax.probabilities(logits, votes, degree, means, offset, 0.5, 2, 3, result, 3, ROWS)
-    total = 0.5 * logits + offset + (2 + 3 * degree[:, None]) * (votes - means)
+    votes, strength = rng.random((ROWS, k), "f4"), rng.random(ROWS, "f4")
+    means, offset, result = softmax.column_means(votes), rng.random(k, "f4"), votes.copy()
+    np.testing.assert_allclose(means, votes.mean(axis=0, dtype=float), rtol=1e-6)
+    softmax.add_votes(result, means, logits, strength, offset, 0.5, 3, 3, ROWS)
+    total = 0.5 * logits + offset + 3 * strength[:, None] * (votes - means)
     expected = scipy.special.softmax(total.astype(float), axis=1)
-    assert not result[:3].any()
+    assert np.array_equal(result[:3], votes[:3])
     np.testing.assert_allclose(result[3:], expected[3:], rtol=5e-6, atol=1e-17)
     softmax.normalize(total)
     np.testing.assert_allclose(total, expected, rtol=5e-6, atol=1e-17)
 
 
-@pytest.mark.parametrize("has_matrix", [False, True])
-@pytest.mark.parametrize("k", [1, 3, 16])
-def test_a_band_adds_its_evidence(k, has_matrix):
-    rng = np.random.default_rng(k)
-    mass = (10 ** rng.uniform(-20, 3, (ROWS, 16))).astype("f4")
-    prior, matrix = (10 ** rng.uniform(-6, 0, k)).astype("f4"), rng.random((k, k), "f4")
-    logits, arrived = np.ones((ROWS, k), "f4"), np.zeros(ROWS, "f4")
-    degree = rng.standard_normal(ROWS, "f4")
-    settings = degree, prior, 0.01, 0.05, 3, 0.5, matrix if has_matrix else None
-    softmax.add_band(logits, arrived, mass, None, *settings, 0, ROWS)
-
-    total = mass[:, :k].sum(axis=1, keepdims=True, dtype=float)
-    share = (mass[:, :k] + 0.01 * prior) / (total + 0.01)
-    expected = 1 + (3 + 0.5 * degree[:, None]) * np.log(share / prior + 0.05)
-    expected += has_matrix * (share - prior) @ matrix
+@pytest.mark.parametrize(("k", "width"), [(1, 4), (3, 4), (5, 8), (16, 16)])
+def test_a_band_adds_the_logs_of_its_mass(k, width):
+    mass = (10 ** np.random.default_rng(k).uniform(-20, 3, (ROWS, width))).astype("f4")
+    logits = np.ones((ROWS, k), "f4")
+    softmax.add_logs(logits, mass, 100, 0.3, 0, ROWS)
+    expected = 1 + 0.3 * np.log1p(100 * mass[:, :k].astype(float))
     np.testing.assert_allclose(logits, expected, rtol=1e-6, atol=1e-5)
-    np.testing.assert_allclose(arrived, total[:, 0], rtol=1e-6)
+
+
+def test_a_shortlist_keeps_the_best_classes_and_the_total_of_the_rest():
+    logits = np.random.default_rng(0).standard_normal((ROWS, 40)).astype("f4")
+    codes, kept = np.zeros((ROWS, 4), np.int32), np.full((ROWS, 5), -1e30, "f4")
+    for first in range(0, 40, 16):
+        softmax.keep_best(logits[:, first : first + 16].copy(), first, codes, kept, 0, ROWS)
+    assert np.array_equal(codes, np.argsort(-logits, axis=1)[:, :4])
+    rest = scipy.special.logsumexp(np.sort(logits, axis=1)[:, :-4].astype(float), axis=1)
+    np.testing.assert_allclose(kept[:, 4], rest, rtol=1e-5)
 
 
 @pytest.mark.parametrize("k", [1, 3, 70])

@@ -73,6 +73,8 @@ def test_workers_must_find_the_same_sound_file(client, file):
     file.write_bytes(content)
     with pytest.raises(ValueError, match="block 1 of"):
         cb.predict(graph, LABELS, client=client)
+    content[100] ^= 1
+    file.write_bytes(content)
     cb.grid_graph((5, 5)).save(file)
     with pytest.raises(ValueError, match="another graph"):
         cb.predict(graph, LABELS, client=client)
@@ -90,7 +92,7 @@ def test_what_does_not_run_on_dask_says_so(client):
         cb.predict(GRAPH, LABELS, client=2)
 
 
-@pytest.mark.parametrize("moment", [7, 12])
+@pytest.mark.parametrize("moment", [4, 8])
 def test_a_killed_worker_changes_nothing(client, file, monkeypatch, moment):
     import os
     import signal
