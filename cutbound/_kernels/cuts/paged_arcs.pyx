@@ -19,7 +19,8 @@ from .terms cimport Terms, capacity_at
 
 cdef enum:
     # More would make a first small change cheaper, and one that spreads everywhere dearer.
-    PAGES_IN_REACH = 8
+    PAGES_IN_REACH = 32
+    RUN = 128  # edges
 
 
 @cython.final
@@ -51,9 +52,8 @@ cdef class PagedArcs:
         cdef int64_t work = 0
         for block in range(self.n_blocks):
             if (self.highest[block] >= low) & (self.lowest[block] < high):
-                for e in range(block * size, min((block + 1) * size, terms.m)):
-                    edge[count] = <int32_t>e
-                    count += (terms.tail[e] >> bits == page) | (terms.head[e] >> bits == page)
+                e = block * size
+                count += sift(&terms, e, min(e + size, terms.m), page, bits, edge + count)
                 tick(&work, size)
         for v in range(low, high):
             row[v] = Row(0, 0, self.network.layout.first[v])
@@ -91,6 +91,26 @@ cdef class PagedArcs:
             for j in range(self.row[vertex[i]].start, self.row[vertex[i]].stop):
                 edge[count], count = self.step[j].arc >> 1, count + 1
         return edges
+
+
+cdef cloned sift(
+    const Terms* terms, Py_ssize_t first, Py_ssize_t last, vertex_t page, int bits, int32_t* found
+) noexcept nogil:
+    """List the edges from `first` to `last` that have an end in the page. Returns how many."""
+    cdef const vertex_t* tail = terms.tail
+    cdef const vertex_t* head = terms.head
+    cdef Py_ssize_t e, stop
+    cdef int32_t hits, count = 0
+    while first < last:
+        # Most runs have none, which a loop in vectors finds out.
+        stop, hits = min(first + RUN, last), 0
+        for e in range(first, stop):
+            hits |= (tail[e] >> bits == page) | (head[e] >> bits == page)
+        for e in range(first, stop if hits else first):
+            found[count] = <int32_t>e
+            count += (tail[e] >> bits == page) | (head[e] >> bits == page)
+        first = stop
+    return count
 
 
 cdef inline void add_edge(
