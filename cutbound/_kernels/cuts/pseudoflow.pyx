@@ -113,7 +113,8 @@ cdef inline int64_t process(Forest* forest, int side, vertex_t root) noexcept no
     cdef uint32_t a, last
     cdef int64_t steps = 0
     while True:
-        a, last = node[v].current, first[v + 1]
+        last = first[v + 1]
+        a = node[v].current if own else last  # No arc leads below 0.
         steps += 4 + last - a
         while a < last and not leads_on(link[a], side) & (label[head_of(link[a])] == own - 1):
             a += 1
