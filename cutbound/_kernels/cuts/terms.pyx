@@ -122,31 +122,31 @@ def cut_terms(edges, sides, costs=None):
     cdef list memory = []
     cdef Py_ssize_t* edge = <Py_ssize_t*>allocate(memory, terms.m * sizeof(Py_ssize_t))
     cdef int64_t total = 0
+    # By the side of a cut edge's tail, the capacities that leave the source side.
+    cdef Column[2] leaving
+    leaving[SOURCE], leaving[SINK] = terms.forward, terms.backward
     with nogil:
-        count = list_cut_edges(terms, side, edge)
+        count = list_cut_edges(terms, leaving, side, edge)
     across = new_array(count, cnp.NPY_INTP)
     memcpy(data_of(across, cnp.NPY_INTP), edge, count * sizeof(Py_ssize_t))
     if not terms.is_float:
         for i in range(count):
-            total += integer_at(leaving(&terms, side, edge[i]), edge[i])
+            total += integer_at(leaving[side[terms.tail[edge[i]]]], edge[i])
         for i in range(n_costs):
             total += integer_at(terms.cost[side[i]], i)
         return across, total
     paid = new_array(count + n_costs, cnp.NPY_FLOAT64)
     cdef double* term = <double*>data_of(paid, cnp.NPY_FLOAT64)
     for i in range(count):
-        term[i] = float_at(leaving(&terms, side, edge[i]), edge[i])
+        term[i] = float_at(leaving[side[terms.tail[edge[i]]]], edge[i])
     for i in range(n_costs):
         term[count + i] = float_at(terms.cost[side[i]], i)
     return across, paid
 
 
-cdef inline Column leaving(const Terms* terms, const int8_t* side, Py_ssize_t e) noexcept nogil:
-    """The capacities in the direction in which a cut edge leaves the source side."""
-    return terms.backward if side[terms.tail[e]] else terms.forward
-
-
-cdef Py_ssize_t list_cut_edges(Terms terms, const int8_t* side, Py_ssize_t* edge) except -1 nogil:
+cdef Py_ssize_t list_cut_edges(
+    Terms terms, const Column* leaving, const int8_t* side, Py_ssize_t* edge
+) except -1 nogil:
     cdef Py_ssize_t e, block, count = 0
     cdef uint64_t marks
     cdef int64_t work = 0
@@ -157,7 +157,7 @@ cdef Py_ssize_t list_cut_edges(Terms terms, const int8_t* side, Py_ssize_t* edge
         while marks:
             edge[count] = e = block + low_bit(marks)
             # Without its sign bit, a float is 0 just when an integer with its bits is.
-            count += <uint64_t>integer_at(leaving(&terms, side, e), e) << 1 != 0
+            count += <uint64_t>integer_at(leaving[side[terms.tail[e]]], e) << 1 != 0
             marks &= marks - 1
         tick(&work, 64)
     return count
