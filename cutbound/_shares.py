@@ -1,4 +1,4 @@
-"""Shares as text. A bound never reads as stronger than it is."""
+"""Shares and counts as text. A bound never reads as stronger than it is."""
 
 import math
 from decimal import Decimal, localcontext
@@ -31,6 +31,11 @@ def confidence_level(delta: float) -> str:
     """1 - `delta` as an exact percentage."""
     with localcontext(prec=400):  # so that no delta rounds to 100%
         return f"{(100 - 100 * _decimal(delta)).normalize():f}%"
+
+
+def counted(count: int, noun: str, plural: str | None = None) -> str:
+    """A count with its noun, as in "1 row" and "1,200 rows"."""
+    return f"1 {noun}" if count == 1 else f"{count:,} {plural or noun + 's'}"
 
 
 def _decimal(share: float) -> Decimal:

@@ -1,16 +1,18 @@
 """Tables of a model's predictions, from files, data frames, mappings or the graph's columns."""
 
 import os
-from contextlib import suppress
+import warnings
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from .._shares import counted
 from .._typing import Array, PathLike
-from ..errors import InputError
+from ..errors import InputError, InputWarning
 from ..files.missing import STAND_INS
+from ..files.spelling import usual_form
 from ..files.tables import NODE, Columns, Reading, Role, Schema, Table, open_table, plain
 from ..files.writers import as_text
 from ..graph.container import Graph
@@ -81,7 +83,8 @@ def read_predictions(
     Parameters
     ----------
     path
-        A table of node and label, and perhaps given, confidence and skipped.
+        A table of node and label, and perhaps given, confidence and skipped. A confidence that
+        is blank ranks last. So does one that is no number, with a warning.
     classes
         As in `read_sheet`, except that a prediction which fits none of them stays as it is.
     sep, header, columns, encoding, worksheet
@@ -146,7 +149,7 @@ def machine_cells(graph: Graph, source: Any) -> tuple[dict[str, Array], tuple[st
     else:
         cells = prediction_table(source, name="machine_labels").columns
     if len(names) == 2:
-        if (confidence := _confidences(graph.columns[names[1]])) is None:
+        if (confidence := _confidences(graph.columns[names[1]], repr(names[1]))) is None:
             fault = f"names the column {names[1]!r} as confidences, but it holds no numbers."
             raise InputError(fault, argument="machine_labels")
         cells["confidence"] = confidence
@@ -198,11 +201,17 @@ def _cells(table: Table) -> dict[str, Array]:
         raise InputError("The table has no rows.")
     for role in cells.keys() & _MASKS:
         words, codes = factorize(np.fromiter(as_text(cells[role]), object), role)
-        if (numbers := _confidences(words)) is not None and (numbers % 1).any():
+        numbers, _ = _numbers_in(words)
+        if (numbers[np.isfinite(numbers)] % 1).any():
             raise _no_mask(table, role)
         cells[role] = np.array([word.lower() not in _WORDS_FOR_NO for word in words], bool)[codes]
-    if "confidence" in cells and (numbers := _confidences(cells.pop("confidence"))) is not None:
-        cells["confidence"] = numbers
+    if "confidence" in cells:
+        name = table.listed([table.roles["confidence"]])
+        if (confidence := _confidences(cells.pop("confidence"), name)) is None:
+            fault = f"The column {name} holds no numbers, so the predictions have no confidences."
+            warnings.warn(InputWarning(fault), stacklevel=4)
+        else:
+            cells["confidence"] = confidence
     return cells
 
 
@@ -218,17 +227,37 @@ def _no_mask(table: Table, role: str) -> InputError:
     )
 
 
-def _confidences(column: Array) -> Array | None:
-    """The cells as numbers, with 0 for a blank; or None, as words such as "high" give no order."""
+def _confidences(column: Array, name: str) -> Array | None:
+    """The cells as numbers, or None if all are words such as "high", which give no order.
+
+    A cell without a number ranks last. It gets 0, or the least number if that is negative.
+    """
+    numbers, unreadable = _numbers_in(column)
+    is_number = np.isfinite(numbers)
+    if unreadable and not is_number.any():
+        return None
+    if unreadable:
+        fault = (
+            f"The column {name} has no number in {counted(len(unreadable), 'cell')}, such as "
+            f"{unreadable[0][:40]!r}. Such a row counts as least confident."
+        )
+        warnings.warn(InputWarning(fault), stacklevel=5)
+    return np.where(is_number, numbers, numbers[is_number].min(initial=0))
+
+
+def _numbers_in(column: Array) -> tuple[Array, list[str]]:
+    """Each cell's number or NaN, and the cells that hold neither a number nor a blank."""
     if column.dtype.kind in "biuf":
-        return np.nan_to_num(column.astype(float), posinf=0, neginf=0)
-    texts = ["" if text.casefold() in STAND_INS else text for text in as_text(column)]
-    with suppress(ValueError):
-        numbers = [
-            float(t.replace(",", ".").replace(" ", "").replace("%", "e-2") or 0) for t in texts
-        ]
-        return _confidences(np.array(numbers))
-    return None
+        return column.astype(float), []
+    numbers, unreadable = np.full(len(column), np.nan), []
+    for row, cell in enumerate(as_text(column)):
+        text = (cell if cell.isascii() else usual_form(cell)).replace(" ", "")
+        try:
+            numbers[row] = float(text.replace(",", ".").replace("%", "e-2"))
+        except ValueError:
+            if text and text.casefold() not in STAND_INS:
+                unreadable.append(cell)
+    return numbers, unreadable
 
 
 def _other_columns(table: Table) -> dict[str, Array]:

@@ -69,3 +69,40 @@ def test_confidences_in_the_place_of_given_are_refused_with_the_right_advice(tmp
         cb.read_predictions(file, columns=["id", "guess", "sureness"])
     ((columns, _),) = caught.value.candidates
     assert cb.read_predictions(file, columns=columns)["confidence"].tolist() == [0.9, 0.4]
+
+
+def confidences_in(form, cells, folder):
+    items = pd.DataFrame({"node": list("abcd"), "label": list("xyxy"), "confidence": cells})
+    if form == "columns":
+        return as_machine_labels(cb.Graph.from_table(items), "label,confidence").confidence
+    if form == "frame":
+        return as_machine_labels(cb.Graph.from_table(items[["node"]]), items).confidence
+    cb.write_table(file := folder / "guesses.csv", items)
+    return cb.read_predictions(file).columns.get("confidence")
+
+
+@pytest.mark.parametrize("form", ["columns", "frame", "file"])
+def test_one_odd_confidence_costs_no_other(tmp_path, form):
+    wide = ["\uff10\uff0e\uff19", "\uff18\uff10\uff05", "0.7", "n/a"]
+    assert confidences_in(form, wide, tmp_path).tolist() == [0.9, 0.8, 0.7, 0]
+    with pytest.warns(cb.InputWarning, match="no number in 1 cell, such as 'o.8'"):
+        found = confidences_in(form, ["0.9", "o.8", "0.7", "0.6"], tmp_path)
+    assert found.tolist() == [0.9, 0, 0.7, 0.6]
+
+
+@pytest.mark.parametrize("form", ["frame", "file"])
+def test_confidences_in_words_are_dropped_aloud(tmp_path, form):
+    with pytest.warns(cb.InputWarning, match="holds no numbers"):
+        assert confidences_in(form, ["high", "low", "high", ""], tmp_path) is None
+
+
+@pytest.mark.parametrize("form", ["columns", "frame", "file"])
+def test_a_blank_ranks_last_among_log_probabilities(tmp_path, form):
+    found = confidences_in(form, [-0.1, np.nan, -2.0, -np.inf], tmp_path)
+    assert found[0] > found[1] == found[2] == found[3]
+
+
+def test_one_odd_cell_does_not_turn_confidences_into_a_mask(tmp_path):
+    (file := tmp_path / "p.csv").write_text("id,guess,sureness\na,x,0.9\nb,y,o.4\n")
+    with pytest.raises(cb.InputError, match="holds fractions"):
+        cb.read_predictions(file, columns=["id", "guess", "sureness"])
