@@ -32,6 +32,16 @@ def test_the_trusted_curve_is_what_each_rate_gives(seed):
     assert (asked[0][1], mark) == (bound, [[share, bound]])
 
 
+@pytest.mark.parametrize("size", [(6.4, 4.2), (7.6, 3.4)])
+def test_the_legend_covers_no_line_of_the_trusted_curve(size):
+    figure = Figure(figsize=size, layout="constrained")
+    plot.trusted(cb.certify(GRAPH, LABELS), 0.9, ax=(ax := figure.add_subplot()))
+    figure.draw_without_rendering()
+    legend = ax.get_legend().get_window_extent()
+    assert ax.bbox.y1 <= legend.y0 < legend.y1 <= figure.bbox.y1
+    assert 0 <= legend.x0 < legend.x1 <= figure.bbox.x1
+
+
 def test_all_labels_have_one_value():
     certificate = cb.certify(GRAPH, LABELS)
     drawn = curves(plot.trusted(certificate, 0.9).axes[0])

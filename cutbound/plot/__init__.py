@@ -5,9 +5,9 @@ try:
 except ImportError as error:
     raise ImportError('Plots need Matplotlib: install the extra "cutbound[plot]".') from error
 
-from ..evaluation.figure import suite
 from .canvas import file_format, save
 from .results import learning_curve, progress, trusted
+from .suites import suite
 from .theory import cut_bounds, figure_1, online
 
 __all__ = [

@@ -81,7 +81,8 @@ def panel(ax: Axes | None, x_name: str, y_name: str) -> Axes:
     return ax
 
 
-def finished(ax: Axes, *, in_percent: bool = True, corner: Any = "best") -> Figure:
+def finished(ax: Axes, *, in_percent: bool = True) -> Figure:
+    """Set the scales of axes that have been drawn on, and return their figure."""
     ax.set_ylim(0, 1.05 * ax.get_ylim()[1])
     if in_percent:
         ax.yaxis.set_major_formatter(PercentFormatter(1))
@@ -89,6 +90,11 @@ def finished(ax: Axes, *, in_percent: bool = True, corner: Any = "best") -> Figu
         for axis in ax.xaxis, ax.yaxis:
             axis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
             axis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
-    ax.legend(loc=corner)
     # The axes may belong to a subfigure.
     return ax.figure.figure
+
+
+def legend_above(ax: Axes, title: str | None = None) -> None:
+    """Put the legend outside the axes, for lines that may pass through any corner."""
+    place: dict[str, Any] = {"loc": "lower center", "bbox_to_anchor": (0.5, 1)}
+    ax.legend(**place, ncols=2, frameon=False, title=title, title_fontsize="large")

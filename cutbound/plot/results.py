@@ -11,7 +11,7 @@ from .._shares import at_least, at_most, confidence_level
 from ..certificates.certificate import Certificate
 from ..certificates.goals import Goal
 from ..certificates.planning import LabelsNeeded
-from .canvas import BOUND, ERROR, MARK, THIRD, finished, panel
+from .canvas import BOUND, ERROR, MARK, THIRD, finished, legend_above, panel
 
 
 def progress(goal: Goal, *, ax: Axes | None = None) -> Figure:
@@ -62,10 +62,8 @@ def progress(goal: Goal, *, ax: Axes | None = None) -> Figure:
             ax.axvspan(start, step.n_labels, color="0.92", zorder=0, label="The random check")
     ax.set_xlim(0, 1.04 * max(goal.n_labels, 1))
     ax.set_ylim(0, 1.1 * max(ax.dataLim.y1, 1))
-    figure = finished(ax, in_percent=False)
-    # The curves may pass through any corner, so the legend stands above them.
-    ax.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2, frameon=False)
-    return figure
+    legend_above(ax)
+    return finished(ax, in_percent=False)
 
 
 def trusted(
@@ -122,12 +120,12 @@ def trusted(
         if chosen.share:
             place = chosen.share, chosen.bound if chosen.share < 1 else certificate.bound
             ax.plot(*place, "o", color=ERROR, fillstyle="none", markersize=11)
-    ax.set_title(f"Certified error, with {confidence_level(certificate.delta)} confidence")
+    legend_above(ax, f"Certified error, with {confidence_level(certificate.delta)} confidence")
     ax.set_xlim(0, 1.04)
-    ax.set_ylim(0, 1.3 * max(ax.dataLim.y1, 1e-4))  # with room for the legend
+    ax.set_ylim(0, 1.1 * max(ax.dataLim.y1, 1e-4))
     ax.set_yticks([tick for tick in ax.get_yticks() if tick <= min(ax.get_ylim()[1], 1.001)])
     ax.xaxis.set_major_formatter(PercentFormatter(1))
-    return finished(ax, corner="upper left")
+    return finished(ax)
 
 
 def learning_curve(needed: LabelsNeeded, *, ax: Axes | None = None) -> Figure:
@@ -179,4 +177,5 @@ def learning_curve(needed: LabelsNeeded, *, ax: Axes | None = None) -> Figure:
     ax.set_xlim(start, counts[-1])
     ax.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
     ax.xaxis.set_minor_formatter("")
+    ax.legend()
     return finished(ax)

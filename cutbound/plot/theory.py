@@ -89,6 +89,7 @@ def cut_bounds(
         f"{edges}lightest {k}-cut {min_k_cut:,.10g}, δ = {delta:g}",
         size="medium",
     )
+    ax.legend()
     return finished(ax)
 
 
@@ -148,4 +149,5 @@ def online(
     if bounds is not None:
         ax.plot(columns[0], columns[2], "--", color=BOUND, label="Bound")
     ax.set_title(f"Online prediction: mistakes{'' if bounds is None else ' against their bound'}")
+    ax.legend()
     return finished(ax, in_percent=False)

@@ -1,4 +1,4 @@
-"""A suite's figure: a panel for each graph. `cutbound.plot` offers it."""
+"""A suite's figure: a panel for each graph."""
 
 import itertools
 import math
@@ -15,8 +15,8 @@ from matplotlib.ticker import NullLocator
 
 from .._typing import Array
 from ..errors import InputError
-from .settings import Row, Setting, conditions, grouped, percentage, series_names
-from .summary import Evaluation
+from ..evaluation.settings import Row, Setting, conditions, grouped, percentage, series_names
+from ..evaluation.summary import Evaluation
 
 
 class Curve(NamedTuple):
