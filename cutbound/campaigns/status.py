@@ -2,6 +2,7 @@
 
 from html import escape
 
+from .._shares import counted
 from ..certificates.wording import html_table
 from .ledger import Ledger
 from .record import CHECK, GUIDED, RANDOM, REVIEW
@@ -25,19 +26,20 @@ def status_lines(ledger: Ledger) -> list[str]:
     progress = "" if n_pending == len(latest.nodes) else f" Still waiting: {n_pending:,}."
     lines.append(
         f"Batch {len(batches)}{'' if plan.target else f' of {plan.batches}'} has "
-        f"{len(latest.nodes):,} rows, {_PURPOSES[latest.kind]}.{progress}"
+        f"{counted(len(latest.nodes), 'row')}, {_PURPOSES[latest.kind]}.{progress}"
     )
     if n_back := ledger.n_spent - n_pending:
         n_corrected = sum(map(ledger.n_corrected, batches))
         outcome = f", and corrected {n_corrected:,} of cutbound's labels" if n_corrected else ""
         if plan.min_recall is not None:
-            outcome = f", and {ledger.n_found:,} members are confirmed"
-        lines.append(f"Reviewers have looked at {n_back:,} rows{outcome}.")
+            outcome = f", and {counted(ledger.n_found, 'member is', 'members are')} confirmed"
+        lines.append(f"Reviewers have looked at {counted(n_back, 'row')}{outcome}.")
     if len(rows.skipped):
         lines.append(f"Skipped rows count against the result: {len(rows.skipped):,} so far.")
     if plan.target is not None and n_pending and (n_to_come := ledger.n_to_come) is not None:
         rounded = max(int(float(f"{n_to_come:.2g}")), n_pending)
-        lines.append(f"Estimate: about {rounded:,} labels are still to come, with this batch.")
+        labels_are = counted(rounded, "label is", "labels are")
+        lines.append(f"Estimate: about {labels_are} still to come, with this batch.")
         if latest.kind != REVIEW:
             lines[-1] += " Until the check is back, that can be off by a factor of two or more."
     if plan.target is None and latest.error is not None:

@@ -17,7 +17,7 @@ import numpy as np
 from .._checks import probability
 from .._kernels.orders import stable_order
 from .._random import Streams
-from .._shares import at_least, at_most, confidence_level
+from .._shares import at_least, at_most, confidence_level, counted
 from .._typing import Array
 from ..bounds.tails import most_hidden_errors
 from ..errors import InputError
@@ -227,16 +227,18 @@ class Goal(Target):
             claim = f"at most {at_most(self.bound)} of all {self.n_rows:,} labels are wrong"
         elif self.n_found:
             claim = (
-                f"the {self.n_found:,} members of {self._focus_name} that reviewers found are "
-                f"at least {at_least(self.bound)} of all its members"
+                f"the {counted(self.n_found, 'member')} of {self._focus_name} that reviewers found "
+                f"{'is' if self.n_found == 1 else 'are'} at least {at_least(self.bound)} of all "
+                "its members"
             )
         else:
             claim = (
-                f"{self._focus_name} has at most {self.most_left:,} members among the "
+                f"{self._focus_name} has at most {counted(self.most_left, 'member')} among the "
                 f"{self.n_rows:,} rows, and reviewers found none"
             )
         if self.n_to_review:
-            return f"Once {self.n_to_review:,} more rows are reviewed, {level}, {claim}."
+            rows_are = counted(self.n_to_review, "more row is", "more rows are")
+            return f"Once {rows_are} reviewed, {level}, {claim}."
         return f"{level.capitalize()}, {claim}."
 
     @property
@@ -245,10 +247,10 @@ class Goal(Target):
         whose = "cutbound's labels" if self.history else "the predictions"
         outcome = f"corrected {self.n_fixed:,} of {whose}"
         if self.min_recall is not None:
-            outcome = f"{self.n_found:,} members are confirmed"
+            outcome = f"{counted(self.n_found, 'member is', 'members are')} confirmed"
         return (
-            f"Reviewers looked at {self.n_labels:,} rows, {self.n_labels / self.n_rows:.0%} of "
-            f"the table, and {outcome}."
+            f"Reviewers looked at {counted(self.n_labels, 'row')}, "
+            f"{self.n_labels / self.n_rows:.0%} of the table, and {outcome}."
         )
 
     @property
@@ -256,19 +258,19 @@ class Goal(Target):
         """What to do now, in a sentence or two."""
         if self.n_skipped > self.allowed(self.n_rows, self.n_found):
             return (
-                f"The {self.n_skipped:,} skipped rows count against the goal, and are more than it "
-                "allows. Have them answered."
+                f"Skipped rows, {self.n_skipped:,} in all, count against the goal, and are more "
+                "than it allows. Have them answered."
             )
         if self.n_to_review:
             return (
-                f"Have the {self.n_to_review:,} rows that are marked for review labelled, with the "
-                "predictions hidden, and put the answers in the table. It then meets the goal at "
-                "that confidence, with no further run."
+                f"Have the {counted(self.n_to_review, 'row that is', 'rows that are')} marked for "
+                "review labelled, with the predictions hidden, and put the answers in the table. "
+                "It then meets the goal at that confidence, with no further run."
             )
         if not self.met:
             return "The budget ran out. Raise it, and the campaign goes on from here."
         if self.n_later:
-            return f"Deliver these rows. The {self.n_later:,} that came later are not covered."
+            return f"Deliver these rows. Later ones, {self.n_later:,} in all, are not covered."
         if self.min_recall is not None:
             return "The goal needs no more review. Members that are only predicted do not count."
         if self.n_skipped:
@@ -276,11 +278,16 @@ class Goal(Target):
         return "Nothing is left to review."
 
     def __str__(self) -> str:
-        verdict = f"The goal of {self.wanted} is {'met' if self.met else 'not met yet'}."
-        return "\n".join([f"{verdict} {self.statement}", f"{self.cost} {self.next_step}"])
+        return "\n".join(goal_lines(self))
 
     def __repr__(self) -> str:
         return f"Goal({self.wanted}, {'met' if self.met else 'not met'}, {self.n_labels:,} labels)"
+
+
+def goal_lines(goal: Goal) -> tuple[str, str]:
+    """A line on what is proved, and one on what that cost and what to do next."""
+    verdict = f"The goal of {goal.wanted} is {'met' if goal.met else 'not met yet'}."
+    return f"{verdict} {goal.statement}", f"{goal.cost} {goal.next_step}"
 
 
 def review_order(risks: Array, is_open: Array, streams: Streams) -> Array:

@@ -3,9 +3,10 @@
 from html import escape
 from typing import TYPE_CHECKING, Any
 
-from .._shares import at_least, at_most, confidence_level
+from .._shares import at_least, at_most, confidence_level, counted
 from ..graph.ids import reading_order
 from .evidence import Evidence
+from .goals import goal_lines
 from .tail import count
 
 if TYPE_CHECKING:
@@ -50,41 +51,52 @@ def html_table(table: list[list[str]]) -> str:
 
 def _opening(certificate: "Certificate") -> list[str]:
     """The lines above the table of classes: the goal, if there is one, and then the bound."""
-    if certificate.goal is None:
-        return [claim(certificate), basis(certificate), *certificate.caveats]
-    lines, separate = str(certificate.goal).split("\n"), claim(certificate)
-    if certificate.reason is not None and not certificate.is_reviewed:
+    goal, reason = certificate.goal, certificate.reason
+    stated = claim(certificate) if reason is None else f"{claim(certificate)} {reason}"
+    if goal is None:
+        lines = [stated, basis(certificate)]
+    elif certificate.is_reviewed:
+        lines = [*goal_lines(goal)]
+    elif reason is not None:
         # Mending the cause will save most of the review, so it comes first.
-        lines = [separate, basis(certificate), lines[0]]
-    elif not certificate.is_reviewed:
-        lines += [f"As the labels stand, {separate[0].lower()}{separate[1:]}", basis(certificate)]
+        proved, _ = goal_lines(goal)
+        lines = [stated, basis(certificate), proved]
+    else:
+        as_they_stand = f"As the labels stand, with {_bound(certificate)}"
+        lines = [*goal_lines(goal), as_they_stand, basis(certificate)]
     return [*lines, *certificate.caveats]
 
 
 def claim(certificate: "Certificate") -> str:
-    labels = f"the {certificate.n_unlabeled:,} predicted labels"
+    """The bound in one sentence, or that there is none."""
     if certificate.reason is not None:
-        return f"No bound holds for {labels}. {certificate.reason}"
+        return f"No bound holds for the {counted(certificate.n_unlabeled, 'predicted label')}."
+    return f"With {_bound(certificate)}"
+
+
+def _bound(certificate: "Certificate") -> str:
+    labels = f"the {counted(certificate.n_unlabeled, 'predicted label')}"
     proviso = ", if the predictions were made without the audited labels"
     return (
-        f"With {confidence_level(certificate.delta)} confidence, at most "
+        f"{confidence_level(certificate.delta)} confidence, at most "
         f"{at_most(certificate.bound)} of {labels} are wrong"
         f"{proviso if certificate.method == 'audit' else ''}."
     )
 
 
 def basis(certificate: "Certificate") -> str:
+    """The method and the counts behind the bound, in one sentence."""
     method, details = certificate.method, certificate.details
     verb = "missed or skipped" if (certificate.skipped & certificate.checked).any() else "missed"
     missed = f"{verb} {certificate.errors:,} of {certificate.n_checked:,}"
     if method == "tree":
-        fact = f"switched class at {details['switches']:,} clusters, and {missed} labels"
+        fact = f"switched class at {counted(details['switches'], 'cluster')}, and {missed} labels"
     elif method == "cut":
         fact = f"cut a weight of {details['cut']:,.6g}, and {missed} labels"
     elif method == "audit":
         fact = f"the predictions {missed} labels"
     else:
-        fact = f"trained on {details['n_training']:,} labels, and {missed} others"
+        fact = f"trained on {counted(details['n_training'], 'label')}, and {missed} others"
         if details.get("n_focus"):
             fact += f"; {details['n_focus']:,} more check the focus class"
     return f"Method: {method}; {fact}."
@@ -94,7 +106,8 @@ def caveats(certificate: "Certificate", rival: Any, is_ranked: bool) -> list[str
     """The warnings beside a bound. `rival` is a class that would have done as well for everyone."""
     lines = []
     if n_later := certificate.details.get("n_later"):
-        lines.append(f"The {n_later:,} vertices that were added after the freeze are not covered.")
+        added = counted(n_later, "vertex that was added", "vertices that were added")
+        lines.append(f"Nothing is proved of the {added} after the freeze.")
     if certificate.is_reviewed:
         return lines
     if rival is not None:
@@ -106,16 +119,16 @@ def caveats(certificate: "Certificate", rival: Any, is_ranked: bool) -> list[str
         advice = "" if is_ranked else " Delete any blank rows that were never drawn."
         lines.append(f"Skipped rows count as errors: {certificate.n_skipped:,} in all.{advice}")
     if certificate.disagreements:
-        lines.append(
-            f"The labels differ from those checked at {certificate.disagreements:,} vertices, "
-            "which count as wrong."
+        vertices = counted(
+            certificate.disagreements, "vertex, which counts", "vertices, which count"
         )
+        lines.append(f"The labels differ from those checked at {vertices} as wrong.")
     if unreached := count(~certificate.reached):
         lines.append(f"No path leads to a training label from {unreached:,} of the vertices.")
     return lines
 
 
-def assumptions(certificate: "Certificate") -> str:
+def _assumptions(certificate: "Certificate") -> str:
     if certificate.is_reviewed:
         return (
             "Assumes: the reviewers' answers are correct, and were given without the predictions."
@@ -129,6 +142,7 @@ def assumptions(certificate: "Certificate") -> str:
 
 
 def why_nothing_holds(evidence: Evidence, disagreements: int, n_unlabeled: int) -> str:
+    """The `reason` of a certificate whose bound is 1, where its method gave none."""
     n_checked, n_skipped = len(evidence.checked), len(evidence.checked.skipped)
     if evidence.max_errors < n_unlabeled:
         return (
@@ -156,11 +170,11 @@ def _class_table(
     table.insert(0, _TITLES[: len(table[0])])
     notes = []
     if len(names) > _CLASSES_SHOWN:
-        notes.append(f"There are {len(names) - _CLASSES_SHOWN:,} more classes.")
+        notes.append(f"Not shown: {counted(len(names) - _CLASSES_SHOWN, 'class', 'classes')}.")
     if len(table[0]) == len(_TITLES):
         level = confidence_level(certificate.delta)
         notes.append(f"Each class's figures hold with {level} confidence, for the unreviewed rows.")
-    return table, [*notes, assumptions(certificate)]
+    return table, [*notes, _assumptions(certificate)]
 
 
 def _cells(name: Any, row: dict[str, Any]) -> list[str]:

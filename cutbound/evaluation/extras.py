@@ -62,7 +62,7 @@ def load_focus(case: Case, focus: Any) -> Any:
     classes = case.truth.classes.tolist()
     found = class_finder(classes)(focus)
     if found is None:
-        listed = ", ".join(map(repr, classes[:12])) + ", ..." * (len(classes) > 12)
+        listed = ", ".join(map(repr, classes[:12])) + (", ..." if len(classes) > 12 else "")
         raise InputError(f"must be one of the classes {listed}, not {focus!r}.", argument="focus")
     return found
 

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple, Self, TypeAlias, TypeVar
 
+from .._shares import counted
+
 # A trial or a line of the summary, by the names of its columns.
 Row: TypeAlias = dict[str, Any]
 Item = TypeVar("Item")
@@ -46,12 +48,14 @@ def conditions(lines: list[Row], delta: float) -> str:
     """The methods, delta and trials behind lines of the summary, for a caption to end with."""
     methods = list(dict.fromkeys(line["method"] for line in lines))
     counts = [line["trials"] - line["crashed"] for line in lines]
-    span = " to ".join(f"{count:,}" for count in sorted({min(counts), max(counts)}))
-    trials = f"{span} trial{'s' * (max(counts) != 1)} of each setting"
+    trials = f"{counted(max(counts), 'trial')} of each setting"
+    if min(counts) < max(counts):
+        trials = f"{min(counts):,} to {trials}"
     if methods == ["online"]:  # Their bounds cannot fail.
         return f"Online prediction in random order; {trials}."
     names = ["campaign"] if methods[0] in GOALS else methods
-    return f"Method{'s' * (len(names) > 1)}: {', '.join(names)}; δ = {delta:g}; {trials}."
+    title = "Methods" if len(names) > 1 else "Method"
+    return f"{title}: {', '.join(names)}; δ = {delta:g}; {trials}."
 
 
 def series_names(settings: list[Setting]) -> dict[Setting, str]:

@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 from .. import plot
 from .._checks import probability
 from .._disk import replacing
-from .._shares import at_least, at_most, confidence_level
+from .._shares import at_least, at_most, confidence_level, counted
 from .._typing import PathLike
 from ..certificates import wording
 from ..certificates.certificate import Certificate
@@ -80,7 +80,7 @@ def _page(certificate: Certificate, inputs: dict[str, str], max_error: float | N
         is_reviewed=is_reviewed,
         progress=_picture(plot.progress, goal) if goal is not None and goal.history else None,
         level=confidence_level(certificate.delta),
-        claim=wording.claim(certificate).removesuffix(certificate.reason or "").strip(),
+        claim=wording.claim(certificate),
         basis=wording.basis(certificate),
         caveats=certificate.caveats,
         details=certificate.details,
@@ -108,6 +108,7 @@ def _template() -> jinja2.Template:
     environment.filters.update(
         at_least=at_least,
         at_most=at_most,
+        counted=counted,
         number="{:,}".format,
         printable=_printable,
         settings=_settings,
