@@ -10,7 +10,7 @@ from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import cutbound as cb
 
@@ -18,6 +18,10 @@ from .._disk import descriptor_of, identity, scratch_folder
 from .._marks import is_untouched, mark
 from ..errors import InputError
 from .common_options import Extended, Output
+from .terminal import tell
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 _STREAMS = {1: "standard output", 2: "standard error"}
 # The options whose words are never the names of files.
@@ -53,9 +57,10 @@ def check_outputs(options: Namespace) -> None:
 
 @contextmanager
 def writing(name: str) -> Iterator[str | Path]:
-    """The path to write an output to. If its file may hold someone's work, that is a scratch file.
+    """Yield the path to write an output to, and afterwards tell the user the file's name.
 
-    It must then turn out the same as the user's file, which stays as it is.
+    If the file may hold someone's work, the path is that of a scratch file. The output must then
+    turn out the same as the user's file, which stays as it is.
     """
     path = Path(name)
     if _is_replaceable(path):
@@ -67,6 +72,7 @@ def writing(name: str) -> Iterator[str | Path]:
                 raise _in_the_way(name)
     if descriptor_of(path) is None and path.is_file():
         mark(path)
+        tell(f"Wrote {name}.")
 
 
 def check_replaceable(name: str) -> None:
@@ -86,11 +92,9 @@ def writes_to_standard_output(options: Namespace) -> bool:
     return any(descriptor_of(Path(name)) == 1 for name in _outputs(options).values())
 
 
-def draw(options: Namespace, figure: str, *arguments: Any, **keywords: Any) -> None:
-    """Save the figure of that name in `cutbound.plot`, if one was asked for."""
-    if options.plot:
-        with writing(options.plot) as path:
-            cb.plot.save(getattr(cb.plot, figure)(*arguments, **keywords), path)
+def write_plot(name: str, figure: "Figure") -> None:
+    with writing(name) as path:
+        cb.plot.save(figure, path)
 
 
 def _outputs(options: Namespace) -> dict[str, Output]:
@@ -138,5 +142,6 @@ def _is_replaceable(path: Path) -> bool:
 def _in_the_way(name: str) -> InputError:
     return InputError(
         f"{name} exists, and is not an untouched output of cutbound, so it may hold someone's "
-        "work. A copy of an output counts as touched. Name a new file, or delete this one first."
+        "work. Copying an output, or its folder, counts as touching it. Name a new file, or "
+        "delete this one first."
     )

@@ -49,6 +49,5 @@ def build_parser() -> argparse.ArgumentParser:
     parser.add_argument("--version", action="version", version=f"cutbound {__version__}")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND", title="commands")
     for command in _COMMANDS:
-        command.add_to(commands)
-        commands.choices[command.__name__.rpartition(".")[2]].set_defaults(run=command.run)
+        command.add_to(commands).set_defaults(run=command.run)
     return parser

@@ -8,7 +8,7 @@ from typing import Any
 import cutbound as cb
 
 from .._shares import at_most
-from .outputs import draw, write_output, writing
+from .outputs import write_output, write_plot, writing
 from .terminal import NO_BOUND, report, tell
 
 _INPUTS = ("edges", "nodes", "labels", "known", "predictions", "features", "machine_labels")
@@ -66,20 +66,22 @@ def deliver(
         with writing(options.report) as path:
             result.report(path, inputs=_inputs(options), max_error=options.trusted)
     report(options, "\n".join(lines), result.to_dict() | figures if options.json else {})
-    if needed is not None:
-        draw(options, "learning_curve", needed)
-    elif result.goal is not None and result.is_reviewed:
-        draw(options, "progress", result.goal)
-    elif result.has_trusted_subsets:
-        draw(options, "trusted", result, max_error=options.trusted)
-    elif options.plot:
-        tell("The predictions have no confidences, so there is nothing to plot.")
-        options.plot = None
-    if written := [name for name in (options.output, options.report, options.plot) if name]:
-        tell(f"Wrote {', '.join(written)}.")
+    if options.plot:
+        _plot(options, result, needed)
     if result.goal is not None and result.is_reviewed:
         return 0 if result.goal.met else NO_BOUND
     return 0 if result.reason is None else NO_BOUND
+
+
+def _plot(options: Namespace, result: "cb.Certificate", needed: "cb.LabelsNeeded | None") -> None:
+    if needed is not None:
+        write_plot(options.plot, cb.plot.learning_curve(needed))
+    elif result.goal is not None and result.is_reviewed:
+        write_plot(options.plot, cb.plot.progress(result.goal))
+    elif result.has_trusted_subsets:
+        write_plot(options.plot, cb.plot.trusted(result, options.trusted))
+    else:
+        tell("The predictions have no confidences, so there is nothing to plot.")
 
 
 def _trusted_line(result: "cb.Certificate", mask: Any, rate: float) -> str:

@@ -144,3 +144,41 @@ def test_a_sheet_of_format_1_moves_into_a_folder(run):
 def test_bad_arguments_leave_nothing_behind(run, arguments, message):
     assert message in run(f"next edges.csv {arguments}", status=2)
     assert [file.name for file in Path().iterdir()] == ["edges.csv"]
+
+
+def test_a_campaign_remembers_the_options_that_the_manual_lists(run):
+    Path("known.csv").write_text(f"node,label\n0,{TRUTH[0]}\n")
+    run(
+        "next edges.csv work --focus spam --min-recall 80% --delta 0.1 --budget 1400 --batches 9 "
+        "--classes spam,not_spam --class-weight spam=2 --learner harmonic --seed 7 --format csv "
+        "--known known.csv"
+    )
+    before = Path("work/campaign.json").read_bytes()
+    run("next edges.csv work")
+    plans = (json.loads(each) for each in (before, Path("work/campaign.json").read_bytes()))
+    first, second = ((each["plan"], each["known"]) for each in plans)
+    assert first == second
+
+
+def test_a_finished_campaign_says_where_its_labels_are(run):
+    command = "next edges.csv work --budget 100 --batches 2"
+    while "file" in (result := run(f"{command} --json")):
+        review(result["file"])
+    assert "run this again with -o FILE" in run(command)
+    said = run(f"{command} -o work/labels.csv --report report.html --plot curve.svg")
+    assert all(f"Wrote {name}." in said for name in ("work/labels.csv", "report.html", "curve.svg"))
+    shutil.copytree("work", "copy", copy_function=shutil.copyfile)
+    assert "Copying" in run("next edges.csv copy -o copy/labels.csv --trusted 5%", status=2)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "sample edges.csv 5 -o out.csv",
+        "cut edges.csv -o out.csv",
+        "bound --figure-1 --plot out.svg",
+        "evaluate planted_partition:n=200 --trials 1 --jobs 1 -o out.csv",
+    ],
+)
+def test_other_commands_name_their_files_too(run, command):
+    assert f"Wrote {command.split()[-1]}." in run(command)

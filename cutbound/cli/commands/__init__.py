@@ -1,1 +1,1 @@
-"""One module for each command. It has `add_to`, which declares its options, and `run`."""
+"""One module for each command. Its `add_to` returns its parser, and its `run` does its work."""

@@ -1,6 +1,6 @@
 """cutbound audit"""
 
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from typing import Any
 
 import cutbound as cb
@@ -12,7 +12,7 @@ from ..table_options import add_table_options
 from ..terminal import tell
 
 
-def add_to(commands: Any) -> None:
+def add_to(commands: Any) -> ArgumentParser:
     summary = "bound the errors of labels made elsewhere; needs no graph"
     command = new_command(
         commands, "audit", summary, "predictions.csv checked.csv --max-error 3% -o out.csv"
@@ -36,6 +36,7 @@ def add_to(commands: Any) -> None:
     )
     for name in "predictions", "labels", "known":
         add_table_options(command, name)
+    return command
 
 
 def run(options: Namespace) -> int:

@@ -1,6 +1,6 @@
 """cutbound bound"""
 
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from typing import Any
 
 import cutbound as cb
@@ -8,7 +8,7 @@ import cutbound as cb
 from ..._shares import rounded_up
 from ...errors import InputError
 from ..common_options import add_delta, add_plot, new_command
-from ..outputs import draw
+from ..outputs import write_plot
 from ..terminal import report
 
 _NAMES = {
@@ -20,7 +20,7 @@ _NAMES = {
 }
 
 
-def add_to(commands: Any) -> None:
+def add_to(commands: Any) -> ArgumentParser:
     example = "--n 10000 --n-labeled 500 --cut 50 --min-k-cut 10 --n-edges 1000000"
     summary = "compute the bounds from numbers alone"
     command = new_command(commands, "bound", summary, example, "--figure-1 --plot figure1.png")
@@ -43,13 +43,14 @@ def add_to(commands: Any) -> None:
     command.add_argument("--figure-1", action="store_true", help="redraw Hanneke's Figure 1")
     add_delta(command)
     add_plot(command, "the bounds against the cut size")
+    return command
 
 
 def run(options: Namespace) -> None:
     if options.figure_1:
         if not options.plot:
             raise InputError("--figure-1 needs --plot FILE.")
-        draw(options, "figure_1")
+        write_plot(options.plot, cb.plot.figure_1())
         return
     if options.n is None or options.n_labeled is None:
         raise InputError("Pass --n and --n-labeled.")
@@ -70,4 +71,6 @@ def run(options: Namespace) -> None:
             figures["binary_bound"] = cb.bounds.binary_bound(*seen, **graph)
     lines = (f"{_NAMES[name]}: {rounded_up(value, 4)}" for name, value in figures.items())
     report(options, "\n".join(lines), figures)
-    draw(options, "cut_bounds", k=options.k, errors=options.errors, cut=options.cut, **graph)
+    if options.plot:
+        figure = cb.plot.cut_bounds(k=options.k, errors=options.errors, cut=options.cut, **graph)
+        write_plot(options.plot, figure)

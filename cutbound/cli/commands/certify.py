@@ -1,6 +1,6 @@
 """cutbound certify"""
 
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from typing import Any
 
 import cutbound as cb
@@ -20,7 +20,7 @@ from ..results import check_rates, deliver, method_options
 from ..table_options import add_edges, add_table_options
 
 
-def add_to(commands: Any) -> None:
+def add_to(commands: Any) -> ArgumentParser:
     summary = "label every vertex, and bound the share of wrong labels"
     examples = (
         "edges.csv sheet.xlsx -o predictions.csv --report report.html",
@@ -54,6 +54,7 @@ def add_to(commands: Any) -> None:
     )
     for name in "labels", "predictions":
         add_table_options(command, name)
+    return command
 
 
 def run(options: Namespace) -> int:

@@ -1,6 +1,6 @@
 """cutbound convert"""
 
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from typing import Any
 
 import cutbound as cb
@@ -12,7 +12,7 @@ from ..table_options import add_edge_options
 from ..terminal import report
 
 
-def add_to(commands: Any) -> None:
+def add_to(commands: Any) -> ArgumentParser:
     summary = "join tables of edges, which need not fit in memory, into one saved graph"
     command = new_command(commands, "convert", summary, "edges/*.parquet -o graph.cbg")
     command.add_argument("edges", nargs="+", help="CSV or Parquet files, or folders of them")
@@ -34,6 +34,7 @@ def add_to(commands: Any) -> None:
     )
     add_edge_options(command)
     command.set_defaults(nodes=None)
+    return command
 
 
 def run(options: Namespace) -> None:

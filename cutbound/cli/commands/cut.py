@@ -1,13 +1,13 @@
 """cutbound cut"""
 
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from typing import Any
 
 import cutbound as cb
 
 from ...errors import InputError, blaming
 from ..common_options import add_jobs, add_output, add_seed, new_command
-from ..inputs import reading_edges
+from ..inputs import announced, reading_edges
 from ..label_inputs import labels_of
 from ..outputs import write_output
 from ..table_options import add_edges, add_table_options
@@ -16,7 +16,7 @@ from ..terminal import report, tell
 MULTIWAY_METHODS = ["auto", "isolating", "expansion", "lp", "exact"]
 
 
-def add_to(commands: Any) -> None:
+def add_to(commands: Any) -> ArgumentParser:
     summary = "find the lightest cut: global, between terminals, between classes, or into k parts"
     examples = (
         "edges.csv                      # the lightest cut of all",
@@ -57,6 +57,7 @@ def add_to(commands: Any) -> None:
     add_seed(command)
     add_jobs(command)
     add_table_options(command, "labels")
+    return command
 
 
 def run(options: Namespace) -> None:
@@ -94,10 +95,7 @@ def run(options: Namespace) -> None:
 def _graph(options: Namespace, edges: "cb.EdgeList") -> "cb.Graph":
     with blaming(options.edges):
         graph = cb.Graph(edges, symmetrize=options.symmetrize)
-    is_merged = options.symmetrize == "auto" and graph.symmetrize == "max"
-    note = " An edge that is listed in both directions counts once." if is_merged else ""
-    tell(f"Read {graph.n:,} vertices and {graph.n_edges:,} edges.{note}")
-    return graph
+    return announced(options, graph)
 
 
 def _between_terminals(options: Namespace, edges: "cb.EdgeList", is_undirected: bool) -> "cb.Cut":

@@ -1,6 +1,6 @@
 """cutbound demo"""
 
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from typing import Any
 
 import cutbound as cb
@@ -14,12 +14,12 @@ from ..common_options import (
     new_command,
     rate,
 )
-from ..outputs import draw, writing
+from ..outputs import write_plot, writing
 from ..results import method_options
 from ..terminal import report
 
 
-def add_to(commands: Any) -> None:
+def add_to(commands: Any) -> ArgumentParser:
     summary = "reach a goal on a generated graph, and show the true error beside each bound"
     command = new_command(commands, "demo", summary, "--vertices 100000 --max-error 2%")
     command.add_argument("--vertices", type=int, default=20_000, help="how many (default: 20000)")
@@ -36,6 +36,7 @@ def add_to(commands: Any) -> None:
     add_delta(command)
     add_report(command)
     add_plot(command, "the error against the trusted share")
+    return command
 
 
 def run(options: Namespace) -> None:
@@ -73,4 +74,5 @@ def run(options: Namespace) -> None:
         figures = sampled.to_dict() | {"true_error": sampled_error}
         figures["campaign"] = reached.to_dict() | {"true_error": error}
     report(options, "\n".join(lines), figures)
-    draw(options, "trusted", sampled)
+    if options.plot:
+        write_plot(options.plot, cb.plot.trusted(sampled))

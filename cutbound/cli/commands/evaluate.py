@@ -1,7 +1,7 @@
 """cutbound evaluate"""
 
 import logging
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import Any
 
@@ -20,13 +20,13 @@ from ..common_options import (
     new_command,
     rate,
 )
-from ..outputs import draw, writing
+from ..outputs import write_plot, writing
 from ..terminal import report, tell
 
 _TABLE_OPTIONS = {".md": "markdown", ".tex": "latex"}
 
 
-def add_to(commands: Any) -> None:
+def add_to(commands: Any) -> ArgumentParser:
     command = new_command(
         commands,
         "evaluate",
@@ -61,6 +61,7 @@ def add_to(commands: Any) -> None:
     add_delta(command)
     add_seed(command)
     add_jobs(command)
+    return command
 
 
 def _add_outputs(command: Any) -> None:
@@ -131,6 +132,8 @@ def run(options: Namespace) -> None:
     if n_reused := evaluation.n_reused:
         n_run = len(evaluation.rows) - n_reused
         tell(f"Rows reused from {options.output}: {n_reused:,}. Trials run now: {n_run:,}.")
+    elif options.graphs and options.output:
+        tell(f"Wrote {options.output}.")
     if crashes := [row["crash"] for row in evaluation.rows if row["crash"]]:
         tell(
             f"{len(crashes):,} of {len(evaluation.rows):,} trials crashed. The first: {crashes[0]}"
@@ -142,4 +145,5 @@ def run(options: Namespace) -> None:
     if options.latex:
         with writing(options.latex) as path:
             evaluation.to_latex(path)
-    draw(options, "suite", evaluation)
+    if options.plot:
+        write_plot(options.plot, cb.plot.suite(evaluation))

@@ -1,6 +1,6 @@
 """cutbound next"""
 
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import Any
 
@@ -24,7 +24,7 @@ _SETTINGS = ("budget", "max_error", "focus", "min_recall", "batches", "classes")
 _IDS_SHOWN = 10
 
 
-def add_to(commands: Any) -> None:
+def add_to(commands: Any) -> ArgumentParser:
     summary = "label a table or a graph until a goal is proved, one batch at a time"
     examples = (
         "items.csv work --table --features text --classes ok,bad --max-error 3% -o out.csv",
@@ -51,6 +51,7 @@ def add_to(commands: Any) -> None:
     command.set_defaults(delta=None)  # a campaign keeps its own
     add_learning(command)
     add_learner(command, seed=None)
+    return command
 
 
 def run(options: Namespace) -> int:

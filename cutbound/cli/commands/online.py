@@ -5,7 +5,7 @@ import json
 import math
 import random
 import sys
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable
 from typing import Any
 
@@ -16,14 +16,14 @@ from ...errors import InputError
 from ..common_options import ONLINE_METHODS, add_jobs, add_output, add_plot, add_seed, new_command
 from ..inputs import graph_of
 from ..label_inputs import labels_of
-from ..outputs import draw, write_output
+from ..outputs import write_output, write_plot
 from ..table_options import add_edges, add_table_options
 from ..terminal import report, show
 
 _POINTS_IN_PLOT = 50
 
 
-def add_to(commands: Any) -> None:
+def add_to(commands: Any) -> ArgumentParser:
     summary = "predict vertices one at a time, with a bound on the mistakes"
     examples = "edges.csv labels.csv --order random", "edges.csv < requests.txt"
     command = new_command(commands, "online", summary, *examples)
@@ -56,6 +56,7 @@ def add_to(commands: Any) -> None:
     add_seed(command)
     add_jobs(command)
     add_table_options(command, "labels")
+    return command
 
 
 def run(options: Namespace) -> None:
@@ -98,7 +99,9 @@ def _replay(predictor: "cb.OnlinePredictor", labels: dict[Any, Any], options: Na
     mistakes, rounds, bounds = zip(*(figures.values() for figures in history), strict=True)
     bound = "This method has no bound." if bounds[-1] is None else f"The bound is {bounds[-1]:,}."
     report(options, f"Mistakes: {mistakes[-1]:,} of {rounds[-1]:,} answers. {bound}", history[-1])
-    draw(options, "online", rounds, mistakes, None if None in bounds else bounds)
+    if options.plot:
+        figure = cb.plot.online(rounds, mistakes, None if None in bounds else bounds)
+        write_plot(options.plot, figure)
 
 
 def _serve(

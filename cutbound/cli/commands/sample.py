@@ -1,7 +1,7 @@
 """cutbound sample"""
 
 import shutil
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +23,7 @@ from ..table_options import add_edges, add_table_options
 from ..terminal import IF_IN_DOUBT, report, show, tell
 
 
-def add_to(commands: Any) -> None:
+def add_to(commands: Any) -> ArgumentParser:
     summary = "draw a sheet of random vertices to label"
     examples = (
         "edges.csv 500 -o sheet.xlsx --classes ok,bad",
@@ -44,6 +44,7 @@ def add_to(commands: Any) -> None:
     add_seed(command, None)
     for name in "labels", "exclude":
         add_table_options(command, name)
+    return command
 
 
 def run(options: Namespace) -> None:
@@ -73,6 +74,7 @@ def run(options: Namespace) -> None:
     if options.labels:
         encoding = options.labels_encoding or options.encoding
         cb.write_sheet(options.labels, sheet, graph, encoding=encoding, **keywords)
+        tell(f"Wrote {options.labels}.")
     else:
         # A new sheet takes the place of an untouched one, to which write_sheet would add.
         with scratch_folder() as folder:
