@@ -4,7 +4,6 @@ With a shared stream, a tie-break could depend on who was labelled.
 """
 
 import hashlib
-import numbers
 import secrets
 
 import numpy as np
@@ -28,6 +27,8 @@ def generator(rng: Seed, name: str = "rng") -> np.random.Generator:
 
 
 class Streams:
+    """The independent generators that follow from one `rng` argument."""
+
     def __init__(self, rng: Seed) -> None:
         self._key = generator(rng).bit_generator.random_raw(2).astype("<u8").tobytes()
 
@@ -46,5 +47,6 @@ def fresh_seed() -> int:
 def recordable_seed(rng: Seed, name: str = "rng") -> int:
     """`rng` if it is a number, or else a number drawn from it."""
     streams = Streams(generator(fresh_seed() if rng is None else rng, name))
-    is_number = isinstance(rng, numbers.Integral)
-    return int(rng if is_number else streams.of("suite").integers(2**53))  # type: ignore[arg-type]
+    if isinstance(rng, int | np.integer):
+        return int(rng)
+    return int(streams.of("suite").integers(2**53))

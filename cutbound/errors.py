@@ -72,8 +72,8 @@ class InputError(ValueError):
 
     def worded(self, spelling: Spelling, names: Mapping[str, str] = {}) -> str:
         """The message for a caller who types options in that way, and has `names` for arguments."""
-        place = self.file and f"{self.file}:"
-        subject = self.argument and names.get(self.argument, self.argument)
+        place = f"{self.file}:" if self.file else None
+        subject = names.get(self.argument, self.argument) if self.argument else None
         return " ".join(filter(None, [place, subject, self.fault, self._advice(spelling)]))
 
     def _advice(self, spelling: Spelling) -> str | None:

@@ -201,6 +201,7 @@ def _safe(X: Any) -> Any:
 
 
 def _labeled_rows(y: Array) -> Array:
+    """The rows that have a class. Where -1 is plainly a class itself, that is all of them."""
     # Beside text, -1 often turns into text. Where the number survives, "-1" is a class.
     is_text = y.dtype.kind == "U" or (y.dtype.kind == "O" and -1 not in y)
     labeled = np.flatnonzero(y != ("-1" if is_text else -1))
@@ -214,9 +215,8 @@ def _labeled_rows(y: Array) -> Array:
             stacklevel=3,
         )
         return np.arange(len(y))
-    is_marked = np.isin(np.arange(len(y)), labeled, invert=True)
-    given = Labels.of(labeled, y[labeled])
-    if is_marked.any() and (doubt := doubt_of_minus_one(given, is_marked, is_marked[:0])):
+    given, n_marked = Labels.of(labeled, y[labeled]), len(y) - len(labeled)
+    if n_marked and (doubt := doubt_of_minus_one(given, n_marked, has_blanks=False)):
         raise InputError(
             f"y holds -1 beside {doubt}, so either -1 or 0 may mean unlabelled. Give the two "
             "classes other codes, such as 1 and 2, and mark the unlabelled points with -1."

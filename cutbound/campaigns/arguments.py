@@ -1,7 +1,7 @@
 """Check a campaign's arguments, and bring its record up to date with them."""
 
 import warnings
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -78,6 +78,11 @@ def _known_batch(graph: Graph, known: LabelsLike, classes: list[Any] | None) -> 
     return Batch(KNOWN, nodes.tolist(), list(answer_at.values()))
 
 
+def with_hidden(plan: Plan, columns: Iterable[str]) -> Plan:
+    """The plan with further columns of the node table that reviewers must never see."""
+    return replace(plan, hidden=list(dict.fromkeys([*plan.hidden, *columns])))
+
+
 def with_inputs(
     plan: Plan, features: Any, machine_labels: Any, learner: Any
 ) -> tuple[Plan, dict[str, Any]]:
@@ -93,7 +98,7 @@ def with_inputs(
     for name, earlier in plan.inputs.items():
         if name not in given and earlier is None:
             fault = "was given before, and no record can keep it. This run learns without it."
-            warnings.warn(InputWarning(fault, argument=name), stacklevel=3)
+            warnings.warn(InputWarning(fault, argument=name), stacklevel=4)
     remembered = {name: value for name, value in plan.inputs.items() if value is not None}
     return replace(plan, inputs=plan.inputs | names), remembered | given
 

@@ -18,7 +18,7 @@ from ..labels.predictions import as_machine_labels
 from ..labels.sheet import Sheet
 from ..learners.prediction import Prediction, written_back
 from ..learners.training import Learner, Trainer
-from .arguments import answers_in, listed_class, with_inputs, with_training
+from .arguments import answers_in, listed_class, with_hidden, with_inputs, with_training
 from .drawing import Learning, review_batch
 from .ledger import Ledger
 from .outcome import Outcome
@@ -29,6 +29,9 @@ from .vertices import as_at_the_freeze, check_same_vertices, row_marks
 
 if TYPE_CHECKING:
     from .folder import Folder
+
+# The arguments under which a campaign of format 1 is frozen anew.
+_MIGRATED_WITH = {"features", "known", "n_jobs"}
 
 
 class Campaign:
@@ -94,8 +97,9 @@ class Campaign:
         n_jobs: int | None = None,
         client: Any = None,
         progress: bool | None = None,
-        _record: Record | None = None,  # from `load`. An argument that is None stays as it has it
+        _record: Record | None = None,
     ) -> None:
+        # `load` passes the stored record, which keeps its value wherever an argument is None.
         graph, record = as_finite_graph(graph), _record or Record(Plan(recordable_seed(rng)))
         check_same_vertices(graph, record)
         classes = as_classes(classes) or record.plan.classes
@@ -116,9 +120,7 @@ class Campaign:
             warnings.warn(InputWarning(fault, option="nodes"), stacklevel=3)
         if machine_labels is not None:
             machine_labels = as_machine_labels(graph, machine_labels)
-            plan = replace(
-                plan, hidden=list(dict.fromkeys([*plan.hidden, *machine_labels.columns]))
-            )
+            plan = with_hidden(plan, machine_labels.columns)
         self._progress, self._n_later = progress, 0
         if record.freeze is not None:
             graph, self._n_later = as_at_the_freeze(graph, record.freeze.ids)
@@ -180,16 +182,14 @@ class Campaign:
         from .migration import is_format_1, migrated  # which loads the readers of files
 
         graph, reading = as_finite_graph(graph), {"missing": missing, "encoding": encoding}
-        arguments.setdefault("delta", None)
-
-        def learning(record: Record) -> Learning:
-            # What trains must be as it was, since any choice made now could have seen the check.
-            inputs = {
-                key: arguments[key] for key in arguments.keys() & {"features", "known", "n_jobs"}
-            }
-            return cls(graph, **inputs, _record=record)._learning()
-
+        arguments.setdefault("delta", None)  # or the default would replace the stored one
         if is_format_1(folder):
+            # What trains must be as it was, since any choice made now could have seen the check.
+            inputs = {key: arguments[key] for key in arguments.keys() & _MIGRATED_WITH}
+
+            def learning(record: Record) -> Learning:
+                return cls(graph, **inputs, _record=record)._learning()
+
             return cls(graph, **arguments, _record=migrated(graph, folder, reading, learning))
         source = _folder_at(folder)
         campaign = cls(graph, **arguments, _record=source.read_record())

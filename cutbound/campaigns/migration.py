@@ -72,7 +72,12 @@ def _unfrozen_record(sheet: Sheet) -> Record:
 
 def _batch(sheet: Sheet, number: int, plan: Plan) -> Batch:
     note, rows = _note(sheet, number), sheet.rows(sheet.batches == number)
-    kind = {plan.batches: CHECK, 1: RANDOM}.get(number, GUIDED)
+    if number == 1:
+        kind = RANDOM
+    elif number == plan.batches:
+        kind = CHECK
+    else:
+        kind = GUIDED
     is_main = rows.draws == CHOSEN if kind == GUIDED else rows.draws > 0
     wanted = note["rows"], note.get("focus_rows", 0)
     if (is_main.sum(), (rows.draws == FOCUS).sum()) != wanted or len(rows) != sum(wanted):

@@ -74,8 +74,11 @@ class Plan:
 
     def check_unchanged(self, **settings: Any) -> None:
         """Raise if any of the settings differs from what its freeze fixed."""
+        names = [*_FIXED_BY_THE_FREEZE, "batches"]
         # Without a goal the check took the rest of the budget. With one, more can be reviewed.
-        for name in (*_FIXED_BY_THE_FREEZE, "batches", *(() if self.target else ("budget",))):
+        if self.target is None:
+            names.append("budget")
+        for name in names:
             fixed = getattr(self, name)
             if loose_form(settings.get(name, fixed)) != loose_form(fixed):
                 state = "was not set" if fixed is None else f"was {fixed!r}"

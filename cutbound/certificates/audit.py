@@ -119,7 +119,9 @@ def _population(predictions: Any, names: Columns) -> tuple[Graph, Labeling, Arra
         graph = Graph.from_edges([], [], ids=predictions.ids)
         labeling = outside_labeling(graph, predictions, Labels.none(), "predictions")
         assert labeling.seen is not None
-        is_skipped = getattr(predictions, "skipped", np.zeros(graph.n, bool))
+        is_skipped = np.zeros(graph.n, bool)
+        if isinstance(predictions, Certificate):
+            is_skipped = predictions.skipped
         return graph, labeling._replace(reached=np.ones(graph.n, bool)), labeling.seen, is_skipped
     table = prediction_table(predictions, names)
     columns, n = table.columns, len(table["label"])

@@ -15,7 +15,7 @@ from .local import rows_from_this_machine
 from .plan import Choice, Plan
 from .results_file import read_rows
 from .settings import Setting
-from .summary import Evaluation
+from .summary import Evaluation, summarised
 
 
 def evaluate(
@@ -96,7 +96,7 @@ def evaluate(
     """
     choice = Choice(trials, learners, methods, shares, online, max_error, min_recall)
     if graphs is None:
-        return _summarised(output, choice)
+        return _from_file(output, choice)
     n_workers = thread_count(n_jobs)
     with reporting("Reading", progress):
         plan = Plan.of(
@@ -124,10 +124,10 @@ def evaluate(
                 for row in rows:
                     journal.add(row)
                     advance()
-    return Evaluation._of([journal.rows[index] for index in range(len(plan))], n_reused)
+    return summarised([journal.rows[index] for index in range(len(plan))], n_reused)
 
 
-def _summarised(output: PathLike | None, choice: Choice) -> Evaluation:
+def _from_file(output: PathLike | None, choice: Choice) -> Evaluation:
     if output is None:
         raise InputError("Give graphs to run a suite, or the output of one to summarise it.")
     with open(output, "rb") as file:
@@ -137,4 +137,4 @@ def _summarised(output: PathLike | None, choice: Choice) -> Evaluation:
     chosen = choice.filtered(rows.values())
     if not chosen:
         raise InputError("None of its trials has the settings that you gave.", file=output)
-    return Evaluation._of(sorted(chosen, key=lambda row: (*Setting.of(row), row["trial"])))
+    return summarised(sorted(chosen, key=lambda row: (*Setting.of(row), row["trial"])))

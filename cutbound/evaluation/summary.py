@@ -5,7 +5,6 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import fmean, stdev
-from typing import Self
 
 from .._disk import replacing
 from .._shares import between
@@ -45,11 +44,6 @@ class Evaluation:
     rows: list[Row]
     summary: list[Row]
     n_reused: int = field(default=0, compare=False)
-
-    @classmethod
-    def _of(cls, rows: list[Row], n_reused: int = 0) -> Self:
-        groups = grouped(rows, Setting.of).items()
-        return cls(rows, [setting._asdict() | _figures(own) for setting, own in groups], n_reused)
 
     def to_markdown(self, path: PathLike | None = None) -> str:
         """Tables of means and standard errors, with a row for each graph and share or goal.
@@ -117,9 +111,16 @@ class Evaluation:
 
     def __str__(self) -> str:
         # Goals have other columns than shares, so they get a block of their own.
-        blocks = grouped(map(_cells, self.summary), tuple).items()
+        blocks = grouped(map(_cells, self.summary), lambda cells: tuple(cells.keys())).items()
         tables = ([titles, *(tuple(line.values()) for line in lines)] for titles, lines in blocks)
         return "\n\n".join(map(_aligned, tables))
+
+
+def summarised(rows: list[Row], n_reused: int = 0) -> Evaluation:
+    """The evaluation of these trials, with a line of the summary for each of their settings."""
+    groups = grouped(rows, Setting.of).items()
+    summary = [setting._asdict() | _figures(own) for setting, own in groups]
+    return Evaluation(rows, summary, n_reused)
 
 
 def failure_interval(failures: int, trials: int) -> tuple[float, float]:

@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 
-from .._typing import Array
 from ..errors import InputError
 from ..graph.container import Graph
 from ..graph.values import as_column, shown
@@ -36,7 +35,8 @@ def array_rows(graph: Graph, labels: Any, name: str, *, has_marks: bool = True) 
     is_skipped = are_skips(values, is_blank | is_marked)
     vertices = np.flatnonzero(~(is_blank | is_marked | is_skipped))
     given = Labels.of(vertices, values[vertices])
-    if is_marked.any() and (doubt := doubt_of_minus_one(given, is_marked, is_blank)):
+    n_marked = int(is_marked.sum())
+    if n_marked and (doubt := doubt_of_minus_one(given, n_marked, bool(is_blank.any()))):
         raise InputError(
             f"holds -1 beside {doubt}, so -1 may be a class or mean unknown. {USE_A_MAPPING}",
             argument=name,
@@ -50,17 +50,17 @@ def array_rows(graph: Graph, labels: Any, name: str, *, has_marks: bool = True) 
     return Rows(given, np.flatnonzero(is_skipped))
 
 
-def doubt_of_minus_one(given: Labels, marked: Array, missing: Array) -> str | None:
-    """What makes it doubtful that -1 means unknown, or None.
+def doubt_of_minus_one(given: Labels, n_marked: int, has_blanks: bool) -> str | None:
+    """What makes it doubtful that the `n_marked` values of -1 mean unknown, or None.
 
     Two classes are often coded as -1 and +1, and the unknown vertices in some other way.
     """
-    if missing.any():
+    if has_blanks:
         return "None or NaN"
     if len(given.classes) == 1:
         return f"only {shown(given.classes, 0)}"
     if given.classes.tolist() in ([0, 1], ["0", "1"]):
         zeros, ones = np.bincount(given.codes)
-        if zeros > max(ones, np.count_nonzero(marked), _FEW_ZEROS):
+        if zeros > max(ones, n_marked, _FEW_ZEROS):
             return "1 and mostly 0"
     return None

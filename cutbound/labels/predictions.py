@@ -1,7 +1,7 @@
 """A model's labels for a graph's vertices, which the learner improves on."""
 
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Any, Protocol, Self, runtime_checkable
 
 import numpy as np
 
@@ -14,9 +14,22 @@ from .classes import are_blank, are_cant_tell, class_finder
 from .labels import Labels
 
 
+@runtime_checkable
+class Scored(Protocol):
+    """The parts of a `Prediction` that machine labels are made from. The learners define it."""
+
+    ids: Array
+    labels: Array
+    classes: Array
+    confidence: Array
+    scores: Array
+
+    def to_columns(self) -> dict[str, Array]: ...
+
+
 @dataclass(frozen=True, eq=False)
 class MachineLabels:
-    """A model's opinion of the vertices of a graph. It may be silent on some."""
+    """The labels that a model gave to some or all of the vertices of a graph."""
 
     labels: Labels
     confidence: Array | None = None  # for every vertex, from 0 to 1
@@ -47,7 +60,7 @@ def as_machine_labels(graph: Graph, source: Any) -> MachineLabels:
 
     if isinstance(source, MachineLabels):
         return source
-    if hasattr(source, "to_columns") and hasattr(source, "scores"):
+    if isinstance(source, Scored):
         return _of_prediction(graph, source)
     cells, names = machine_cells(graph, source)
     values, positions = cells["label"], cells["position"]
@@ -63,7 +76,7 @@ def as_machine_labels(graph: Graph, source: Any) -> MachineLabels:
     return MachineLabels(labels, confidence, columns=names)
 
 
-def _of_prediction(graph: Graph, prediction: Any) -> MachineLabels:
+def _of_prediction(graph: Graph, prediction: Scored) -> MachineLabels:
     order = np.argsort(graph.positions(prediction.ids))
     if len(order) != graph.n:
         raise InputError("belongs to a graph with other vertices.", argument="machine_labels")

@@ -44,6 +44,7 @@ class _Part(NamedTuple):
     name: str | None  # of its file
     columns: dict[str, Array]  # by role
     place: Callable[[int], str]  # of a row in the file, such as "line 7"
+    is_list: bool = False  # whether the file has one label per line, and names no vertex
 
     def places(self, answer: Any) -> list[str]:
         """Where the first few rows with that answer stand."""
@@ -174,8 +175,9 @@ def _read_part(
             return _archived_part(name, graph)
         table = tables.enter_context(open_table(source, LABELS, reading))
         columns, rows = matched_columns(table, graph, name, base)
-    unit, lines = "row" if table.is_typed or table.worksheet else "line", cache(table.lines)
-    return _Part(name, columns, lambda row: f"{unit} {lines()[rows[row]]}")
+    unit = "row" if table.is_typed or table.worksheet else "line"
+    lines, is_list = cache(table.lines), "node" not in table.roles
+    return _Part(name, columns, lambda row: f"{unit} {lines()[rows[row]]}", is_list)
 
 
 def _archived_part(name: str, graph: Graph) -> _Part:
@@ -204,7 +206,7 @@ def _without_stand_ins(
     meaning: dict[Any, Any] = dict.fromkeys(filter(is_cant_tell, answers), CANT_TELL)
     text_of = {a: str(a) for a in answers - {None, *meaning} if class_of(a) is None}
     # Among one label for each vertex, as in an array, -1 is a usual mark of the unknown.
-    marks = STAND_INS | _NO_LABEL_YET | ({"-1"} if "per_line" in part.columns else set())
+    marks = STAND_INS | _NO_LABEL_YET | ({"-1"} if part.is_list else set())
     suspects = [text for text in text_of.values() if text.casefold() in marks or is_doubt(text)]
     with blaming(part.name):
         named = missing_among(text_of.values(), suspects, missing, "label")

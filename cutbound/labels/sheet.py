@@ -109,8 +109,8 @@ class Sheet:
             return every
         every._check_agreement()
         keys = list(zip(nodes, every.draws.tolist(), every.batches.tolist(), strict=True))
-        row_of = dict.fromkeys(keys, 0) | {keys[row]: row for row in every.blanks_first().tolist()}
-        return every.rows(np.array(list(row_of.values())))
+        fullest_row = {keys[row]: row for row in every.blanks_first().tolist()}
+        return every.rows(np.array([fullest_row[key] for key in dict.fromkeys(keys)]))
 
     def blanks_first(self) -> Array:
         """The numbers of the rows that are blank, then of the skips, then of those with a class.

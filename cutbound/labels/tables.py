@@ -201,7 +201,7 @@ def _one_per_line(table: Table, labels: Array, graph: Graph) -> tuple[dict[str, 
         )
     every, rows = np.full(graph.n, None), np.zeros(graph.n, int)
     every[turns], rows[turns] = labels, np.arange(len(labels))
-    return {"node": graph.ids_at(order), "label": every, "per_line": order}, rows
+    return {"node": graph.ids_at(order), "label": every}, rows
 
 
 def _report_strangers(

@@ -1,6 +1,7 @@
 """The stopping rule of both goals, over every possible check of small tables."""
 
 import itertools
+import re
 
 import numpy as np
 import pytest
@@ -71,3 +72,11 @@ def test_bad_goals(options, argument):
     with pytest.raises(cb.InputError) as caught:
         Target(**options)
     assert caught.value.argument == argument
+
+
+@pytest.mark.parametrize("asked", [{"max_error": 0.1}, {"focus": "a", "min_recall": 0.5}])
+@pytest.mark.parametrize("one", ["n_skipped", "n_to_review", "n_later"])
+def test_a_count_of_one_reads_well_and_an_open_row_is_never_nothing(asked, one):
+    counts = {"n_rows": 99, "most_left": 1, "n_labels": 1, "n_fixed": 1, "n_found": 1}
+    text = str(cb.Goal(**asked, met=True, **counts | {"n_skipped": 0, one: 1}))
+    assert not re.search(r"\b1 (more )?(rows|members|that)|Nothing is left", text)

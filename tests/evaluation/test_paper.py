@@ -5,8 +5,8 @@ import subprocess
 
 import pytest
 
-import cutbound as cb
 from cutbound import plot
+from cutbound.evaluation.summary import summarised
 
 EMPTY = dict.fromkeys(["share", "goal", "focus", "bound", "error", "failed", "crash", "held"])
 EMPTY |= {"n_labels": None, "labeled": None, "seconds": 1, "method": "holdout", "learner": "walk"}
@@ -20,7 +20,7 @@ def rows_of(graph, errors, **columns):
 
 
 def evaluation(*groups):
-    return cb.Evaluation._of([row for rows in groups for row in rows])
+    return summarised([row for rows in groups for row in rows])
 
 
 def test_one_series_has_a_column_for_each_quantity():
