@@ -258,8 +258,8 @@ class Goal(Target):
         """What to do now, in a sentence or two."""
         if self.n_skipped > self.allowed(self.n_rows, self.n_found):
             return (
-                f"Skipped rows, {self.n_skipped:,} in all, count against the goal, and are more "
-                "than it allows. Have them answered."
+                f"The skipped rows, {self.n_skipped:,} in all, count against the goal, and are "
+                "more than it allows. Have them answered."
             )
         if self.n_to_review:
             return (

@@ -158,7 +158,7 @@ def test_the_command(tmp_path, capsys):
     command = ["evaluate", SPEC, "--trials", "2", "--jobs=1", "-o", str(tmp_path / "results.csv")]
     assert main(command) == 0
     again = cb.evaluate(SPEC, trials=2, output=tmp_path / "results.csv")
-    assert capsys.readouterr() == (f"{again}\n", "")
+    assert capsys.readouterr() == (f"{again}\n", f"cutbound: Wrote {command[-1]}.\n")
     assert main([*command, "--json"]) == 0
     out, err = capsys.readouterr()
     assert json.loads(out) == {"summary": again.summary, "rows": again.rows}

@@ -95,7 +95,7 @@ def test_the_page_holds_the_certificate(run, page_of):
     certificate = run()
     facts, page = certificate.to_dict(), page_of(certificate, max_error=0.3)
     words = text(page[page.index("<body>") :])
-    assert words.startswith(claim(certificate))
+    assert words.startswith(f"{claim(certificate)} {certificate.reason or ''}")
     for fact in *certificate.caveats, *facts["digests"].values(), cb.__version__:
         assert fact in words
     assert ("One class for everyone" in words) == (facts["one_class_as_good"] is not None)
