@@ -93,14 +93,16 @@ cdef class Move:
         """From each vertex with a supply, search until the deficits met are `factor` times that."""
         cdef Py_ssize_t i
         cdef vertex_t v
+        cdef bint takes_all
         with nogil:
             for i in range(self.n_region):
                 if self.supply[i] > 0:
                     self.search(self.region[i], factor * self.supply[i])
             if SORTED_REGION * self.n_region > self.n:
-                self.n_region = 0
+                # Past half of the graph, the rest costs less than a leak would.
+                takes_all, self.n_region = 2 * self.n_region > self.n, 0
                 for v in range(self.n):
-                    if self.place[v] != OUTSIDE:
+                    if takes_all or self.place[v] != OUTSIDE:
                         self.admit(v)
 
     cdef int search(self, vertex_t v, double wanted) except -1 nogil:
