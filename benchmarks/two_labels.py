@@ -72,13 +72,15 @@ def strokes_on(picture: Picture, rng: np.random.Generator, count: int) -> list[S
 
 
 def painters_for(
-    picture: Picture, seed: int, n_strokes: int
+    picture: Picture, seed: int, n_strokes: int, prepared: bool
 ) -> dict[str, Callable[[], np.ndarray]]:
     """Each call paints further strokes on a solved picture, and reads all labels after each."""
     graph, costs = picture.graph(), picture.costs.reshape(-1, 2).copy()
     network = cb.Network(graph)
     network.set_costs(graph.ids, costs)
     network.solve()
+    if prepared:
+        network.prepare()
     peer, nodes = peer_network(picture, padded_weights(picture))
     own_rng, peer_rng = np.random.default_rng(seed), np.random.default_rng(seed)
 
@@ -100,15 +102,12 @@ def painters_for(
     return {"cutbound": paint, "PyMaxflow": paint_peer}
 
 
-def first_resolves(options: Namespace) -> Iterator[Result]:
-    """The first stroke after one solve, in which a `Network` also prepares to follow changes."""
-    return resolves(options, n_strokes=1)
-
-
-def resolves(options: Namespace, n_strokes: int = STROKES) -> Iterator[Result]:
+def resolves(
+    options: Namespace, n_strokes: int = STROKES, prepared: bool = False
+) -> Iterator[Result]:
     for picture in pictures(options, options.largest_flow, (2,), (int, float)):
         # One turn, as a second would find the flows changed.
-        times, found = race(painters_for(picture, options.seed, n_strokes), turns=1)
+        times, found = race(painters_for(picture, options.seed, n_strokes, prepared), turns=1)
         painted = Picture(picture.name, picture.costs.copy(), picture.weights)
         for dab, row in strokes_on(picture, np.random.default_rng(options.seed), n_strokes):
             painted.costs.reshape(-1, 2)[dab] = row
