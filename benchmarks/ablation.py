@@ -127,7 +127,9 @@ PARTS = {
     "Counts by a neighbour's class": Part(
         "graph", [(learner, "by_neighbor", zero_model)], "Classes that pair up are missed"
     ),
-    "Firmer priors for few labels": Part("graph", [(stack, "FEW_EXAMPLES", 0)]),
+    "Firmer priors for few labels": Part(
+        "graph", [(stack, "FEW_EXAMPLES", 0)], "A handful of labels overrule the edges"
+    ),
     "Falling back on the frequencies": Part(
         "graph",
         [(stack, "_is_better", lambda *_: True)],
@@ -204,7 +206,7 @@ def logistic_error(case: Case, share: float, n_draws: int) -> float:
 
     def wrong(rows: Any, drawn: np.ndarray) -> float:
         used = rows[:, np.unique(rows[drawn].indices)]
-        model = LogisticRegression(C=30, max_iter=30).fit(used[drawn], case.truth[drawn])
+        model = LogisticRegression(C=30, max_iter=1000).fit(used[drawn], case.truth[drawn])
         return np.delete(model.predict(used) != case.truth, drawn).mean()
 
     kinds = {"ngram_range": (1, 2)}, {"analyzer": "char_wb", "ngram_range": (3, 4)}
