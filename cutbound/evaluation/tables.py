@@ -98,7 +98,9 @@ def _caption(shown: list[Quantity], series: list[str], lines: list[Row], delta: 
     bounded = sum(n for n, line in zip(counts, lines, strict=True) if line["failure_high"])
     if bounded and any(each.key == "bound" for each in shown):
         failures = sum(line["failures"] for line in lines)
-        sentences.append(f"The bound failed in {failures:,} of {bounded:,} trials.")
+        sentences.append(
+            f"The bound may fail with chance δ, and failed in {failures:,} of {bounded:,} trials."
+        )
     if crashed := sum(line["crashed"] for line in lines):
         sentences.append(f"Trials that crashed, {crashed:,} in all, are left out.")
     return " ".join(sentences)

@@ -17,6 +17,7 @@ class Vertices:
 
     n: int
     _ids: Array | None  # None while the ids are the positions
+    shape: tuple[int, ...] | None = None  # of a grid
 
     def __init__(self, n: int, ids: Array | None) -> None:
         self.n, self._ids = n, None if ids is None else unless_positions(frozen(ids))
@@ -32,6 +33,8 @@ class Vertices:
             return np.array([vertices], np.intp)
         if self._is_single(vertices):
             vertices = [vertices]
+        elif self.shape is not None:
+            _refuse_pixels(vertices, self.shape)
         vertices = as_column(vertices, "vertices")
         if self._ids is None and vertices.dtype.kind in "iu":
             positions = vertices.astype(np.intp)
@@ -79,6 +82,19 @@ class Vertices:
     def position_of(self) -> dict[Any, int]:
         """Each id's position. It is shared, so do not change it."""
         return dict(zip(self.ids.tolist(), range(self.n), strict=True))
+
+
+def _refuse_pixels(vertices: Any, shape: tuple[int, ...]) -> None:
+    """Coordinates would pass for a list of other vertices."""
+    if isinstance(vertices, tuple) and len(vertices) == len(shape) > 1:
+        raise InputError(
+            "A grid's vertices are named by number. For coordinates, pass "
+            f"np.ravel_multi_index(coordinates, {shape}); for several numbers, pass a list."
+        )
+    if len(shape) > 1 and getattr(vertices, "shape", None) == shape and shape[1:] != (1,):
+        raise InputError(
+            "A grid's vertices are named by number. For a mask, pass np.flatnonzero(mask)."
+        )
 
 
 def unless_positions(ids: Array | None) -> Array | None:

@@ -80,3 +80,23 @@ def test_a_list_has_the_axes_and_then_the_diagonals():
 def test_bad_connectivity(shape, weights, connectivity, message):
     with pytest.raises(cb.InputError, match=message):
         cb.grid_graph(shape, weights, connectivity=connectivity)
+
+
+def test_pixels_are_not_mistaken_for_vertex_numbers():
+    graph, mask = cb.grid_graph((4, 5)), np.eye(4, 5, dtype=bool)
+    network = cb.Network(graph)
+    for pixels, remedy in [
+        ((1, 2), "ravel_multi_index"),
+        (mask.nonzero(), "ravel_multi_index"),
+        (mask, "flatnonzero"),
+        (mask.astype(int), "flatnonzero"),
+    ]:
+        with pytest.raises(cb.InputError, match=remedy):
+            cb.min_cut(graph, pixels, 19)
+        with pytest.raises(cb.InputError, match=remedy):
+            network.set_costs(pixels, [0, 1])
+    for numbers in np.ravel_multi_index(mask.nonzero(), (4, 5)), np.flatnonzero(mask):
+        assert graph.positions(numbers).tolist() == [0, 6, 12, 18]
+    assert cb.min_cut(graph, [1, 2], (17, 18, 19)).value == 4
+    with pytest.raises(cb.InputError, match=r"picture\.shape"):
+        cb.grid_graph(mask)

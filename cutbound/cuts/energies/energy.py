@@ -62,7 +62,7 @@ def minimize_energy(
         A symmetric table of numbers from 0, with a row and a column for each label. By default
         every change of label costs 1, which is the Potts model.
     initial
-        A label for each vertex to start from, such as the result for the last frame of a video.
+        A label for each vertex to start from, such as the `labels` for the last frame of a video.
         The result's energy is no higher. It plays no part where the result is exactly optimal.
     n_jobs
         The most threads to use, by default one for each core. They serve two labels on a large

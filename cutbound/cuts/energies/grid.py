@@ -55,6 +55,8 @@ def grid_graph(shape: Any, weights: Any = 1, *, connectivity: int = 1) -> Graph:
     >>> grid_graph(3, lambda here, there: 9 - abs(picture[here] - picture[there])).weights.tolist()
     [8, 3]
     """
+    if getattr(shape, "ndim", 1) > 1:
+        raise InputError("looks like a picture. Pass picture.shape.", argument="shape")
     lengths = shape if isinstance(shape, tuple) or np.iterable(shape) else [shape]
     shape = tuple([whole_number("Each length in shape", length, least=1) for length in lengths])
     layout = _layout(shape, whole_number("connectivity", connectivity, least=1))

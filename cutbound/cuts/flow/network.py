@@ -54,6 +54,8 @@ class Network(Vertices):
         The number of vertices, and their ids in the order of every result's `labels`.
     tails, heads
         The ends of each edge, as positions in `ids`.
+    shape
+        The shape of a graph from `grid_graph`, and otherwise None.
     source, sink
         The ids of the terminals if a DIMACS file named them, and otherwise None.
 
@@ -83,6 +85,7 @@ class Network(Vertices):
         backward = capacities if is_undirected else 0
         self._build(listed.n, listed.ids, listed.sources, listed.targets, capacities, backward)
         self.source, self.sink, self._is_undirected = listed.source, listed.sink, is_undirected
+        self.shape = listed.shape
 
     @classmethod
     def from_edges(
