@@ -83,11 +83,12 @@ def convert(
             read_graph(files[0], **options).save(output)
             return Graph.load(output)
         size = math.ceil(memory * 1e9 / _BYTES_PER_ROW)
-        # The scratch files have no names, so the system removes them however the process ends.
+        # The system removes the scratch files however the process ends. On Windows they have names,
+        # and the dot keeps them from being read as a part of the folder that is converted.
         with (
             replacing(Path(output)) as draft,
-            TemporaryFile(dir=draft.parent) as spill,
-            TemporaryFile(dir=draft.parent) as scratch,
+            TemporaryFile(dir=draft.parent, prefix=".") as spill,
+            TemporaryFile(dir=draft.parent, prefix=".") as scratch,
         ):
             edges = NumberedEdges(source, reading, weight, missing, size, spill)
             with blaming(files[0] if len(files) == 1 else None):
