@@ -1,6 +1,7 @@
 """The default learner on Dask workers must give the same bits as on threads."""
 
 import json
+import sys
 
 import numpy as np
 import pytest
@@ -67,14 +68,17 @@ def test_the_command_takes_an_address(client, file, tmp_path, capsys):
     assert json.loads(capsys.readouterr().out)["bound"] == cb.certify(GRAPH, LABELS).bound
 
 
-def test_workers_must_find_the_same_sound_file(client, file):
+def test_workers_must_find_a_sound_file(client, file):
     graph, content = cb.Graph.load(file, mmap=True), bytearray(file.read_bytes())
     content[100] ^= 1
     file.write_bytes(content)
     with pytest.raises(ValueError, match="block 1 of"):
         cb.predict(graph, LABELS, client=client)
-    content[100] ^= 1
-    file.write_bytes(content)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot replace a file that is open")
+def test_workers_must_find_the_same_file(client, file):
+    graph = cb.Graph.load(file, mmap=True)
     cb.grid_graph((5, 5)).save(file)
     with pytest.raises(ValueError, match="another graph"):
         cb.predict(graph, LABELS, client=client)
@@ -95,7 +99,8 @@ def test_what_does_not_run_on_dask_says_so(client):
 @pytest.mark.parametrize("moment", [4, 8])
 def test_a_killed_worker_changes_nothing(client, file, monkeypatch, moment):
     import os
-    import signal
+
+    import psutil
 
     from cutbound.learners.cluster import ClusterSteps
 
@@ -105,7 +110,7 @@ def test_a_killed_worker_changes_nothing(client, file, monkeypatch, moment):
     def killing(self, futures):
         calls.append(None)
         if len(calls) == moment:
-            os.kill(victim, signal.SIGKILL)
+            psutil.Process(victim).kill()
         return results(self, futures)
 
     monkeypatch.setattr(ClusterSteps, "_results", killing)
