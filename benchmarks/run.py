@@ -115,7 +115,7 @@ def lost_families(rows: list[Result]) -> dict[str, float]:
     families: dict[str, float] = {}
     for result in sorted(rows, key=lambda result: result.ratio):
         if result.ratio < 1:
-            families.setdefault(result.name.partition(",")[0], result.ratio)
+            families.setdefault(result.name.partition(", ")[0], result.ratio)
     return families
 
 

@@ -96,7 +96,9 @@ class Cells:
         short, long = _quantile(needed, _RECALL_BEFORE_THE_ROUND), _quantile(needed, _RECALL)
         sizes = np.bincount(self.homes)
         points_between = ((short < detours) & (detours <= long)) @ sizes
-        if points_between.mean() > _ROUND_COST:
+        # The round reads whole points, whereas a meeting reads only their sketches.
+        width_ratio = self.points.shape[1] / search.sketch.queries.shape[1]
+        if points_between.mean() > _ROUND_COST * width_ratio:
             search.make_detours(short)
             search.try_second_neighbors()
             row_keys = n * np.arange(_SAMPLE_SIZE, dtype=np.int64)[:, None]
