@@ -170,12 +170,13 @@ cdef inline void add_strength(const Terms* terms, Py_ssize_t e, int64_t* strengt
         strength[w] += capacity
 
 
-cdef int drop_edges(ResidualNetwork network, int64_t* strength) except -1 nogil:
-    """Fill and drop the kept edges that have a fixed end. `strength` may be NULL."""
+cdef int drop_edges(ResidualNetwork network, int64_t* strengths) except -1 nogil:
+    """Fill and drop the kept edges that have a fixed end. `strengths` may be NULL."""
     cdef Terms terms = network.terms
     cdef const int8_t* rank = network.rank
     # Unsigned, as the sums at a terminal may overflow.
     cdef uint64_t* excess = <uint64_t*>network.layout.excess
+    cdef uint64_t* strength = <uint64_t*>strengths
     cdef Py_ssize_t e, word
     cdef uint64_t bits, dropped, filled
     cdef int64_t there, back, flow, work = 0
